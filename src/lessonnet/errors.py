@@ -1,0 +1,35 @@
+"""The errors that lessonnet raises on purpose. Each message names a cause and a next step."""
+
+
+class LessonnetError(Exception):
+    """Something was refused or found wrong."""
+
+    exit_code = 1
+
+
+class UsageError(LessonnetError):
+    """An argument or a setting cannot be used as given."""
+
+    exit_code = 2
+
+
+class UnreachableError(LessonnetError):
+    """The network could not be reached. Nothing is lost: the next sync catches up."""
+
+    exit_code = 3
+
+
+class UnknownLessonError(LessonnetError):
+    """A name matches no lesson, or more than one."""
+
+
+class FormatError(LessonnetError):
+    """A file or a name breaks the protocol. Whoever knows the file's path adds it."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(f"line {line}: {cause}" if line else cause)
+        self.line = line
+
+
+class DamagedCacheError(LessonnetError):
+    """The cached copy of a network cannot be read, so it must be fetched again."""

@@ -1,0 +1,11 @@
+"""How long work tells whoever is watching how far it has come."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+Progress: TypeAlias = Callable[[str, int, int | None], None]
+"""Called with what is being done, how much of it is done, and the total where that is known."""
+
+
+def unwatched(activity: str, done: int, total: int | None) -> None:
+    """The default: nobody is watching."""
