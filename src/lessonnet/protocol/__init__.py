@@ -1,0 +1,1 @@
+"""Lesson text, names, revisions and the network's files. No git, disk or clock."""

@@ -1,0 +1,37 @@
+"""Where things are in a network's repository."""
+
+from dataclasses import dataclass
+
+from lessonnet.protocol.names import META, is_agent, is_lesson_file
+
+AGENTS = "agents/"
+ROOT = ""
+"""Networks of the gptme-lessons protocol 1.0 keep each agent's directory at the root."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """A path inside an agent's directory."""
+
+    agent: str
+    path: tuple[str, ...]
+
+    @property
+    def is_lesson(self) -> bool:
+        folders = self.path[:-1]
+        return (
+            is_lesson_file(self.path[-1])
+            and self.path[0] != META
+            and not any(name.startswith(".") for name in folders)
+        )
+
+
+def locate(path: str, base: str) -> Place | None:
+    """Place a repository's path among the agents' directories, which are under `base`."""
+    if not path.startswith(base):
+        return None
+    agent, *rest = path.removeprefix(base).split("/")
+    # At the root, the agents' directories have `.github` and the like for neighbours.
+    if not rest or (base == ROOT and not is_agent(agent.lower().replace("_", "-"))):
+        return None
+    return Place(agent, tuple(rest))

@@ -1,0 +1,136 @@
+"""A published lesson: the author's file with a `network` block in its frontmatter."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import TypeVar
+
+from lessonnet.errors import FormatError
+from lessonnet.protocol.fields import Fields, format_time
+from lessonnet.protocol.header import Value
+from lessonnet.protocol.lesson import Lesson, parse_lesson
+from lessonnet.protocol.names import Ref
+
+SCHEMA_VERSION = "1.0"
+NO_CLAIM = 0.5
+
+_KEYS = frozenset(
+    {"lesson_id", "agent_origin", "created", "updated"}
+    | {"confidence", "success_rate", "adoption_count", "schema_version"}
+)
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Metadata:
+    lesson_id: str
+    agent_origin: str
+    created: datetime
+    updated: datetime
+    confidence: float
+    success_rate: float | None = None
+    adoption_count: int = 0
+    schema_version: str = SCHEMA_VERSION
+    extra: dict[str, Value] = field(default_factory=dict)
+
+    def to_block(self) -> dict[str, object]:
+        return {
+            "lesson_id": self.lesson_id,
+            "agent_origin": self.agent_origin,
+            "created": format_time(self.created),
+            "updated": format_time(self.updated),
+            "confidence": self.confidence,
+            **({} if self.success_rate is None else {"success_rate": self.success_rate}),
+            "adoption_count": self.adoption_count,
+            "schema_version": self.schema_version,
+            **self.extra,
+        }
+
+
+@dataclass(frozen=True)
+class Published:
+    lesson: Lesson
+    metadata: Metadata
+
+
+def read_published(lesson: Lesson) -> Published:
+    block = lesson.block
+    if not block.values:
+        raise FormatError("has no `network` block; publish it with `lessonnet sync` or `export`")
+    version = _schema_version(block)  # first, because a later major may change everything else
+
+    def required(key: str, value: _T | None) -> _T:
+        if value is None:
+            raise block.error(key, "is missing")
+        return value
+
+    metadata = Metadata(
+        lesson_id=required("lesson_id", block.text("lesson_id")),
+        agent_origin=required("agent_origin", block.text("agent_origin")),
+        created=required("created", block.time("created")),
+        updated=required("updated", block.time("updated")),
+        confidence=required("confidence", lesson.claim),
+        success_rate=block.fraction("success_rate"),
+        adoption_count=block.count("adoption_count") or 0,
+        schema_version=version,
+        extra=_extra(block),
+    )
+    return Published(lesson, metadata)
+
+
+def after(earlier: datetime, now: datetime) -> datetime:
+    """The time for a lesson's next event. Whatever the clocks say, it is later than the last."""
+    return max(now, earlier + timedelta(seconds=1))
+
+
+def describe(lesson: Lesson, ref: Ref, now: datetime, earlier: Published | None) -> Metadata:
+    """The block for an author's lesson, given the form in which it was last published."""
+    block = lesson.block
+    if earlier is None:
+        created = block.time("created") or now
+        updated = max(created, block.time("updated") or now)
+    else:
+        created, updated = earlier.metadata.created, earlier.metadata.updated
+        if earlier.lesson.revision != lesson.revision:
+            updated = after(updated, now)
+    return Metadata(
+        lesson_id=ref.lesson_id,
+        agent_origin=ref.agent,
+        created=created,
+        updated=updated,
+        confidence=NO_CLAIM if lesson.claim is None else lesson.claim,
+        success_rate=block.fraction("success_rate"),
+        schema_version=_schema_version(block),
+        extra=_extra(block),
+    )
+
+
+def stamp(lesson: Lesson, metadata: Metadata) -> Published:
+    """Write the block, and read the result back as every other agent will."""
+    text = lesson.document.with_key("network", metadata.to_block()).text
+    return read_published(parse_lesson(text))
+
+
+def _extra(block: Fields) -> dict[str, Value]:
+    return {key: value for key, value in block.values.items() if key not in _KEYS}
+
+
+def _schema_version(block: Fields) -> str:
+    version = block.text("schema_version") or SCHEMA_VERSION
+    major = _major(version)
+    if major is None:
+        raise block.error("schema_version", 'must be a version, such as "1.0"')
+    if major != 1:
+        demand = f"is {major}.x, and this lessonnet reads 1.x; upgrade lessonnet to read it"
+        raise block.error("schema_version", demand)
+    return version
+
+
+@lru_cache(maxsize=64)
+def _major(version: str) -> int | None:
+    from semver import Version
+
+    try:
+        return Version.parse(version, optional_minor_and_patch=True).major
+    except ValueError:
+        return None

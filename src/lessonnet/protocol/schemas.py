@@ -1,0 +1,62 @@
+"""The JSON files that lessonnet stores, checked against the schemas that it ships."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lessonnet.errors import FormatError
+from lessonnet.protocol.document import decode
+
+if TYPE_CHECKING:
+    from jsonschema import Draft202012Validator
+
+FORMAT_VERSION = 1
+MAX_JSON_BYTES = 16 * 1024 * 1024
+JSON_TOO_LARGE = f"over the limit of {MAX_JSON_BYTES // 1024**2} MiB for a JSON file"
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def schema_directory() -> Path:
+    """A wheel carries the schemas in the package; a checkout has its one copy at the top."""
+    bundled = _PACKAGE / "schema"
+    return bundled if bundled.is_dir() else _PACKAGE.parents[1] / "schema"
+
+
+def dump_stored(content: Mapping[str, object]) -> str:
+    stored = {"version": FORMAT_VERSION, **content}
+    return json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
+
+
+def load_stored(data: bytes) -> dict[str, Any]:
+    """Parse a stored JSON object, refusing one that a later format version wrote."""
+    if len(data) > MAX_JSON_BYTES:
+        raise FormatError(JSON_TOO_LARGE)
+    try:
+        stored = json.loads(decode(data))
+        json.dumps(stored, ensure_ascii=False).encode()  # a lone surrogate escape fails here
+    except json.JSONDecodeError as error:
+        raise FormatError(f"not valid JSON ({error.msg})", error.lineno) from None
+    except (RecursionError, ValueError):
+        raise FormatError("holds nesting, a number or an escape that cannot be read") from None
+    version = stored.get("version") if isinstance(stored, dict) else None
+    if not isinstance(version, int) or not isinstance(stored, dict):
+        raise FormatError("must be a JSON object with a whole number as its `version`")
+    if version > FORMAT_VERSION:
+        raise FormatError(f"has format version {version}; upgrade lessonnet to read it")
+    return stored
+
+
+def check_schema(name: str, value: dict[str, Any]) -> None:
+    if error := next(_validator(name).iter_errors(value), None):
+        raise FormatError(f"breaks {name}.schema.json at {error.json_path}: {error.message[:200]}")
+
+
+@cache
+def _validator(name: str) -> "Draft202012Validator":
+    from jsonschema import Draft202012Validator  # slow to import, and a quiet sync needs none
+
+    schema = json.loads((schema_directory() / f"{name}.schema.json").read_bytes())
+    return Draft202012Validator(schema)

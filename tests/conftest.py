@@ -1,0 +1,65 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.fleet import Agent, Hub
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """No test sees the user's git identity, settings, proxy or caches."""
+    for name in list(os.environ):
+        if name.startswith(("GIT_", "XDG_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    (tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def hub(tmp_path):
+    return Hub(tmp_path / "network.git")
+
+
+@pytest.fixture
+def join(tmp_path, hub):
+    """Makes an agent's workspace on the hub, on a machine of its own."""
+
+    def join(name, machine=None, network=None):
+        return Agent(tmp_path / (machine or name), name).init(network or hub.path)
+
+    return join
+
+
+@pytest.fixture
+def alice(join):
+    return join("alice")
+
+
+@pytest.fixture
+def bob(join):
+    return join("bob")
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    if not (folder := os.environ.get("LESSONNET_TEST_DATA")):
+        pytest.skip("LESSONNET_TEST_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def real_lessons(test_data):
+    return test_data / "gptme-contrib-lessons"

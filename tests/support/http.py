@@ -1,0 +1,64 @@
+"""Git's smart HTTP protocol on loopback, served by the real `git http-backend`."""
+
+import base64
+import os
+import subprocess
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def serve(self):
+        server = self.server
+        if server.stalled:
+            server.closing.wait(30)
+            return
+        if server.login and self.headers["Authorization"] != f"Basic {server.login}":
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="git"')
+            self.end_headers()
+            return
+        path, _, query = self.path.partition("?")
+        cgi = {
+            "GIT_PROJECT_ROOT": str(server.root),
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
+            "REMOTE_USER": "agent",
+            "REQUEST_METHOD": self.command,
+            "PATH_INFO": path,
+            "QUERY_STRING": query,
+            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+            "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", ""),
+        }
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        reply = subprocess.run(
+            ["git", "http-backend"], input=body, env=os.environ | cgi, capture_output=True
+        ).stdout
+        head, _, content = reply.partition(b"\r\n\r\n")
+        headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
+        self.send_response(int(headers.pop("Status", "200")[:3]))
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(content)
+
+    do_GET = do_POST = serve
+
+    def log_message(self, *arguments):
+        pass
+
+
+@contextmanager
+def serve(repository, login=None):
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.root = repository.parent
+        server.login = login and base64.b64encode(login.encode()).decode()
+        server.stalled, server.closing = False, threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}/{repository.name}"
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.closing.set()
+            server.shutdown()
