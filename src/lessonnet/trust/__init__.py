@@ -1,0 +1,1 @@
+"""What may leave a machine and what may be believed. Pure functions."""
