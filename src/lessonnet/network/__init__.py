@@ -1,0 +1,1 @@
+"""Git transport, the index of a fetched network, and publishing."""

@@ -1,0 +1,123 @@
+"""The one place that runs git."""
+
+import os
+import re
+import signal
+import subprocess
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lessonnet.errors import LessonnetError, UnreachableError
+
+# Git sets these for its hooks. Inherited, they would point our commands at the user's repository.
+_REPOSITORY_VARIABLES = (
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+)
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+}
+_ENVIRONMENT_LOCK = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Result:
+    ok: bool
+    output: bytes
+    error: str
+
+    @property
+    def text(self) -> str:
+        return self.output.decode(errors="replace").strip()
+
+    @property
+    def complaint(self) -> str:
+        """What git had to say, on one line, less its advice to people at a terminal."""
+        lines = (line.strip() for line in self.error.splitlines())
+        kept = [line for line in lines if line and not line.startswith("hint:")]
+        return hide_credentials(" ".join(kept))[:600]
+
+
+def git(
+    *arguments: str | Path,
+    cwd: Path,
+    stdin: bytes = b"",
+    config: Sequence[tuple[str, str]] = (),
+    timeout: float | None = None,
+) -> Result:
+    """Run git with no terminal to ask at. Past `timeout`, end it and whatever it started."""
+    with _environment_of_our_own():
+        # The handle kills its process when collected, so it must outlive `communicate`.
+        handle = _start(["git", *map(str, arguments)], cwd, _NO_PROMPTS | _as_variables(config))
+    process: subprocess.Popen[bytes] = handle.proc
+    try:
+        output, error = process.communicate(stdin, timeout)
+    except subprocess.TimeoutExpired:
+        raise UnreachableError(
+            f"the network did not answer within {timeout:g} seconds; "
+            "try again, or raise `timeout` in lessonnet.toml"
+        ) from None
+    finally:
+        if process.returncode is None:
+            _kill(process)
+    return Result(process.returncode == 0, output, error.decode(errors="replace"))
+
+
+def hide_credentials(text: str) -> str:
+    """Drop `user:password@` from URLs, and a lone `token@` from HTTP ones."""
+    return re.sub(r"(?i)(https?://|://(?=[^/@\s]*:))[^/\s]*@", r"\1", text)
+
+
+def _start(command: list[str], cwd: Path, env: Mapping[str, str]) -> Any:
+    try:
+        from git import Git  # the slowest import we have, and commands that only read need none
+    except ImportError:
+        raise LessonnetError("cannot run git; install it and put it on the PATH") from None
+
+    # A session of its own has no terminal for ssh to prompt on, and can be ended as a whole.
+    options: dict[str, Any] = {"istream": subprocess.PIPE, "env": env, "start_new_session": True}
+    return Git(cwd).execute(command, as_process=True, **options)
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(ProcessLookupError):
+        if hasattr(os, "killpg"):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+    process.wait()
+
+
+def _as_variables(config: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """Settings go by the environment, since other users can read a credential in an argument."""
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    variables = {"GIT_CONFIG_COUNT": str(first + len(config))}
+    for number, (key, value) in enumerate(config, start=first):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return variables
+
+
+@contextmanager
+def _environment_of_our_own() -> Iterator[None]:
+    """GitPython copies `os.environ` and has no way to leave a variable out."""
+    with _ENVIRONMENT_LOCK:
+        hidden = {key: os.environ.pop(key) for key in _REPOSITORY_VARIABLES if key in os.environ}
+        try:
+            yield
+        finally:
+            os.environ.update(hidden)

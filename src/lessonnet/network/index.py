@@ -1,0 +1,193 @@
+"""The SQLite index of a fetched network. It answers every question without running git."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lessonnet.errors import DamagedCacheError, LessonnetError
+from lessonnet.files import LOCK_WAIT_SECONDS
+from lessonnet.network.mirror import Head
+from lessonnet.protocol.layout import AGENTS, ROOT
+from lessonnet.protocol.names import Ref
+from lessonnet.protocol.tombstones import Tombstone
+
+INDEX_FILE = "index-1.sqlite"
+"""A change to the tables, or to what is read into them, takes a new number."""
+
+_TABLES = """
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS state (branch, tip, base);
+CREATE TABLE IF NOT EXISTS lessons (
+    id INTEGER PRIMARY KEY, path TEXT UNIQUE, ref TEXT, agent TEXT, category TEXT, lesson_id TEXT,
+    title, revision TEXT, claim, status, created, updated, clash DEFAULT 0
+);
+CREATE INDEX IF NOT EXISTS lessons_by_ref ON lessons (ref);
+CREATE INDEX IF NOT EXISTS lessons_by_id ON lessons (lesson_id);
+CREATE INDEX IF NOT EXISTS lessons_by_agent ON lessons (clash, status, agent);
+CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (
+    name, summary, body, head UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2'
+);
+CREATE TABLE IF NOT EXISTS tombstones (
+    path TEXT, ref TEXT PRIMARY KEY, reason, revision, created, retired, renamed_to
+);
+CREATE INDEX IF NOT EXISTS tombstones_by_path ON tombstones (path);
+CREATE TABLE IF NOT EXISTS problems (path TEXT PRIMARY KEY, ref TEXT, reason);
+CREATE INDEX IF NOT EXISTS problems_by_ref ON problems (ref);
+PRAGMA user_version = 1;
+COMMIT;
+"""
+_ENTRY = "path, ref, lesson_id, title, revision, claim, status, created, updated"
+_LISTED = "clash = 0 AND status = 'active'"
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    path: str
+    ref: Ref
+    lesson_id: str
+    title: str
+    revision: str
+    claim: float
+    status: str
+    created: str
+    updated: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A file in the network that was skipped."""
+
+    path: str
+    ref: Ref | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Index:
+    db: sqlite3.Connection
+
+    @property
+    def head(self) -> Head | None:
+        """What was indexed last. None until the network has been fetched."""
+        row = self.db.execute("SELECT branch, tip FROM state").fetchone()
+        return Head(*row) if row else None
+
+    @property
+    def base(self) -> str:
+        """Where to write an agent's directory: at the root only if other agents' are there."""
+        (legacy,) = self.db.execute(
+            "SELECT EXISTS (SELECT 1 FROM state WHERE base = ?) "
+            "AND (EXISTS (SELECT 1 FROM lessons) OR EXISTS (SELECT 1 FROM tombstones))",
+            (ROOT,),
+        ).fetchone()
+        return ROOT if legacy else AGENTS
+
+    def size(self) -> tuple[int, int]:
+        """How many lessons are listed, and by how many agents."""
+        counts = self.db.execute(f"SELECT count(*) FROM lessons WHERE {_LISTED} GROUP BY agent")
+        per_agent = [count for (count,) in counts]
+        return sum(per_agent), len(per_agent)
+
+    def entries(self, agent: str | None = None, category: str | None = None) -> list[Entry]:
+        where, values = _filters(agent, category)
+        return self._entries(f"FROM lessons WHERE {where} ORDER BY ref", values)
+
+    def search(self, text: str, agent: str | None, category: str | None, limit: int) -> list[Entry]:
+        """Lessons with all the words, or failing that with any, best first."""
+        where, values = _filters(agent, category)
+        words = [f'"{word}"*' for word in re.findall(r"[^\W_]+", text)]
+        for operator in (" AND ", " OR ") if words else ():
+            if found := self._entries(
+                # CROSS JOIN keeps the text match as the outer loop, whatever the filters.
+                "FROM texts CROSS JOIN lessons ON id = texts.rowid "
+                f"WHERE texts MATCH ? AND {where} ORDER BY bm25(texts, 8, 4, 1), ref LIMIT ?",
+                [operator.join(words), *values, limit],
+            ):
+                return found
+        return []
+
+    def named(self, name: str) -> list[Entry]:
+        """The lessons with this ref or this `lesson_id`, active or not."""
+        rest = "FROM lessons WHERE (ref = ?1 OR lesson_id = ?1) AND +clash = 0 ORDER BY ref"
+        return self._entries(rest, [name])
+
+    def refs(self, prefix: str = "") -> list[str]:
+        rows = self.db.execute(
+            f"SELECT ref FROM lessons WHERE {_LISTED} AND ref BETWEEN ? AND ? ORDER BY ref",
+            _starting(prefix),
+        )
+        return [ref for (ref,) in rows]
+
+    def texts(self, refs: Sequence[str]) -> Iterator[tuple[Entry, str]]:
+        """Each lesson with its text, from one reading, so that the two agree."""
+        rows = self.db.execute(
+            f"SELECT {_ENTRY}, head || body FROM lessons JOIN texts ON texts.rowid = id "
+            "WHERE ref IN (SELECT value FROM json_each(?)) AND +clash = 0 ORDER BY ref",
+            [json.dumps(refs)],
+        )
+        return ((_entry(row[:-1]), row[-1]) for row in rows)
+
+    def published_by(self, agent: str) -> list[Entry]:
+        rest = "FROM lessons WHERE ref BETWEEN ? AND ? AND +clash = 0"
+        return self._entries(rest, _starting(f"{agent}/"))
+
+    def tombstones(self, prefix: str) -> dict[Ref, Tombstone]:
+        rows = self.db.execute(
+            "SELECT ref, reason, revision, created, retired, renamed_to FROM tombstones "
+            "WHERE ref BETWEEN ? AND ?",
+            _starting(prefix),
+        )
+        return {
+            Ref(ref): Tombstone(reason, revision, created, retired, Ref(new) if new else None)
+            for ref, reason, revision, created, retired, new in rows
+        }
+
+    def problems(self) -> list[Problem]:
+        rows = self.db.execute(
+            "SELECT path, ref, reason FROM problems UNION ALL "
+            "SELECT path, ref, 'another file has the same ref, ' || ref FROM lessons "
+            "WHERE clash = 1 ORDER BY path"
+        )
+        return [Problem(path, Ref(ref) if ref else None, reason) for path, ref, reason in rows]
+
+    def _entries(self, rest: str, values: Sequence[object]) -> list[Entry]:
+        return [_entry(row) for row in self.db.execute(f"SELECT {_ENTRY} {rest}", values)]
+
+
+@contextmanager
+def open_index(path: Path) -> Iterator[Index]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)) as db:
+            if db.execute("PRAGMA user_version").fetchone() == (0,):
+                db.executescript(_TABLES)
+            yield Index(db)
+    except sqlite3.DatabaseError as error:
+        damaged = getattr(error, "sqlite_errorname", _DAMAGE[0]).startswith(_DAMAGE)
+        kind = DamagedCacheError if damaged else LessonnetError
+        raise kind(f"cannot use the index {path}: {error}") from error
+
+
+def _entry(row: Sequence[Any]) -> Entry:
+    return Entry(row[0], Ref(row[1]), *row[2:])
+
+
+def _starting(prefix: str) -> tuple[str, str]:
+    return prefix, prefix + chr(0x10FFFF)
+
+
+def _filters(agent: str | None, category: str | None) -> tuple[str, list[str]]:
+    where, values = _LISTED, []
+    if agent:
+        where += " AND agent = ?"
+        values.append(agent)
+    if category:
+        where += " AND category || '/' BETWEEN ? AND ?"
+        values += _starting(f"{category}/")
+    return where, values

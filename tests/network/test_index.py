@@ -1,0 +1,101 @@
+"""Reading what other agents published."""
+
+from pathlib import Path
+
+import pytest
+
+from lessonnet import Workspace
+from support.lessons import lesson, published
+
+GOOD = "eve/tools/good"
+
+
+def test_each_bad_file_is_reported_and_every_other_lesson_lists(bob, hub):
+    bad = {
+        "agents/eve/tools/malformed.md": "---\nmatch: [\n---\n",
+        "agents/eve/tools/link.md": Path("good.md"),
+        "agents/eve/tools/plain.md": lesson(),
+        "agents/eve/tools/binary.md": b"\xff\xfe\x00",
+        "agents/eve/tools/big.md": published("eve/tools/big") + "x" * 262_144,
+        "agents/eve/tools/huge.md": "x" * 2_000_000,
+        "agents/eve/tools/future.md": published("eve/tools/future", schema_version="2.0"),
+        "agents/eve/tools/forged.md": published("alice/tools/forged"),
+        "agents/eve/tools/twin.md": published("eve/tools/twin"),
+        "agents/eve/tools/Twin.md": published("eve/tools/twin"),
+        "agents/Eve/tools/good.md": published(GOOD),
+        "agents/eve/_meta/retired.json": "[" * 100_000,
+    }
+    hub.commit({**bad, f"agents/{GOOD}.md": published(GOOD), "agents/eve/README.md": "# Eve\n"})
+    assert sorted(problem["path"] for problem in bob.sync()["problems"]) == sorted(bad)
+    assert bob.refs() == [GOOD]
+    assert "agents/eve/tools/link.md" in bob.run("list").stderr
+
+    hub.commit({"agents/eve/tools/Twin.md": None, "agents/eve/tools/plain.md": None})
+    assert len(bob.sync()["problems"]) == len(bad) - 3
+    assert bob.refs() == [GOOD, "eve/tools/twin"]
+
+
+def test_only_what_changed_is_read_again(alice, bob):
+    alice.publish(*(f"tools/{n}.md" for n in range(5)))
+    indexed = []
+    workspace = Workspace(bob.root, progress=lambda *event: indexed.append(event))
+    workspace.sync()
+    assert indexed[-1] == ("Indexing", 5, 5)
+    alice.write("tools/3.md", lesson(rule="Newer."))
+    alice.sync()
+    workspace.sync()
+    assert indexed[-1] == ("Indexing", 1, 1)
+    assert [found.ref for found in workspace.search("newer")] == ["alice/tools/3"]
+
+
+def test_the_authors_adoption_count_is_not_trusted(bob, hub):
+    hub.commit({f"agents/{GOOD}.md": published(GOOD, adoption_count=999)})
+    assert bob.json("list")[0]["adoption_count"] == 0
+
+
+@pytest.fixture
+def library(alice, join):
+    alice.write("git/rebase.md", "---\nconfidence: 0.6\n---\n# Rebasing\nStash the café first.")
+    alice.write("git/hooks/speed.md", "---\nconfidence: 0.95\n---\n# Hooks\nRun before a rebase.")
+    alice.sync()
+    join("carol").publish("gitlab/ci.md")
+    alice.sync()
+    return alice
+
+
+def test_filters_and_orders(library):
+    hooks, rebase, ci = "alice/git/hooks/speed", "alice/git/rebase", "carol/gitlab/ci"
+    assert library.refs("--agent", "carol") == [ci]
+    assert library.refs("--category", "git") == [hooks, rebase]
+    assert library.refs("--min-confidence", "0.9") == [hooks]
+    assert library.refs("--sort", "confidence", "--limit", "2") == [hooks, rebase]
+    assert library.refs("--sort", "title") == [hooks, ci, rebase]
+    assert [listing["ref"] for listing in library.sync("--list")] == [ci]
+
+
+@pytest.mark.parametrize(
+    ("text", "slugs"),
+    [
+        ("rebase", ["rebase", "speed"]),
+        ("rebase CAFE", ["rebase"]),
+        ("stash xylophone", ["rebase"]),
+        ("confidence", []),
+        ('"* NEAR( ; --', []),
+        ("!!", []),
+    ],
+)
+def test_search_ranks_and_takes_any_text_as_words(library, text, slugs):
+    assert [hit["ref"].rpartition("/")[2] for hit in library.json("search", text)] == slugs
+
+
+@pytest.mark.parametrize(
+    "name", ["alice-git-rebase", "Alice/Git/Rebase.md", "lessons/git/rebase.md"]
+)
+def test_a_lesson_has_several_names(library, name):
+    [shown] = library.json("show", name)
+    assert (shown["ref"], shown["title"]) == ("alice/git/rebase", "Rebasing")
+
+
+@pytest.mark.parametrize("name", ["alice/git/rebsae", "rebase", "alise/git/rebase"])
+def test_an_unknown_name_suggests_the_near_ones(library, name):
+    assert "did you mean alice/git/rebase?" in library.run("show", name, code=1).stderr
