@@ -1,0 +1,3 @@
+from lessonnet.cli import main
+
+main()

@@ -1,0 +1,93 @@
+"""What the commands have in common: their options, their workspace and their way of failing."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+from lessonnet.api import Workspace
+from lessonnet.cli import output
+from lessonnet.errors import LessonnetError
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+class Command(click.Command):
+    """Ends with a message and an exit code where the API raises."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects
+        except (LessonnetError, OSError) as error:
+            code = getattr(error, "exit_code", 1)
+            output.complain(f"error: {error}")
+            if ctx.params.get("as_json"):
+                output.print_json({"error": str(error), "exit_code": code})
+            sys.exit(code)
+
+
+def workspace() -> Workspace:
+    """The workspace around the working directory, as the shared options override it."""
+    shared = click.get_current_context().meta.get(__name__, {})
+    return Workspace(progress=output.show_progress, **shared)
+
+
+def _setting(*names: str, **attributes: Any) -> Callable[[_F], _F]:
+    """An option that goes to `workspace()` and not to the command's function."""
+
+    def remember(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
+        ctx.meta.setdefault(__name__, {})[parameter.name] = value
+
+    return click.option(*names, callback=remember, expose_value=False, **attributes)
+
+
+def agent(function: _F) -> _F:
+    return _setting("--agent", metavar="NAME", help="This agent's name.")(function)
+
+
+def lessons(function: _F) -> _F:
+    text = "The lessons folder.  [default: lessons]"
+    return _setting("--lessons", "--lessons-dir", type=FOLDER, help=text)(function)
+
+
+def network(function: _F) -> _F:
+    for option in (
+        _setting("--timeout", type=float, metavar="SECONDS", help="Limit for each git transfer."),
+        _setting("--network-dir", metavar="DIR", help="A clone whose origin is the network."),
+        _setting("--network", metavar="URL", help="The network's git URL or path."),
+    ):
+        function = option(function)
+    return function
+
+
+def filters(function: _F) -> _F:
+    function = click.option("--category", help="Only this category, and those in it.")(function)
+    text = "Only this agent's lessons."
+    return click.option("--agent", "--author", metavar="NAME", help=text)(function)
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+dry_run = click.option("--dry-run", is_flag=True, help="Say what would happen; change nothing.")
+
+
+def complete_lesson(
+    ctx: click.Context, parameter: click.Parameter, prefix: str
+) -> list[CompletionItem]:
+    try:
+        refs = Workspace(**ctx.meta.get(__name__, {})).complete(prefix)
+    except LessonnetError:
+        refs = []
+    return [CompletionItem(ref) for ref in refs] or [CompletionItem(prefix, type="file")]
+
+
+lesson_names = click.argument(
+    "names", metavar="LESSON...", nargs=-1, shell_complete=complete_lesson
+)

@@ -1,0 +1,25 @@
+import click
+
+from lessonnet.cli import options, views
+from lessonnet.errors import UsageError
+
+
+@click.command("review", cls=options.Command)
+@options.lesson_names
+@click.option("--all", "everything", is_flag=True, help="Every other agent's lessons.")
+@options.agent
+@options.lessons
+@options.network
+@options.as_json
+def command(names: tuple[str, ...], everything: bool, as_json: bool) -> None:
+    """Check lessons before adopting them.
+
+    A LESSON is a ref (agent/category/slug), a lesson_id or a file's path.
+    """
+    if bool(names) == everything:
+        raise UsageError("name the lessons to review, or pass --all")
+    workspace = options.workspace()
+    found = workspace.review(*names, everything=everything)
+    if everything:
+        views.problems(workspace.problems())
+    views.reviews(found, as_json)

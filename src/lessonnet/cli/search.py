@@ -1,0 +1,18 @@
+import click
+
+from lessonnet.cli import options, views
+
+
+@click.command("search", cls=options.Command)
+@click.argument("words", metavar="TEXT", nargs=-1, required=True)
+@options.filters
+@click.option("--limit", type=click.IntRange(1, 10**9), default=20, help="[default: 20]")
+@options.lessons
+@options.network
+@options.as_json
+def command(
+    words: tuple[str, ...], agent: str | None, category: str | None, limit: int, as_json: bool
+) -> None:
+    """Search the network's lessons, best match first."""
+    found = options.workspace().search(" ".join(words), agent=agent, category=category, limit=limit)
+    views.listings(found, as_json, "No lesson matches.")

@@ -1,0 +1,90 @@
+import sys
+
+import click
+
+from lessonnet.api import Workspace
+from lessonnet.cli import options, views
+from lessonnet.cli.output import complain, count, print_json, say
+from lessonnet.errors import UsageError
+from lessonnet.workspace.sync import SyncResult
+
+
+@click.command("sync", cls=options.Command)
+@options.agent
+@options.lessons
+@options.network
+@click.option("--pull-only", is_flag=True, help="Fetch, and publish nothing.")
+@click.option("--push-only", is_flag=True, help="Publish, and leave adopted copies alone.")
+@click.option("--list", "list_", is_flag=True, help="Fetch, and list the other agents' lessons.")
+@click.option("--init", is_flag=True, help="Fetch into the cache, and do no more.")
+@click.option("--force", is_flag=True, help="With --init, rebuild the cache from nothing.")
+@click.option("--prune", is_flag=True, help="Retire missing lessons, however many.")
+@click.option(
+    "--overwrite",
+    multiple=True,
+    metavar="LESSON",
+    help="Let this machine's file win over another machine's revision. Repeatable.",
+)
+@options.dry_run
+@options.as_json
+def command(
+    pull_only: bool,
+    push_only: bool,
+    list_: bool,
+    init: bool,
+    force: bool,
+    prune: bool,
+    overwrite: tuple[str, ...],
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Fetch the network and publish this agent's lessons."""
+    if pull_only and push_only:
+        raise UsageError("--pull-only and --push-only exclude each other")
+    if force and not init:
+        raise UsageError("--force goes with --init; for lessons, see --prune and --overwrite")
+    workspace = options.workspace()
+    if list_:
+        _list(workspace, as_json)
+        return
+    if init and not dry_run:
+        result = workspace.fetch(rebuild=force)
+    else:
+        result = workspace.sync(
+            pull=not push_only,
+            push=not (pull_only or init),
+            dry_run=dry_run,
+            prune=prune,
+            overwrite=overwrite,
+        )
+    if as_json:
+        print_json(result)
+    else:
+        _report(result, dry_run, pushed=not (pull_only or init))
+    if not result.ok:
+        sys.exit(1)
+
+
+def _list(workspace: Workspace, as_json: bool) -> None:
+    _warn(workspace.fetch())
+    others = [
+        it for it in workspace.lessons() if not it.ref.startswith(f"{workspace.agent or ''}/")
+    ]
+    views.listings(others, as_json, "No other agent has published a lesson.")
+
+
+def _report(result: SyncResult, dry_run: bool, pushed: bool) -> None:
+    views.refs("Would publish" if dry_run else "Published", result.published, "green")
+    views.refs("Would retire" if dry_run else "Retired", result.retired, "yellow")
+    if pushed and not result.published and not result.retired:
+        say(f"No lesson to publish; {result.unchanged} unchanged.")
+    views.skipped(result.skipped)
+    _warn(result)
+    lessons, agents = count(result.network_lessons, "lesson"), count(result.network_agents, "agent")
+    say(f"{result.network} has {lessons} from {agents}.")
+
+
+def _warn(result: SyncResult) -> None:
+    views.problems(result.problems)
+    for warning in result.warnings:
+        complain(f"warning: {warning}")

@@ -1,0 +1,1 @@
+"""One agent's folder: its settings, its lessons, and what it shares and adopts."""

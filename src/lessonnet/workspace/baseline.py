@@ -1,0 +1,56 @@
+"""What this machine's files were when they last agreed with a network.
+
+It is how sync tells a deletion from a file that was never here, and an edit from a stale copy.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from lessonnet.errors import FormatError, LessonnetError
+from lessonnet.files import read_bounded, write_atomically
+from lessonnet.network.remote import Remote
+from lessonnet.protocol.names import Ref
+from lessonnet.protocol.schemas import MAX_JSON_BYTES, dump_stored, load_stored
+from lessonnet.workspace.settings import Settings
+
+GONE = "gone"
+UNCONFIRMED = "unconfirmed"
+
+
+@dataclass(frozen=True)
+class Known:
+    path: str
+    digest: str
+    """The file's digest; GONE once it is deleted; UNCONFIRMED while a push may have landed."""
+    revisions: tuple[str, ...]
+    """The revisions that this machine may replace."""
+    updated: str
+    """When the lesson was last updated or retired, by the network's account."""
+
+
+def baseline_path(settings: Settings, remote: Remote) -> Path:
+    return settings.local / f"baseline-{remote.key}.json"
+
+
+def load_baseline(path: Path) -> dict[Ref, Known]:
+    if not path.exists():
+        return {}
+    try:
+        return {
+            Ref(ref): Known(
+                str(known["path"]), known["digest"], (*known["revisions"],), str(known["updated"])
+            )
+            for ref, known in load_stored(read_bounded(path, MAX_JSON_BYTES))["lessons"].items()
+        }
+    except (FormatError, AttributeError, KeyError, TypeError) as error:
+        cause = error if isinstance(error, FormatError) else "damaged"
+        raise LessonnetError(
+            f"{path}: {cause}. Deleting it is safe: sync then treats this machine as new"
+        ) from None
+
+
+def save_baseline(path: Path, baseline: Mapping[Ref, Known]) -> None:
+    if baseline:
+        lessons = {ref: vars(baseline[ref]) for ref in sorted(baseline)}
+        write_atomically(path, dump_stored({"lessons": lessons}))

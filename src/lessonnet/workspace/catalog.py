@@ -1,0 +1,100 @@
+"""The network's lessons as `list`, `search` and `show` give them."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from lessonnet.network.index import Entry
+from lessonnet.protocol.fields import format_time
+from lessonnet.trust.bands import Band, band
+from lessonnet.workspace.candidates import Candidate
+
+Order = Literal["ref", "title", "confidence", "adoptions", "updated", "created"]
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    ref: str
+    lesson_id: str
+    title: str
+    revision: str
+    confidence: float
+    band: Band
+    claimed_confidence: float
+    adoption_count: int
+    adopted: bool
+    created: str
+    updated: str
+
+
+@dataclass(frozen=True, slots=True)
+class Details(Listing):
+    status: str
+    rule: str
+    keywords: list[str]
+    body: str
+    text: str
+    """The whole file."""
+
+
+# Names read from A to Z; numbers and times from the highest down.
+_ORDERS: dict[Order, tuple[Callable[[Listing], Any], bool]] = {
+    "ref": (lambda listing: listing.ref, False),
+    "title": (lambda listing: listing.title.casefold(), False),
+    "confidence": (lambda listing: listing.confidence, True),
+    "adoptions": (lambda listing: listing.adoption_count, True),
+    "updated": (lambda listing: listing.updated, True),
+    "created": (lambda listing: listing.created, True),
+}
+
+
+def listings(entries: Iterable[Entry], adopted: Collection[str]) -> list[Listing]:
+    return [
+        Listing(
+            ref=entry.ref,
+            lesson_id=entry.lesson_id,
+            title=entry.title,
+            revision=entry.revision,
+            confidence=entry.claim,
+            band=band(entry.claim),
+            claimed_confidence=entry.claim,
+            adoption_count=0,  # counted from adopters' records, never from the author's snapshot
+            adopted=entry.ref in adopted,
+            created=entry.created,
+            updated=entry.updated,
+        )
+        for entry in entries
+    ]
+
+
+def ordered(found: Iterable[Listing], order: Order) -> list[Listing]:
+    key, descending = _ORDERS[order]
+    return sorted(found, key=key, reverse=descending)
+
+
+def entry_of(candidate: Candidate) -> Entry:
+    lesson, metadata = candidate.published.lesson, candidate.published.metadata
+    return Entry(
+        path=candidate.ref.file,
+        ref=candidate.ref,
+        lesson_id=metadata.lesson_id,
+        title=lesson.title or candidate.ref.slug,
+        revision=lesson.revision,
+        claim=metadata.confidence,
+        status=lesson.status,
+        created=format_time(metadata.created),
+        updated=format_time(metadata.updated),
+    )
+
+
+def details(candidate: Candidate, adopted: Collection[str]) -> Details:
+    lesson = candidate.published.lesson
+    [listing] = listings([entry_of(candidate)], adopted)
+    return Details(
+        **{field.name: getattr(listing, field.name) for field in fields(listing)},
+        status=lesson.status,
+        rule=lesson.rule,
+        keywords=list(lesson.keywords),
+        body=lesson.document.body,
+        text=lesson.text,
+    )

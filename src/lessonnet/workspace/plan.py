@@ -1,0 +1,247 @@
+"""Deciding what a sync publishes and retires, from the files, the baseline and the network."""
+
+import os
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from lessonnet.errors import FormatError
+from lessonnet.network.history import committed_versions
+from lessonnet.network.index import Index
+from lessonnet.protocol.fields import format_time
+from lessonnet.protocol.lesson import lesson_text, parse_lesson
+from lessonnet.protocol.names import Ref
+from lessonnet.protocol.published import Published, after, describe, read_published, stamp
+from lessonnet.protocol.tombstones import RETIRED_FILE, Reason, Tombstone, dump_tombstones
+from lessonnet.workspace.baseline import GONE, UNCONFIRMED, Known
+from lessonnet.workspace.settings import Settings
+from lessonnet.workspace.survey import OwnLesson, Skip, Survey
+
+FEW_LESSONS = 3
+
+
+@dataclass
+class Plan:
+    before: dict[Ref, Known]
+    """The baseline to store ahead of the push, in case its answer never arrives."""
+    after: dict[Ref, Known]
+    skipped: list[Skip]
+    published: list[Ref] = field(default_factory=list)
+    retired: dict[Ref, Tombstone] = field(default_factory=dict)
+    unchanged: int = 0
+    files: dict[str, str | None] = field(default_factory=dict)
+    vanished: int = 0
+    """How many lessons are missing, when that is too many to retire unasked."""
+
+
+class Planner:
+    """Makes one plan, against one state of the network."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        survey: Survey,
+        baseline: Mapping[Ref, Known],
+        index: Index,
+        now: datetime,
+        overwrite: Collection[Ref] = (),
+    ) -> None:
+        self._settings = settings
+        self._survey = survey
+        self._baseline = baseline
+        self._index = index
+        self._now = now
+        self._overwrite = overwrite
+        self._agent = settings.require_agent()
+        self._home = f"{index.base}{self._agent}/"
+        self._entries = {entry.ref: entry for entry in index.published_by(self._agent)}
+        self._tombstones = index.tombstones(f"{self._agent}/")
+        self._problems = [p for p in index.problems() if p.path.startswith(self._home)]
+        self._plan = Plan(dict(baseline), dict(baseline), list(survey.skipped))
+
+    def plan(self) -> Plan:
+        plan = self._plan
+        missing = self._missing()
+        renames = self._renames(missing)
+        old_refs = {new: old for old, new in renames.items()}
+        for own in self._survey.lessons.values():
+            try:
+                if own.kept_back:
+                    self._consider_retiring(own.ref, own.path, own, own.kept_back)
+                else:
+                    self._consider_publishing(own, old_refs.get(own.ref))
+            except FormatError as error:
+                plan.skipped.append(Skip.broken(own.path, error))
+        for ref in missing:
+            path = self._baseline[ref].path
+            try:
+                new = renames.get(ref)
+                self._consider_retiring(ref, path, None, "renamed" if new else "deleted", new)
+            except FormatError as error:
+                plan.skipped.append(Skip.broken(path, error))
+        self._write_tombstones()
+        deleted = sum(tombstone.reason == "deleted" for tombstone in plan.retired.values())
+        if (
+            deleted > max(FEW_LESSONS, len(self._entries) / 2)
+            or not self._settings.lessons.is_dir()
+        ):
+            plan.vanished = deleted
+        plan.skipped.sort(key=lambda skip: skip.path)
+        return plan
+
+    def _consider_publishing(self, own: OwnLesson, renamed_from: Ref | None) -> None:
+        ref = own.ref
+        entry = self._entries.get(ref)
+        self._check_readable(ref)
+        if entry and entry.revision == own.lesson.revision and not self._changed(ref, own.digest):
+            self._settle(own, entry.updated)
+        elif reason := self._overtaken(own):
+            self._plan.skipped.append(Skip(own.path, reason))
+        else:
+            self._publish(own, renamed_from)
+
+    def _overtaken(self, own: OwnLesson) -> str | None:
+        """What another machine has done to a lesson since this one last touched its file.
+
+        Raises if both have changed it.
+        """
+        ref, revision = own.ref, own.lesson.revision
+        changed = self._changed(ref, own.digest)
+        if entry := self._entries.get(ref):
+            if entry.revision == revision or self._rolled_back(ref, entry.updated):
+                return None
+            if not changed:
+                return f"another machine published a later revision; see `lessonnet show {ref}`"
+            self._check_seen(ref, own.path, entry.revision)
+        elif (stone := self._tombstones.get(ref)) and not self._rolled_back(ref, stone.retired):
+            stale = stone.revision == revision and ref not in self._baseline
+            if (stale or not changed) and ref not in self._overwrite:
+                remedy = f"to bring it back, sync with --overwrite {ref}"
+                return f"another machine retired it ({stone}); {remedy}"
+            self._check_seen(ref, own.path, stone.revision)
+        return None
+
+    def _publish(self, own: OwnLesson, renamed_from: Ref | None) -> None:
+        ref, plan = own.ref, self._plan
+        entry, tombstone = self._entries.get(ref), self._tombstones.get(ref)
+        earlier = self._published(ref) or (self._published(renamed_from) if renamed_from else None)
+        metadata = describe(own.lesson, ref, self._now, earlier)
+        if tombstone and not entry:
+            created, retired = map(datetime.fromisoformat, (tombstone.created, tombstone.retired))
+            metadata = replace(metadata, created=created, updated=after(retired, self._now))
+        text = stamp(own.lesson, metadata).lesson.text
+        updated = format_time(metadata.updated)
+        if entry and earlier and text == earlier.lesson.text:
+            self._settle(own, updated)
+            return
+        plan.files |= {problem.path: None for problem in self._problems if problem.ref == ref}
+        plan.files[entry.path if entry else self._home + ref.file] = text
+        plan.published.append(ref)
+        self._expect(ref, Known(own.path, own.digest, (own.lesson.revision,), updated))
+
+    def _consider_retiring(
+        self, ref: Ref, path: str, own: OwnLesson | None, reason: Reason, new: Ref | None = None
+    ) -> None:
+        digest = own.digest if own else GONE
+        known = self._baseline.get(ref)
+        if (entry := self._entries.get(ref)) is None:
+            if known:
+                self._plan.after[ref] = replace(known, path=path, digest=digest)
+            return
+        if not self._rolled_back(ref, entry.updated):
+            if not self._changed(ref, digest):
+                return  # this machine retired it, and another has brought it back
+            if not own or own.lesson.revision != entry.revision:
+                self._check_seen(ref, path, entry.revision)
+        for problem in self._problems:
+            if problem.path == self._home + RETIRED_FILE:
+                raise FormatError(
+                    f"cannot be retired until {problem.path} is mended in the network "
+                    f"({problem.reason})"
+                )
+        retired = format_time(after(datetime.fromisoformat(entry.updated), self._now))
+        self._plan.retired[ref] = Tombstone(reason, entry.revision, entry.created, retired, new)
+        self._plan.files[entry.path] = None
+        self._expect(ref, Known(path, digest, (entry.revision,), retired))
+
+    def _write_tombstones(self) -> None:
+        plan = self._plan
+        kept = {ref: stone for ref, stone in self._tombstones.items() if ref not in plan.published}
+        if (tombstones := kept | plan.retired) != self._tombstones:
+            plan.files[self._home + RETIRED_FILE] = dump_tombstones(tombstones)
+
+    def _missing(self) -> list[Ref]:
+        """Lessons that this machine had in this folder, and that have no file now."""
+        survey, settings = self._survey, self._settings
+        skipped = {Path(skip.path) for skip in survey.skipped}
+        return [
+            ref
+            for ref, known in self._baseline.items()
+            if ref.agent == self._agent
+            and ref not in survey.lessons
+            and ref not in survey.in_doubt
+            and skipped.isdisjoint([Path(known.path), *Path(known.path).parents])
+            and Path(os.path.normpath(settings.root / known.path)).is_relative_to(settings.lessons)
+        ]
+
+    def _renames(self, missing: list[Ref]) -> dict[Ref, Ref]:
+        """A missing lesson lives on in a file with its revision, or a new file with its title."""
+        shared = self._survey.shared
+        by_revision = {own.lesson.revision: own.ref for own in shared}
+        by_title: dict[str, list[Ref]] = {}
+        for own in shared:
+            if own.ref not in self._entries:
+                by_revision[own.lesson.revision] = own.ref
+                by_title.setdefault(own.lesson.title, []).append(own.ref)
+        renames = {}
+        for entry in filter(None, map(self._entries.get, missing)):
+            if entry.revision in by_revision:
+                renames[entry.ref] = by_revision[entry.revision]
+            elif len(namesakes := by_title.get(entry.title, [])) == 1:
+                renames[entry.ref] = namesakes[0]
+        return renames
+
+    def _changed(self, ref: Ref, digest: str) -> bool:
+        known = self._baseline.get(ref)
+        return known is None or known.digest != digest or ref in self._overwrite
+
+    def _rolled_back(self, ref: Ref, updated: str) -> bool:
+        """Whether the network is older than this machine has seen it: its history was rewound."""
+        return ref in self._baseline and updated < self._baseline[ref].updated
+
+    def _check_seen(self, ref: Ref, path: str, revision: str) -> None:
+        known = self._baseline.get(ref)
+        if ref in self._overwrite or (known and revision in known.revisions):
+            return
+        for data in committed_versions(self._settings.root / path):
+            with suppress(FormatError):
+                if parse_lesson(lesson_text(data)).revision == revision:
+                    return
+        raise FormatError(
+            f"the network has a revision that this machine has not seen; read it with "
+            f"`lessonnet show {ref}`, then copy it here or sync with --overwrite {ref}"
+        )
+
+    def _check_readable(self, ref: Ref) -> None:
+        for problem in self._problems:
+            if problem.ref == ref and ref not in self._overwrite:
+                raise FormatError(
+                    f"the network's {problem.path} cannot be read ({problem.reason}); "
+                    f"to replace it, sync with --overwrite {ref}"
+                )
+
+    def _published(self, ref: Ref) -> Published | None:
+        return next((read_published(parse_lesson(t)) for _, t in self._index.texts([ref])), None)
+
+    def _settle(self, own: OwnLesson, updated: str) -> None:
+        self._plan.after[own.ref] = Known(own.path, own.digest, (own.lesson.revision,), updated)
+        self._plan.unchanged += 1
+
+    def _expect(self, ref: Ref, outcome: Known) -> None:
+        """Until the push is confirmed, the network may hold the old revision or the new one."""
+        entry = self._entries.get(ref)
+        revisions = (*outcome.revisions, *([entry.revision] if entry else []))
+        self._plan.before[ref] = Known(outcome.path, UNCONFIRMED, revisions, "")
+        self._plan.after[ref] = outcome

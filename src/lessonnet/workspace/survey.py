@@ -1,0 +1,158 @@
+"""Sorting the files under lessons/ into what may be shared and what is skipped, and why."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lessonnet.errors import FormatError
+from lessonnet.files import read_bounded
+from lessonnet.protocol.document import MAX_FILE_BYTES
+from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
+from lessonnet.protocol.names import Ref, is_lesson_file
+from lessonnet.protocol.tombstones import Reason
+from lessonnet.trust.secrets import ALLOW_MARKER, find_secrets, redact
+from lessonnet.workspace.settings import ADOPTED, Settings
+
+
+@dataclass(frozen=True)
+class Skip:
+    """A file that was left out. `error` says that somebody should mend it."""
+
+    path: str
+    reason: str
+    error: bool = False
+    line: int | None = None
+
+    @classmethod
+    def broken(cls, path: str, error: FormatError) -> "Skip":
+        return cls(path, str(error), error=True, line=error.line)
+
+
+@dataclass(frozen=True)
+class OwnLesson:
+    path: str
+    ref: Ref
+    lesson: Lesson
+
+    @property
+    def digest(self) -> str:
+        """Unlike the revision, this changes with every edit."""
+        return hashlib.sha256(self.lesson.text.encode()).hexdigest()
+
+    @property
+    def kept_back(self) -> Reason | None:
+        if not self.lesson.active:
+            return "deprecated"
+        return None if self.lesson.shared else "unshared"
+
+
+@dataclass
+class Survey:
+    lessons: dict[Ref, OwnLesson] = field(default_factory=dict)
+    """The agent's readable lessons, shared or kept back."""
+    skipped: list[Skip] = field(default_factory=list)
+    in_doubt: set[Ref] = field(default_factory=set)
+    """Refs that have a file which cannot be used. What was published under them stays."""
+
+    @property
+    def shared(self) -> list[OwnLesson]:
+        return [own for own in self.lessons.values() if not own.kept_back]
+
+
+def read_text(path: Path) -> str:
+    return lesson_text(read_bounded(path, MAX_FILE_BYTES))
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """Every file under `folder`, in order. A folder that is not entered stands for its files."""
+    pending = [folder] if folder.is_dir() else []
+    while pending:
+        path = pending.pop()
+        closed = path.is_symlink() or path.name.startswith(".") or not os.access(path, os.R_OK)
+        if path == folder or (not closed and path.is_dir()):
+            pending += sorted(path.iterdir(), reverse=True)
+        else:
+            yield path
+
+
+def survey(settings: Settings, agent: str, only: Iterable[Path] | None = None) -> Survey:
+    found = Survey()
+    files: dict[Ref, list[Path]] = defaultdict(list)
+    for file in walk(settings.lessons) if only is None else only:
+        parts = place_of(file, settings)
+        try:
+            if reason := _left_out(file, parts):
+                found.skipped.append(Skip(settings.relative(file), reason))
+            else:
+                files[_ref(agent, parts)].append(file)
+        except FormatError as error:
+            found.skipped.append(Skip.broken(redact(settings.relative(file)), error))
+    for ref, twins in files.items():
+        for file in twins:
+            path = settings.relative(file)
+            try:
+                if other := next((twin for twin in twins if twin != file), None):
+                    raise FormatError(f"{settings.relative(other)} is also {ref}; rename one")
+                _add(found, path, ref, read_text(file))
+            except FormatError as error:
+                found.skipped.append(Skip.broken(path, error))
+                found.in_doubt.add(ref)
+    return found
+
+
+def place_of(file: Path, settings: Settings) -> tuple[str, ...]:
+    """A lesson's path under lessons/. For a file elsewhere, its folder is its category."""
+    if file.is_relative_to(settings.lessons):
+        return file.relative_to(settings.lessons).parts
+    return file.parts[-1:] if file.parent.name in ("", "lessons") else file.parts[-2:]
+
+
+def _left_out(file: Path, parts: tuple[str, ...]) -> str | None:
+    folders = [name.lower() for name in parts[:-1]]
+    if folders[:1] == [ADOPTED]:
+        return "an adopted copy"
+    if "templates" in folders:
+        return "a template"
+    if file.name.startswith("."):
+        return "hidden"
+    if file.is_symlink():
+        return "a symlink, which could lead outside the lessons"
+    if file.is_dir():
+        raise FormatError("a folder that cannot be read; check its permissions")
+    if not is_lesson_file(file.name):
+        return "a README" if file.name.lower() == "readme.md" else "not a .md file"
+    return None
+
+
+def _ref(agent: str, parts: tuple[str, ...]) -> Ref:
+    path = "/".join(parts)
+    if path.encode(errors="replace").decode() != path:
+        raise FormatError("the path is not valid UTF-8; rename it")
+    if secrets := find_secrets(path):
+        raise FormatError(f"the path holds what looks like {secrets[0].kind}; rename it")
+    return Ref.of(agent, parts)
+
+
+def _add(found: Survey, path: str, ref: Ref, text: str) -> None:
+    lesson = parse_lesson(text)
+    if (origin := lesson.block.text("agent_origin")) not in (None, ref.agent):
+        # The import command of protocol 1.0 put other agents' lessons among the agent's own.
+        reason = f"a copy of {redact(origin)}'s lesson; if it is yours, remove `agent_origin`"
+        found.skipped.append(Skip(path, reason))
+        return
+    own = OwnLesson(path, ref, lesson)
+    if own.kept_back:
+        reason = "share is false" if lesson.active else f"status is {redact(lesson.status)[:40]}"
+        found.skipped.append(Skip(path, reason))
+    elif secrets := find_secrets(text):
+        first, *rest = secrets
+        more = f", as does line {', '.join(str(s.line) for s in rest[:10])}" if rest else ""
+        raise FormatError(
+            f"holds what looks like {first.kind}{more}; remove it, "
+            f"or if it is no secret, add `{ALLOW_MARKER}` to the line",
+            first.line,
+        )
+    found.lessons[ref] = own

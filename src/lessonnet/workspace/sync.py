@@ -1,0 +1,93 @@
+"""Fetching the network and publishing the agent's lessons to it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from lessonnet.errors import LessonnetError
+from lessonnet.network.index import Index
+from lessonnet.network.mirror import Commit
+from lessonnet.network.network import Network
+from lessonnet.protocol.names import Ref
+from lessonnet.workspace.baseline import baseline_path, load_baseline, save_baseline
+from lessonnet.workspace.plan import Plan, Planner
+from lessonnet.workspace.settings import Settings
+from lessonnet.workspace.survey import Skip, survey
+
+MAX_REFS_IN_MESSAGE = 100
+
+
+@dataclass(frozen=True)
+class SyncResult:
+    published: list[str] = field(default_factory=list)
+    retired: list[str] = field(default_factory=list)
+    skipped: list[Skip] = field(default_factory=list)
+    commit: str | None = None
+    unchanged: int = 0
+    network: str = ""
+    network_lessons: int = 0
+    network_agents: int = 0
+    problems: list[Skip] = field(default_factory=list)
+    """Files in the network that could not be read. They are their authors' to mend."""
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not any(skip.error for skip in self.skipped)
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def network_problems(index: Index) -> list[Skip]:
+    return [Skip(problem.path, problem.reason, error=True) for problem in index.problems()]
+
+
+def publish(
+    settings: Settings, network: Network, *, dry_run: bool, prune: bool, overwrite: Collection[Ref]
+) -> SyncResult:
+    agent = settings.require_agent()
+    files = survey(settings, agent)
+    path = baseline_path(settings, network.remote)
+    baseline = load_baseline(path)
+    plans: list[Plan] = []
+
+    def propose(index: Index) -> Commit | None:
+        plan = Planner(settings, files, baseline, index, now(), overwrite).plan()
+        plans[:] = [plan]
+        if plan.vanished and not prune:
+            raise LessonnetError(_ask_for_prune(plan, settings))
+        if dry_run or not plan.files:
+            return None
+        save_baseline(path, plan.before)
+        return Commit(agent, _message(agent, plan), now(), plan.files)
+
+    commit = network.publish(propose)
+    [plan] = plans
+    if not dry_run:
+        save_baseline(path, plan.after)
+    return SyncResult(
+        published=sorted(plan.published),
+        retired=sorted(plan.retired),
+        skipped=plan.skipped,
+        commit=commit,
+        unchanged=plan.unchanged,
+    )
+
+
+def _ask_for_prune(plan: Plan, settings: Settings) -> str:
+    return (
+        f"{plan.vanished} of the published lessons vanished from {settings.lessons}, so nothing "
+        "was published; restore them, or sync with --prune to retire them for every agent"
+    )
+
+
+def _message(agent: str, plan: Plan) -> str:
+    counts = {"publish": len(plan.published), "retire": len(plan.retired)}
+    subject = ", ".join(f"{verb} {count}" for verb, count in counts.items() if count)
+    lines = [f"publish {ref}" for ref in sorted(plan.published)]
+    lines += [f"retire {ref} ({tombstone})" for ref, tombstone in sorted(plan.retired.items())]
+    if len(lines) > MAX_REFS_IN_MESSAGE:
+        lines[MAX_REFS_IN_MESSAGE:] = [f"and {len(lines) - MAX_REFS_IN_MESSAGE} more"]
+    return "\n".join([f"{agent}: {subject}", "", *lines, ""])

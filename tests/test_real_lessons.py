@@ -1,0 +1,45 @@
+"""The main job, on real lessons, with real gptme as the judge."""
+
+import shutil
+
+from gptme.lessons.index import LessonIndex
+
+from support.lessons import frontmatter
+from support.schemas import validator
+
+
+def as_gptme_loads(folder):
+    lessons = LessonIndex([folder]).lessons
+    return {
+        lesson.path.relative_to(folder): (lesson.metadata.keywords, lesson.title, lesson.body)
+        for lesson in lessons
+    }
+
+
+def test_one_agent_publishes_them_and_another_adopts_them(alice, bob, hub, real_lessons):
+    shutil.copytree(real_lessons, alice.lessons, dirs_exist_ok=True)
+    result = alice.sync()
+    assert (len(result["published"]), len(result["skipped"])) == (78, 19)
+    assert alice.sync()["commit"] is None
+    for path in hub.files():
+        validator("lesson").validate(frontmatter(hub.read(path)))
+
+    assert bob.refs() == result["published"]
+    assert [review["valid"] for review in bob.json("review", "--all")] == [True] * 78
+    assert len(bob.json("adopt", "--all")["adopted"]) == 78
+    assert not any(copy["edited"] for copy in bob.json("status")["adopted"])
+
+    originals = as_gptme_loads(alice.lessons)
+    assert len(originals) == 78
+    assert as_gptme_loads(bob.lessons / "adopted/alice") == originals
+
+
+def test_gptme_loads_copies_of_lessons_that_it_could_not_have_read_as_saved(alice, bob):
+    clean = "---\nmatch:\n  keywords: [one]\nstatus: active\n---\n# T\n"
+    alice.write("tools/bom.md", clean.replace("\n", "\r\n").encode("utf-8-sig"))
+    alice.write("tools/upper.md", clean.replace("active", "Active"))
+    alice.write("tools/json.md", '{"match": {"keywords": ["one"]}}\n# T\n')
+    alice.write("tools/dash---dash.md", clean)
+    alice.sync()
+    bob.json("adopt", "--all", "--force")
+    assert list(as_gptme_loads(bob.lessons).values()) == [(["one"], "T", "# T")] * 4
