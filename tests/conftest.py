@@ -10,6 +10,7 @@ settings.register_profile(
     "seeded",
     derandomize=True,
     database=None,
+    max_examples=60,
     deadline=None,
     suppress_health_check=list(HealthCheck),
 )

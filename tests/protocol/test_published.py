@@ -46,7 +46,9 @@ def lessons(draw):
     data = draw(st.dictionaries(st.sampled_from(["z", "tags", "on", "a"]), values, min_size=1))
     style = draw(st.sampled_from([None, "|", '"', "flow", "json"]))
     if style == "json":
-        header = json.dumps(data, indent=draw(st.sampled_from([None, 2]))) + "\n"
+        header = (
+            json.dumps(data, ensure_ascii=False, indent=draw(st.sampled_from([None, 2]))) + "\n"
+        )
     elif style == "flow":
         header = yaml.dump(data, default_flow_style=True, allow_unicode=True)
     else:

@@ -51,7 +51,7 @@ def test_keys_are_found_on_their_line(kind):
         "AKIAIOSFODNN7EXAMPLE",
         "Try sk-learn-and-other-libraries-first, in a task-specific-virtual-environment.",
         "https://user:password@host and https://x:${TOKEN}@host and http://localhost:8080/@me",
-        "Fixed in 3f786850e387550fdab836ed7e6dc881de23001b, id 123e4567-e89b-12d3-a456-426614174000",
+        "See 3f786850e387550fdab836ed7e6dc881de23001b, id 123e4567-e89b-12d3-a456-426614174000",
         "A file that starts `-----BEGIN RSA PRIVATE KEY-----` is a private key.",
         "Set npm_config_registry_for_this_whole_project and secret_name_of_the_deployment_target.",
         "secret: projects/my-project/secrets/db-password/versions/latest",

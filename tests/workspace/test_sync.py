@@ -90,7 +90,7 @@ def test_odd_files_are_reported_without_hanging(alice):
     os.mkfifo(alice.lessons / "pipe.md")
     alice.write(os.fsdecode(b"caf\xe9.md"), lesson())
     with (alice.lessons / "huge.md").open("wb") as sparse:
-        sparse.truncate(2**33)
+        sparse.truncate(2**28)
     found = " ".join(reasons(alice.sync(code=1)).values())
     assert all(cause in found for cause in ("regular file", "valid UTF-8", "256 KiB"))
     assert "caf" in alice.run("sync", code=1).stderr

@@ -52,7 +52,7 @@ _SHAPES = {
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/]{32}")
 _PLACEHOLDER = re.compile(r"(?i)example|placeholder|redacted|your[_-]|x{6}")
-_WORD = re.compile(r"[A-Z]?[a-z]{1,14}[0-9]{0,4}|[A-Z]{1,14}[0-9]{0,4}|[0-9]{1,8}[a-z]?")
+_WORD = re.compile(r"[A-Z]?[a-z]{1,14}[0-9]{0,4}|[A-Z]{1,13}[0-9]{0,2}|[0-9]{1,8}[a-z]?")
 
 
 @dataclass(frozen=True)
