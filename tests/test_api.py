@@ -33,7 +33,7 @@ def test_every_public_name_loads():
     ("code", "unwanted"),
     [
         ("import lessonnet.cli", {"click", "git", "yaml"}),
-        ("lessonnet.Workspace().search('x')", {"git", "jsonschema", "rich", "filelock"}),
+        ("lessonnet.Workspace().search('x')", {"git", "jsonschema", "rich"}),
         ("lessonnet.Workspace().sync()", {"jsonschema", "rich"}),
     ],
 )

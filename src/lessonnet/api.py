@@ -16,7 +16,6 @@ from lessonnet.errors import (
     UsageError,
 )
 from lessonnet.network.clone import Clone
-from lessonnet.network.index import Index
 from lessonnet.network.network import Network
 from lessonnet.network.remote import Remote, embedded_remote
 from lessonnet.progress import Progress, unwatched
@@ -83,6 +82,7 @@ class Workspace:
             timeout=timeout,
         )
         self._clone = None if network_dir is None else Clone(Path(path, network_dir).resolve())
+        self._named_network = network is not None
         self._progress = progress
 
     @classmethod
@@ -132,13 +132,14 @@ class Workspace:
         `prune` allows many lessons to be retired at once. `overwrite` names lessons whose local
         file wins over a revision from another machine.
         """
-        if self._settings.network and not dry_run:
+        if push:
+            self._settings.require_agent()
+        if not dry_run:
             self._clone_if_missing()
         network = self._network
+        network.fetch()
         if not push:
-            network.fetch()
             return self._finish(SyncResult(), dry_run)
-        self._settings.require_agent()
         refs = {self._own_ref(name) for name in overwrite}
         with self._writing(dry_run):
             result = publish(self._settings, network, dry_run=dry_run, prune=prune, overwrite=refs)
@@ -177,7 +178,7 @@ class Workspace:
     @_operation
     def show(self, lesson: StrPath) -> Details:
         """One lesson, by its ref, its `lesson_id` or a file's path."""
-        with self._candidates([lesson]) as (_, [found]):
+        with self._candidates([lesson]) as [found]:
             if isinstance(found, Unreadable):
                 raise FormatError(f"{found.ref}: {found.reason}")
             return catalog.details(found, adopted_refs(self._settings))
@@ -187,7 +188,7 @@ class Workspace:
         self, *lessons: StrPath, everything: bool = False, source: StrPath | None = None
     ) -> list[Review]:
         """Judge the named lessons, `everything` by other agents, or a `source` folder's."""
-        with self._candidates(lessons, everything, source) as (_, found):
+        with self._candidates(lessons, everything, source) as found:
             return review(found, self._settings)
 
     @_operation
@@ -200,7 +201,7 @@ class Workspace:
         dry_run: bool = False,
     ) -> AdoptResult:
         """Copy lessons, chosen as for `review`, into lessons/adopted/."""
-        with self._writing(dry_run), self._candidates(lessons, everything, source) as (_, found):
+        with self._writing(dry_run), self._candidates(lessons, everything, source) as found:
             return adopt(found, self._settings, self._progress, force=force, dry_run=dry_run)
 
     @_operation
@@ -239,13 +240,15 @@ class Workspace:
     @cached_property
     def _network(self) -> Network:
         remote = self._clone.origin() if self._clone else self._configured_remote()
+        if self._named_network and remote.key != self._configured_remote().key:
+            raise UsageError(f"--network-dir is a clone of {remote}, so leave out --network")
         return Network(remote, self._settings.timeout, self._progress)
 
     def _configured_remote(self) -> Remote:
         return Remote(self._settings.network) if self._settings.network else embedded_remote()
 
     def _clone_if_missing(self) -> None:
-        if self._clone and not self._clone.path.exists():
+        if self._clone and self._settings.network and not self._clone.path.exists():
             self._clone.create(self._configured_remote(), self._settings.timeout)
 
     def _writing(self, dry_run: bool) -> AbstractContextManager[None]:
@@ -263,7 +266,7 @@ class Workspace:
     @contextmanager
     def _candidates(
         self, lessons: Iterable[StrPath], everything: bool = False, source: StrPath | None = None
-    ) -> Iterator[tuple[Index, list[Candidate | Unreadable]]]:
+    ) -> Iterator[list[Candidate | Unreadable]]:
         names = [fspath(lesson) for lesson in lessons]
         fetch = everything or not all(map(candidates.is_file_name, names))
         with self._network.read() if fetch else self._network.cached() as index:
@@ -275,7 +278,7 @@ class Workspace:
                 if not Path(source).is_dir():
                     raise UsageError(f"there is no folder {source}")
                 found += candidates.from_folder(Path(source).resolve(), self._settings)
-            yield index, found
+            yield found
 
     def _finish(self, result: SyncResult, dry_run: bool) -> SyncResult:
         if self._clone and not dry_run and (why := self._network.fast_forward(self._clone)):

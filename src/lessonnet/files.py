@@ -1,11 +1,11 @@
 """The one way to read, write and lock a file."""
 
 import os
+import sqlite3
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from lessonnet.errors import FormatError, LessonnetError
 
@@ -30,7 +30,7 @@ def write_atomically(path: Path, text: str) -> None:
     if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid4().hex}.tmp")
+    draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             file.write(data)
@@ -43,19 +43,21 @@ def write_atomically(path: Path, text: str) -> None:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Hold a lock that the system releases when its process dies."""
-    from filelock import FileLock, Timeout  # loads asyncio, which readers need not wait for
+    """Hold a lock that the system releases when its process dies.
 
+    It is SQLite's lock on an empty file, which is portable and costs no import.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path)
-    try:
-        lock.acquire(timeout=LOCK_WAIT_SECONDS)
-    except Timeout:
-        raise LessonnetError(
-            f"another lessonnet command has held {path} for {LOCK_WAIT_SECONDS} seconds; "
-            "let it finish or stop it, then try again"
-        ) from None
-    try:
+    if path.exists() and path.stat().st_size:
+        os.truncate(path, 0)
+    with ExitStack() as held:
+        try:
+            db = held.enter_context(closing(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)))
+            db.execute("PRAGMA journal_mode = OFF")
+            db.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            raise LessonnetError(
+                f"cannot lock {path} ({error}); "
+                "if another lessonnet command is running, let it finish or stop it"
+            ) from None
         yield
-    finally:
-        lock.release()

@@ -64,9 +64,11 @@ def test_a_folder_that_is_not_a_clone_is_refused_untouched(agent, clone, flags):
 
 
 def test_a_missing_clone_is_made_of_the_named_network(agent, hub, tmp_path):
-    sync(agent, tmp_path / "new", code=2)
+    for flags in ([], ["--list"], ["--init"]):
+        sync(agent, tmp_path / "new", *flags, code=2)
     sync(agent, tmp_path / "new", "--network", hub.path)
     assert (tmp_path / "new/agents/alice/tools/x.md").is_file()
+    sync(agent, tmp_path / "new", "--network", tmp_path / "another.git", code=2)
 
 
 def test_credentials_in_the_clones_settings_are_used(agent, clone, hub):

@@ -182,3 +182,62 @@ def test_a_damaged_baseline_says_what_to_do(alice):
     assert "Deleting it is safe" in alice.run("sync", code=1).stderr
     baseline.unlink()
     assert alice.sync()["commit"] is None
+
+
+def test_an_edit_on_a_stale_machine_does_not_share_what_was_made_private(alice, laptop):
+    alice.write("tools/x.md", lesson(extra="share: false\n"))
+    alice.sync()
+    laptop.write("tools/x.md", lesson(rule="Edited."))
+    assert "retired it" in reasons(laptop.sync())["lessons/tools/x.md"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lesson(extra="  share: false\n"),
+        lesson(extra="network:\n  share: false\n"),
+        "<!-- markdownlint-disable -->\n" + lesson(extra="share: false\n"),
+    ],
+)
+def test_a_misplaced_share_is_refused(alice, text):
+    alice.write("tools/x.md", text)
+    assert alice.sync(code=1)["published"] == []
+
+
+def test_a_fresh_machine_does_not_restore_an_old_claim(alice, join):
+    alice.write("tools/x.md", lesson(extra="confidence: 0.2\n"))
+    alice.sync()
+    fresh = join("alice", machine="fresh")
+    fresh.write("tools/x.md", lesson(extra="confidence: 0.95\n"))
+    assert "0.2" in reasons(fresh.sync())["lessons/tools/x.md"]
+
+
+def test_a_lesson_with_no_file_here_is_listed_and_retired_on_request(alice, join):
+    alice.publish("tools/x.md")
+    fresh = join("alice", machine="fresh")
+    assert fresh.json("status")["elsewhere"] == [X]
+    assert fresh.sync("--overwrite", X)["retired"] == [X]
+
+
+def test_naming_a_category_as_the_lessons_folder_renames_nothing(alice):
+    alice.publish("tools/x.md")
+    assert "--prune" in alice.sync("--lessons", "lessons/tools", code=1)["error"]
+    assert "will stop" in alice.json("status", "--lessons", "lessons/tools")["warnings"][0]
+
+
+def test_another_address_for_the_network_keeps_what_this_machine_knows(alice, hub):
+    alice.publish("tools/x.md", "tools/y.md")
+    alice.write("tools/x.md", lesson(rule="Edited."))
+    (alice.lessons / "tools/y.md").unlink()
+    result = alice.sync("--network", hub.path.as_uri())
+    assert (result["published"], result["retired"]) == ([X], ["alice/tools/y"])
+
+
+def test_a_move_over_two_syncs_is_a_rename(alice, hub):
+    file = alice.write("tools/x.md", lesson())
+    alice.sync()
+    file.unlink()
+    alice.sync()
+    alice.write("tools/z.md", lesson())
+    alice.sync()
+    assert tombstones(hub)[X]["renamed_to"] == "alice/tools/z"

@@ -9,7 +9,7 @@ from lessonnet.errors import UsageError
 @click.option("--all", "everything", is_flag=True, help="Every other agent's lessons.")
 @click.option("-f", "--force", is_flag=True, help="Replace a copy that differs.")
 @options.agent
-@options.lessons
+@options.lessons_to_make
 @options.network
 @options.dry_run
 @options.as_json

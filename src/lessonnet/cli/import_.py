@@ -11,7 +11,7 @@ from lessonnet.errors import UsageError
 @click.option("-s", "--source", type=options.FOLDER, help="A folder of exported lessons.")
 @click.option("--review", is_flag=True, help="Check them, and change nothing.")
 @click.option("--adopt", is_flag=True, help="Copy them into lessons/adopted/.")
-@options.lessons
+@options.lessons_to_make
 @click.option("-f", "--force", is_flag=True, help="Replace a copy that differs.")
 @options.dry_run
 @options.as_json

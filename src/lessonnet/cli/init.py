@@ -2,7 +2,9 @@ import click
 
 from lessonnet.api import Workspace
 from lessonnet.cli import options
-from lessonnet.cli.output import print_json, say
+from lessonnet.cli.output import complain, print_json, say
+from lessonnet.network.git import hide_credentials
+from lessonnet.workspace.settings import find_root
 
 
 @click.command("init", cls=options.Command)
@@ -15,6 +17,10 @@ from lessonnet.cli.output import print_json, say
 def command(agent: str, network: str | None, force: bool, as_json: bool) -> None:
     """Make this folder an agent's workspace."""
     workspace = Workspace.init(agent=agent, network=network, force=force)
+    if network and hide_credentials(network) != network:
+        complain("warning: lessonnet.toml holds a credential; use git's credential helper instead")
+    if outer := find_root(workspace.root.parent):
+        complain(f"warning: this workspace is inside another, at {outer}")
     if as_json:
         print_json({"agent": agent, "workspace": str(workspace.root), "network": workspace.network})
         return

@@ -53,9 +53,17 @@ def agent(function: _F) -> _F:
     return _setting("--agent", metavar="NAME", help="This agent's name.")(function)
 
 
-def lessons(function: _F) -> _F:
+def _lessons(kind: click.Path) -> Callable[[_F], _F]:
     text = "The lessons folder.  [default: lessons]"
-    return _setting("--lessons", "--lessons-dir", type=FOLDER, help=text)(function)
+    return _setting("--lessons", "--lessons-dir", type=kind, help=text)
+
+
+def lessons(function: _F) -> _F:
+    return _lessons(FOLDER)(function)
+
+
+def lessons_to_make(function: _F) -> _F:
+    return _lessons(click.Path(file_okay=False, path_type=Path))(function)
 
 
 def network(function: _F) -> _F:

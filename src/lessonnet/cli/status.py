@@ -23,6 +23,8 @@ def command(as_json: bool) -> None:
     say(f"adopted    {count(len(status.adopted), 'lesson')}")
     views.refs("The next sync will publish", status.to_publish, "green")
     views.refs("The next sync will retire", status.to_retire, "yellow")
+    views.refs("No file here (`sync --overwrite REF` retires one) for", status.elsewhere)
     views.refs("Edited here:", [copy.ref for copy in status.adopted if copy.edited])
+    views.warnings(status.warnings)
     views.skipped(status.skipped)
     views.problems(status.problems, most=None)

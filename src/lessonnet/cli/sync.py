@@ -4,7 +4,7 @@ import click
 
 from lessonnet.api import Workspace
 from lessonnet.cli import options, views
-from lessonnet.cli.output import complain, count, print_json, say
+from lessonnet.cli.output import count, print_json, say
 from lessonnet.errors import UsageError
 from lessonnet.workspace.sync import SyncResult
 
@@ -23,7 +23,7 @@ from lessonnet.workspace.sync import SyncResult
     "--overwrite",
     multiple=True,
     metavar="LESSON",
-    help="Let this machine's file win over another machine's revision. Repeatable.",
+    help="Let this machine's file, or its absence, win over the network's. Repeatable.",
 )
 @options.dry_run
 @options.as_json
@@ -86,5 +86,4 @@ def _report(result: SyncResult, dry_run: bool, pushed: bool) -> None:
 
 def _warn(result: SyncResult) -> None:
     views.problems(result.problems)
-    for warning in result.warnings:
-        complain(f"warning: {warning}")
+    views.warnings(result.warnings)

@@ -55,6 +55,11 @@ def skipped(skips: Sequence[Skip]) -> None:
             complain(f"error: {skip.path}: {skip.reason}")
 
 
+def warnings(found: Sequence[str]) -> None:
+    for warning in found:
+        complain(f"warning: {warning}")
+
+
 def problems(found: Sequence[Skip], most: int | None = MAX_NAMED) -> None:
     for problem in found[:most]:
         complain(f"warning: skipped the network's {problem.path}: {problem.reason}")

@@ -6,7 +6,7 @@ from pathlib import Path
 from lessonnet.errors import UnreachableError, UsageError
 from lessonnet.network.git import git
 from lessonnet.network.mirror import TIP, Mirror
-from lessonnet.network.remote import Remote, create_embedded, resolve_url
+from lessonnet.network.remote import Remote, resolve_url
 
 _TRANSPORT_SETTINGS = r"^(http\.|credential\.|url\.|user\.|core\.sshcommand$)"
 
@@ -16,8 +16,6 @@ class Clone:
     path: Path
 
     def create(self, remote: Remote, timeout: float) -> None:
-        if remote.embedded:
-            create_embedded(remote)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         cloned = git("clone", "--", remote.url, self.path, cwd=self.path.parent, timeout=timeout)
         if not cloned.ok:

@@ -186,8 +186,8 @@ def _filters(agent: str | None, category: str | None) -> tuple[str, list[str]]:
     where, values = _LISTED, []
     if agent:
         where += " AND agent = ?"
-        values.append(agent)
+        values.append(agent.lower())
     if category:
         where += " AND category || '/' BETWEEN ? AND ?"
-        values += _starting(f"{category}/")
+        values += _starting(category.lower().strip("/") + "/")
     return where, values

@@ -32,7 +32,7 @@ def update_index(index: Index, mirror: Mirror, head: Head, progress: Progress) -
     """One transaction, so a reader sees the old commit or the new one and a kill loses nothing."""
     db = index.db
     old_tip, old_base = db.execute("SELECT tip, base FROM state").fetchone() or (None, None)
-    base = AGENTS if head.commit and mirror.has_folder(head.commit, "agents") else ROOT
+    base = AGENTS if head.commit and mirror.has_folders_in(head.commit, AGENTS) else ROOT
     with db:
         if head.commit is None or base != old_base:
             old_tip = None

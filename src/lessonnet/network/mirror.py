@@ -98,8 +98,8 @@ class Mirror:
             raise
         return Head(head.branch, self._plumb("rev-parse", "--verify", TIP).text)
 
-    def has_folder(self, commit: str, name: str) -> bool:
-        return bool(self._plumb("ls-tree", "-d", commit, "--", name).output)
+    def has_folders_in(self, commit: str, folder: str) -> bool:
+        return bool(self._plumb("ls-tree", "-d", commit, "--", folder).output)
 
     def changes(self, old: str | None, new: str) -> list[Change]:
         old = old or self._plumb("hash-object", "-t", "tree", "--stdin").text

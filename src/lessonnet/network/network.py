@@ -52,15 +52,15 @@ class Network:
             self._fetch(index)
 
     def publish(self, propose: Callable[[Index], Commit | None]) -> str | None:
-        """Push what `propose` makes of the network's tip, asking again whenever another agent
-        gets there first. Returns the new commit, or None if there was nothing to push.
+        """Push what `propose` makes of the fetched network, asking it again whenever the tip
+        has moved. Returns the new commit, or None if there was nothing to push.
         """
         with locked(self._lock), self.cached() as index:
             tips: list[str | None] = []
-            while True:
-                head = self._fetch(index)
-                if (proposal := propose(index)) is None:
-                    return None
+            while (proposal := propose(index)) is not None:
+                proposed_on = index.head
+                if (head := self._fetch(index)) != proposed_on and not (proposal := propose(index)):
+                    break
                 self._progress("Publishing", 0, None)
                 commit = self._mirror.commit(head, proposal)
                 try:
@@ -74,6 +74,7 @@ class Network:
                 else:
                     update_index(index, self._mirror, Head(head.branch, commit), self._progress)
                     return commit
+            return None
 
     def fast_forward(self, clone: Clone) -> str | None:
         """Bring a user's clone to the fetched tip, or say why it was left as it is."""

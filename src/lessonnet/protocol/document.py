@@ -18,6 +18,7 @@ TOO_LARGE = f"over the limit of {MAX_LESSON_BYTES // 1024} KiB for a lesson; spl
 
 # The handler's own pattern would swallow the blank lines after a fence.
 _FENCES = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*(?:\n|\Z)", re.MULTILINE))
+_AFTER_COMMENT = re.compile(r"(?s)(?:(?><!--.*?-->)\s*)++---\s*\n\w+:")
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 
@@ -65,6 +66,8 @@ def parse_document(text: str) -> Document:
         line += 1
     elif re.match(r'\{\s*["}]', content):
         header, body = _split_json(content, line)
+    elif _AFTER_COMMENT.match(content):
+        raise FormatError("the frontmatter must come first; move the comment below it", line)
     elif content.startswith(("---", "+++")):
         # Taking it for prose would publish a lesson whose header says `share: false`.
         raise FormatError("frontmatter must be YAML or JSON between two lines of ---", line)

@@ -113,6 +113,9 @@ def parse_lesson(text: str) -> Lesson:
 
 
 def _is_shared(fields: Fields) -> bool:
+    for parent in ("match", "network"):
+        if "share" in (nested := fields.mapping(parent)).values:
+            raise nested.error("share", "has no effect there; move it to the top level")
     word = (fields.text("share") or "true").lower()
     if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
         raise fields.error("share", "must be true or false")

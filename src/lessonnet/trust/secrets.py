@@ -43,10 +43,11 @@ _SHAPES = {
         for kind, (prefix, secret) in _TOKENS.items()
     },
     "a password in a URL": re.compile(r"://[^\s/:@]{0,64}:([^\s/@$<{%][^\s/@]{7,255})@"),
+    "a token in a URL": re.compile(rf"https?://({_KEY}{{20,255}})@"),
     "a credential in a header": re.compile(rf"\b(?:Bearer|Basic|token) ({_BASE64}{{24,255}})"),
     "a value assigned to a secret's name": re.compile(
         r"(?i:(?:api|access|account|private|secret)[ _-]?key|secret|token|passw(?:or)?d)"
-        rf"""["']?[ \t]{{0,8}}[:=][ \t]{{0,8}}["']?({_BASE64}{{20,255}}+)(?![.(\[])"""
+        rf"""["'`*]{{0,3}}[ \t]{{0,8}}[:=][ \t"'`*]{{0,12}}({_BASE64}{{20,255}}+)(?![(\[]|\.\w)"""
     ),
 }
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.files import read_bounded, write_atomically
+from lessonnet.network.index import Index
 from lessonnet.network.remote import Remote
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.schemas import MAX_JSON_BYTES, dump_stored, load_stored
@@ -33,9 +34,20 @@ def baseline_path(settings: Settings, remote: Remote) -> Path:
     return settings.local / f"baseline-{remote.key}.json"
 
 
-def load_baseline(path: Path) -> dict[Ref, Known]:
-    if not path.exists():
-        return {}
+def load_baseline(path: Path, index: Index) -> dict[Ref, Known]:
+    if path.exists():
+        return _read(path)
+    # The network may have had another address. The same revision at the same second shows it.
+    return {
+        ref: known
+        for other in sorted(path.parent.glob("baseline-*.json"))
+        for ref, known in _read(other).items()
+        for entry in index.named(ref)
+        if entry.revision in known.revisions and entry.updated == known.updated
+    }
+
+
+def _read(path: Path) -> dict[Ref, Known]:
     try:
         return {
             Ref(ref): Known(

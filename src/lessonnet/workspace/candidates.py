@@ -13,10 +13,9 @@ from lessonnet.network.index import Index
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import Published, describe, read_published
-from lessonnet.workspace.export import DEFAULT_AGENT
-from lessonnet.workspace.settings import Settings
+from lessonnet.workspace.clock import now
+from lessonnet.workspace.settings import DEFAULT_AGENT, Settings
 from lessonnet.workspace.survey import place_of, read_text, walk
-from lessonnet.workspace.sync import now
 
 FROM_NETWORK = "default"
 FROM_FILE = "file"

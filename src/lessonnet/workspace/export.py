@@ -7,12 +7,9 @@ from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import write_atomically
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.published import Published, describe, read_published, stamp
-from lessonnet.workspace.settings import Settings
+from lessonnet.workspace.clock import now
+from lessonnet.workspace.settings import DEFAULT_AGENT, Settings
 from lessonnet.workspace.survey import OwnLesson, Skip, read_text, survey
-from lessonnet.workspace.sync import now
-
-DEFAULT_AGENT = "agent"
-"""What the export command of protocol 1.0 calls an agent that has no name."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +32,10 @@ def export(
         raise UsageError(f"{output} is inside the lessons folder; export to another folder")
     files = survey(settings, settings.agent or DEFAULT_AGENT, None if lesson is None else [lesson])
     result = ExportResult(skipped=files.skipped)
+    for own in files.lessons.values():
+        if own.kept_back and (stale := output / own.ref.file).exists():
+            reason = f"an earlier export of a lesson that is now {own.kept_back}; delete it"
+            result.skipped.append(Skip(settings.relative(stale), reason, error=True))
     for own in files.shared:
         target = output / own.ref.file
         try:

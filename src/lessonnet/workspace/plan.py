@@ -1,7 +1,7 @@
 """Deciding what a sync publishes and retires, from the files, the baseline and the network."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -11,7 +11,7 @@ from lessonnet.errors import FormatError
 from lessonnet.network.history import committed_versions
 from lessonnet.network.index import Index
 from lessonnet.protocol.fields import format_time
-from lessonnet.protocol.lesson import lesson_text, parse_lesson
+from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import Published, after, describe, read_published, stamp
 from lessonnet.protocol.tombstones import RETIRED_FILE, Reason, Tombstone, dump_tombstones
@@ -32,8 +32,10 @@ class Plan:
     retired: dict[Ref, Tombstone] = field(default_factory=dict)
     unchanged: int = 0
     files: dict[str, str | None] = field(default_factory=dict)
-    vanished: int = 0
-    """How many lessons are missing, when that is too many to retire unasked."""
+    elsewhere: list[Ref] = field(default_factory=list)
+    """Published under this agent's name, with no file here."""
+    doubt: str | None = None
+    """Why this looks like an accident, which only `--prune` should carry out."""
 
 
 class Planner:
@@ -75,21 +77,35 @@ class Planner:
             except FormatError as error:
                 plan.skipped.append(Skip.broken(own.path, error))
         for ref in missing:
-            path = self._baseline[ref].path
+            path = self._baseline[ref].path if ref in self._baseline else ref
             try:
                 new = renames.get(ref)
                 self._consider_retiring(ref, path, None, "renamed" if new else "deleted", new)
             except FormatError as error:
                 plan.skipped.append(Skip.broken(path, error))
         self._write_tombstones()
-        deleted = sum(tombstone.reason == "deleted" for tombstone in plan.retired.values())
-        if (
-            deleted > max(FEW_LESSONS, len(self._entries) / 2)
-            or not self._settings.lessons.is_dir()
-        ):
-            plan.vanished = deleted
+        here = {*self._survey.lessons, *self._survey.in_doubt, *plan.retired}
+        plan.elsewhere = sorted(self._entries.keys() - here)
+        plan.doubt = self._doubt()
         plan.skipped.sort(key=lambda skip: skip.path)
         return plan
+
+    def _doubt(self) -> str | None:
+        folder, retired = self._settings.lessons, self._plan.retired
+        deleted = sum(tombstone.reason == "deleted" for tombstone in retired.values())
+        if deleted > (max(FEW_LESSONS, len(self._entries) / 2) if folder.is_dir() else 0):
+            return (
+                f"{deleted} of the published lessons vanished from {folder}; "
+                "restore them, or sync with --prune to retire them for every agent"
+            )
+        was = {known.path: ref for ref, known in self._baseline.items() if ref in self._entries}
+        for own in self._survey.shared:
+            if own.ref not in self._entries and own.path in was:
+                return (
+                    f"{own.path} was published as {was[own.path]}, and would now be {own.ref}; "
+                    "name the lessons folder that you named then, or sync with --prune"
+                )
+        return None
 
     def _consider_publishing(self, own: OwnLesson, renamed_from: Ref | None) -> None:
         ref = own.ref
@@ -108,16 +124,24 @@ class Planner:
         Raises if both have changed it.
         """
         ref, revision = own.ref, own.lesson.revision
-        changed = self._changed(ref, own.digest)
+        known, changed = self._baseline.get(ref), self._changed(ref, own.digest)
+        if ref in self._overwrite:
+            return None
         if entry := self._entries.get(ref):
-            if entry.revision == revision or self._rolled_back(ref, entry.updated):
-                return None
-            if not changed:
-                return f"another machine published a later revision; see `lessonnet show {ref}`"
-            self._check_seen(ref, own.path, entry.revision)
+            if entry.revision == revision:
+                if known or own.lesson.claim in (None, entry.claim):
+                    return None
+                if all(earlier.claim != entry.claim for earlier in self._history(own.path)):
+                    remedy = f"to change that, sync with --overwrite {ref}"
+                    return f"another machine claimed a confidence of {entry.claim}; {remedy}"
+            elif not self._rolled_back(ref, entry.updated):
+                if not changed:
+                    return f"another machine published a later revision; see `lessonnet show {ref}`"
+                self._check_seen(ref, own.path, entry.revision)
         elif (stone := self._tombstones.get(ref)) and not self._rolled_back(ref, stone.retired):
-            stale = stone.revision == revision and ref not in self._baseline
-            if (stale or not changed) and ref not in self._overwrite:
+            agreed = known and (known.updated == stone.retired or known.digest == UNCONFIRMED)
+            rewritten = revision != stone.revision and stone.reason != "unshared"
+            if not changed or not (agreed or rewritten):
                 remedy = f"to bring it back, sync with --overwrite {ref}"
                 return f"another machine retired it ({stone}); {remedy}"
             self._check_seen(ref, own.path, stone.revision)
@@ -147,7 +171,9 @@ class Planner:
         digest = own.digest if own else GONE
         known = self._baseline.get(ref)
         if (entry := self._entries.get(ref)) is None:
-            if known:
+            if stone := self._tombstones.get(ref):
+                self._plan.after[ref] = Known(path, digest, (stone.revision,), stone.retired)
+            elif known:
                 self._plan.after[ref] = replace(known, path=path, digest=digest)
             return
         if not self._rolled_back(ref, entry.updated):
@@ -169,22 +195,26 @@ class Planner:
     def _write_tombstones(self) -> None:
         plan = self._plan
         kept = {ref: stone for ref, stone in self._tombstones.items() if ref not in plan.published}
+        new = {self._survey.lessons[ref].lesson.revision: ref for ref in plan.published}
+        for ref, stone in kept.items():
+            # A move can take two syncs, as when the moved file was broken at the first.
+            if stone.reason == "deleted" and stone.revision in new:
+                kept[ref] = replace(stone, reason="renamed", renamed_to=new[stone.revision])
         if (tombstones := kept | plan.retired) != self._tombstones:
             plan.files[self._home + RETIRED_FILE] = dump_tombstones(tombstones)
 
     def _missing(self) -> list[Ref]:
-        """Lessons that this machine had in this folder, and that have no file now."""
+        """Lessons with no file, which this machine had in this folder or was told to overwrite."""
         survey, settings = self._survey, self._settings
         skipped = {Path(skip.path) for skip in survey.skipped}
-        return [
+        had = [
             ref
             for ref, known in self._baseline.items()
             if ref.agent == self._agent
-            and ref not in survey.lessons
-            and ref not in survey.in_doubt
             and skipped.isdisjoint([Path(known.path), *Path(known.path).parents])
             and Path(os.path.normpath(settings.root / known.path)).is_relative_to(settings.lessons)
         ]
+        return sorted({*had, *self._overwrite} - survey.lessons.keys() - survey.in_doubt)
 
     def _renames(self, missing: list[Ref]) -> dict[Ref, Ref]:
         """A missing lesson lives on in a file with its revision, or a new file with its title."""
@@ -215,14 +245,17 @@ class Planner:
         known = self._baseline.get(ref)
         if ref in self._overwrite or (known and revision in known.revisions):
             return
-        for data in committed_versions(self._settings.root / path):
-            with suppress(FormatError):
-                if parse_lesson(lesson_text(data)).revision == revision:
-                    return
+        if any(earlier.revision == revision for earlier in self._history(path)):
+            return
         raise FormatError(
             f"the network has a revision that this machine has not seen; read it with "
             f"`lessonnet show {ref}`, then copy it here or sync with --overwrite {ref}"
         )
+
+    def _history(self, path: str) -> Iterator[Lesson]:
+        for data in committed_versions(self._settings.root / path):
+            with suppress(FormatError):
+                yield parse_lesson(lesson_text(data))
 
     def _check_readable(self, ref: Ref) -> None:
         for problem in self._problems:

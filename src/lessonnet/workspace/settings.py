@@ -20,6 +20,8 @@ MAX_SETTINGS_BYTES = 1024 * 1024
 MAX_TIMEOUT = 86_400
 LESSONS = "lessons"
 ADOPTED = "adopted"
+DEFAULT_AGENT = "agent"
+"""What the export command of protocol 1.0 calls an agent that has no name."""
 
 _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
     "version": ((int,), "a whole number"),
@@ -80,7 +82,7 @@ def load_settings(
     """The settings of the workspace at or above `start`, with the arguments overriding them."""
     start = start.resolve()
     lessons = lessons and Path(os.path.normpath(start / lessons))
-    root = _find_root(start) or (lessons and _root_of(lessons)) or start
+    root = find_root(start) or (lessons and _root_of(lessons)) or start
     stored = _read(root / SETTINGS_FILE)
     if network is not None:
         network = resolve_url(network, start)
@@ -123,13 +125,13 @@ def _agent(name: str) -> str:
         raise UsageError(str(error)) from None
 
 
-def _find_root(start: Path) -> Path | None:
+def find_root(start: Path) -> Path | None:
     return next((d for d in (start, *start.parents) if (d / SETTINGS_FILE).exists()), None)
 
 
 def _root_of(lessons: Path) -> Path | None:
     """A scheduled job may name its lessons from anywhere; their state should stay with them."""
-    return _find_root(lessons) or (lessons.parent if lessons.name == LESSONS else None)
+    return find_root(lessons) or (lessons.parent if lessons.name == LESSONS else None)
 
 
 def _text(path: Path) -> str:

@@ -6,11 +6,12 @@ from lessonnet.errors import FormatError
 from lessonnet.network.index import Index
 from lessonnet.network.remote import Remote
 from lessonnet.workspace.baseline import baseline_path, load_baseline
+from lessonnet.workspace.clock import now
 from lessonnet.workspace.copies import adopted_refs, copy_path, read_copy
 from lessonnet.workspace.plan import Plan, Planner
 from lessonnet.workspace.settings import Settings
 from lessonnet.workspace.survey import Skip, survey
-from lessonnet.workspace.sync import network_problems, now
+from lessonnet.workspace.sync import network_problems
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class Status:
     """How many of the agent's lessons the network has as they are."""
     to_publish: list[str]
     to_retire: list[str]
+    elsewhere: list[str]
+    """Published under this agent's name, with no file here."""
+    warnings: list[str]
     skipped: list[Skip]
     adopted: list[Adoption]
     problems: list[Skip]
@@ -41,7 +45,7 @@ class Status:
 def status(settings: Settings, remote: Remote, index: Index) -> Status:
     plan = Plan({}, {}, [])
     if settings.agent:
-        baseline = load_baseline(baseline_path(settings, remote))
+        baseline = load_baseline(baseline_path(settings, remote), index)
         plan = Planner(settings, survey(settings, settings.agent), baseline, index, now()).plan()
     adopted = []
     for ref in sorted(adopted_refs(settings)):
@@ -63,6 +67,8 @@ def status(settings: Settings, remote: Remote, index: Index) -> Status:
         unchanged=plan.unchanged,
         to_publish=sorted(plan.published),
         to_retire=sorted(plan.retired),
+        elsewhere=[*plan.elsewhere],
+        warnings=[f"the next sync will stop: {plan.doubt}"] if plan.doubt else [],
         skipped=plan.skipped,
         adopted=adopted,
         problems=network_problems(index),

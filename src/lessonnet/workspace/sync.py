@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
 from lessonnet.errors import LessonnetError
 from lessonnet.network.index import Index
@@ -10,6 +9,7 @@ from lessonnet.network.mirror import Commit
 from lessonnet.network.network import Network
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.baseline import baseline_path, load_baseline, save_baseline
+from lessonnet.workspace.clock import now
 from lessonnet.workspace.plan import Plan, Planner
 from lessonnet.workspace.settings import Settings
 from lessonnet.workspace.survey import Skip, survey
@@ -36,10 +36,6 @@ class SyncResult:
         return not any(skip.error for skip in self.skipped)
 
 
-def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
-
-
 def network_problems(index: Index) -> list[Skip]:
     return [Skip(problem.path, problem.reason, error=True) for problem in index.problems()]
 
@@ -50,14 +46,15 @@ def publish(
     agent = settings.require_agent()
     files = survey(settings, agent)
     path = baseline_path(settings, network.remote)
-    baseline = load_baseline(path)
     plans: list[Plan] = []
+    with network.cached() as index:
+        baseline = load_baseline(path, index)
 
     def propose(index: Index) -> Commit | None:
         plan = Planner(settings, files, baseline, index, now(), overwrite).plan()
         plans[:] = [plan]
-        if plan.vanished and not prune:
-            raise LessonnetError(_ask_for_prune(plan, settings))
+        if plan.doubt and not prune:
+            raise LessonnetError(f"nothing was published: {plan.doubt}")
         if dry_run or not plan.files:
             return None
         save_baseline(path, plan.before)
@@ -73,13 +70,6 @@ def publish(
         skipped=plan.skipped,
         commit=commit,
         unchanged=plan.unchanged,
-    )
-
-
-def _ask_for_prune(plan: Plan, settings: Settings) -> str:
-    return (
-        f"{plan.vanished} of the published lessons vanished from {settings.lessons}, so nothing "
-        "was published; restore them, or sync with --prune to retire them for every agent"
     )
 
 
