@@ -170,3 +170,8 @@ def test_numbers_are_read_as_meant():
 def test_a_bad_block_is_refused(block, cause):
     with pytest.raises(FormatError, match=cause):
         metadata(**block)
+
+
+@given(lessons())
+def test_removing_the_block_gives_back_the_authors_text(text):
+    assert export(text).lesson.document.without("network").text == text

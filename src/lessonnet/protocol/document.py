@@ -42,6 +42,12 @@ class Document:
             raise FormatError(f"cannot write `{key}` into this frontmatter; use plain `key: value`")
         return Document(header, self.body)
 
+    def without(self, *keys: str) -> "Document":
+        header = self.header
+        for key in keys:
+            header = parse_header(header.without(key), first_line=2)
+        return Document(header, self.body)
+
 
 def decode(data: bytes) -> str:
     """The text of a UTF-8 file, with LF line ends and no byte-order mark."""

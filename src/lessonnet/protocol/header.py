@@ -62,6 +62,18 @@ class Header:
         end = self._offset(self.end)
         return self.text[:end] + entry + self.text[end:]
 
+    def without(self, key: str) -> str:
+        """This text less one top-level key."""
+        if not (entry := self.text_of(key).rstrip()):
+            return self.text
+        start = self._offset(self.spans[key,][0])
+        before, after = self.text[:start], self.text[start + len(entry) :]
+        if not self.flow:
+            return before.rstrip(" ") + after.removeprefix("\n")
+        if before.rstrip().endswith(","):
+            return before.rstrip().removesuffix(",") + after
+        return before + after.lstrip().removeprefix(",")
+
     def _offset(self, position: Position) -> int:
         line, column = position
         return [0, *(found.end() for found in _LINE_BREAK.finditer(self.text))][line] + column

@@ -10,7 +10,7 @@ from lessonnet.errors import FormatError
 from lessonnet.protocol.document import decode
 
 if TYPE_CHECKING:
-    from jsonschema import Draft202012Validator
+    from jsonschema_rs import Draft202012Validator
 
 FORMAT_VERSION = 1
 MAX_JSON_BYTES = 16 * 1024 * 1024
@@ -49,14 +49,32 @@ def load_stored(data: bytes) -> dict[str, Any]:
     return stored
 
 
-def check_schema(name: str, value: dict[str, Any]) -> None:
-    if error := next(_validator(name).iter_errors(value), None):
-        raise FormatError(f"breaks {name}.schema.json at {error.json_path}: {error.message[:200]}")
+def is_valid(name: str, value: object) -> bool:
+    try:
+        return _validator(name).is_valid(value)
+    except ValueError:  # a value that JSON does not have, such as a TOML date
+        return False
+
+
+def check_schema(name: str, value: Any) -> None:
+    """jsonschema-rs gives the verdict, a hundred times sooner; jsonschema words the refusal."""
+    if is_valid(name, value):
+        return
+    from jsonschema import Draft202012Validator
+
+    for error in Draft202012Validator(load_schema(name)).iter_errors(value):
+        where = error.json_path[:200]
+        raise FormatError(f"breaks {name}.schema.json at {where}: {error.message[:200]}")
+    raise FormatError(f"breaks {name}.schema.json")
+
+
+@cache
+def load_schema(name: str) -> Any:
+    return json.loads((schema_directory() / f"{name}.schema.json").read_bytes())
 
 
 @cache
 def _validator(name: str) -> "Draft202012Validator":
-    from jsonschema import Draft202012Validator  # slow to import, and a quiet sync needs none
+    from jsonschema_rs import Draft202012Validator  # a quiet sync needs none
 
-    schema = json.loads((schema_directory() / f"{name}.schema.json").read_bytes())
-    return Draft202012Validator(schema)
+    return Draft202012Validator(load_schema(name), validate_formats=True)

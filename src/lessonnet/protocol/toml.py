@@ -1,0 +1,54 @@
+"""The TOML files that people write, checked by their schemas in words that people can act on."""
+
+import tomllib
+from difflib import get_close_matches
+from typing import Any
+
+from lessonnet.errors import FormatError
+from lessonnet.protocol.schemas import FORMAT_VERSION, is_valid, load_schema
+
+_TYPES = {
+    "string": "text in quotes",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+    "array": "a list in [brackets]",
+    "object": "a table",
+}
+
+
+def parse_toml(text: str, schema: str) -> dict[str, Any]:
+    try:
+        stored = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise FormatError(str(error)) from None
+    except (RecursionError, ValueError):
+        raise FormatError("holds nesting or a number that cannot be read") from None
+    version = stored.get("version", FORMAT_VERSION)
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise FormatError(f"has format version {version}; upgrade lessonnet to read it")
+    if not is_valid(schema, stored):
+        raise FormatError(_complaint(stored, load_schema(schema)))
+    return stored
+
+
+def _complaint(stored: dict[str, Any], schema: dict[str, Any]) -> str:
+    from jsonschema import Draft202012Validator
+
+    error: Any = next(Draft202012Validator(schema).iter_errors(stored), None)
+    if error is None:
+        return "holds `nan` or `inf`, where a number is needed"
+    path = [str(part) for part in error.absolute_path]
+    if error.validator == "additionalProperties":
+        known = error.schema["properties"]
+        key = next(key for key in error.instance if key not in known)
+        near = get_close_matches(key.lower(), known, n=1)
+        hint = f"did you mean `{near[0]}`?" if near else f"use {', '.join(known)}"
+        for table, inner in known.items():
+            inner = schema["$defs"][inner["$ref"].split("/")[-1]] if "$ref" in inner else inner
+            if key in inner.get("properties", ()):
+                hint = f"put it under [{'.'.join([*path, table])}]"
+        return f"`{'.'.join([*path, key])}` is not a setting; {hint}"
+    if error.validator == "type":
+        return f"`{'.'.join(path)}` must be {_TYPES[error.validator_value]}"
+    return f"`{'.'.join(path)}`: {error.message[:200]}"

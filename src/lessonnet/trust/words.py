@@ -1,0 +1,55 @@
+"""The words of a text that say what it is about."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from pathlib import Path
+
+from Stemmer import Stemmer
+
+# Grammar, and the words in which any rule on any subject is phrased.
+_EMPTY_WORDS = frozenset(
+    """
+    a about above after again against all also always am an and another any anything are as at
+    avoid be because been before being below between both but by can cannot could did do does doing
+    don done down during e each either else etc even ever every everything few first for from g get
+    gets give go had has have having he her here him his how i if in instead into is it its itself
+    just keep least let ll make makes making may me might more most much must my need needs never
+    no nor not of off on once one only onto or other others our out over own per prefer put rather
+    re s same shall she should so some something such t take than that the their them then there
+    these they this those through to too under unless until up upon us use used uses using ve very
+    via was way we were what whatever when whenever where whether which while who whose why will
+    with within without would yet you your
+    """.split()  # noqa: SIM905
+)
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: pairs stand for words
+_WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+)")
+
+
+def words(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return [pair or word for pair, word in _WORD.findall(folded)]
+
+
+def terms(text: str) -> list[str]:
+    return [_stem(word) for word in words(text) if word not in _EMPTY_WORDS]
+
+
+def senses(term: str) -> list[str]:
+    """The thesaurus's groups that hold a term, each under a name that no word has."""
+    return _thesaurus().get(term, [])
+
+
+@cache
+def _thesaurus() -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    text = Path(__file__).with_name("thesaurus.txt").read_text(encoding="utf-8")
+    for number, line in enumerate(text.splitlines()):
+        for term in () if line.startswith("#") else set(map(_stem, line.split())):
+            groups.setdefault(term, []).append(f"~{number}")
+    return groups
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    return str(Stemmer("english", 0).stemWord(word))  # a stemmer cannot be shared by threads
