@@ -24,6 +24,7 @@ test: lint
 
 bench: setup
 	$(BIN)/python benchmarks/scale.py
+	if [ -n "$$LESSONNET_TEST_DATA" ]; then $(BIN)/python benchmarks/conflicts.py; fi
 
 format: setup
 	$(BIN)/ruff check --fix-only --quiet .

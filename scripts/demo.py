@@ -45,7 +45,7 @@ class Agent:
         )
         if not quiet or done.returncode != exits:
             click.secho(f"{self.name}$ lessonnet {line}", bold=True)
-            click.echo(done.stdout.replace(f"{self.home}{os.sep}", "").expandtabs(4))
+            click.echo(aligned(done.stdout.replace(f"{self.home}{os.sep}", "")))
         if done.returncode != exits:
             sys.exit(f"that exited with {done.returncode}, where {exits} was expected")
 
@@ -53,6 +53,15 @@ class Agent:
         file = self.workspace / "lessons" / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8")
+
+
+def aligned(output: str) -> str:
+    """Piped tables are tab-separated. Line them up as a terminal would show them."""
+    rows = [line.split("\t") for line in output.split("\n")]
+    widths = [max(map(len, cells)) for cells in zip(*(r for r in rows if r[1:]), strict=True)]
+    return "\n".join(
+        "  ".join(map(str.ljust, row, widths)).rstrip() if row[1:] else row[0] for row in rows
+    )
 
 
 def scene(text: str) -> None:
@@ -63,6 +72,11 @@ def join(name: str, home: Path, *, quiet: bool = True) -> Agent:
     agent = Agent(name, home)
     agent.run(f"init --agent {name} --network ../network.git", quiet=quiet)
     return agent
+
+
+def confirm(agent: Agent) -> None:
+    for line in (f"adopt {REF}", f"feedback {REF} --helped", "sync"):
+        agent.run(line, quiet=True)
 
 
 def story(home: Path) -> None:
@@ -80,7 +94,34 @@ def story(home: Path) -> None:
     first.run("search rejected push")
     first.run(f"review {REF}")
     first.run(f"adopt {REF}")
-    first.run("status")
+    first.run(f"feedback {REF} --helped --reason 'Caught a rejected push'")
+    first.run("sync")
+
+    scene("Four more agents do the same. bot-7 adopts by policy, and five is not enough.")
+    for number in range(2, 6):
+        confirm(join(f"bot-{number}", home))
+    seventh = join("bot-7", home)
+    with (seventh.workspace / "lessonnet.toml").open("a", encoding="utf-8") as settings:
+        settings.write("[policy]\nauto_adopt = true\n")
+    seventh.run("adopt --auto --dry-run")
+
+    scene("With a sixth, it is.")
+    confirm(join("bot-6", home))
+    seventh.run("sync")
+    seventh.run(f"show {REF}")
+
+    scene("ada revises it. The new text has no evidence, so it waits for `update`.")
+    ada.write("git/check-push.md", LESSON + "\nOr look at the `flags` of each result.\n")
+    ada.run("sync")
+    seventh.run("sync", quiet=True)
+    seventh.run("status")
+    seventh.run("update")
+
+    scene("ada retires it. Copies are disabled, and keep their text.")
+    (ada.workspace / "lessons/git/check-push.md").unlink()
+    ada.run("sync")
+    seventh.run("sync")
+    seventh.run("ledger verify")
 
 
 if __name__ == "__main__":

@@ -9,5 +9,7 @@ def test_the_demo_tells_its_story_and_leaves_nothing_behind(tmp_path):
         [sys.executable, CHECKOUT / "scripts/demo.py"], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Adopted 1 lesson:\n  ada/git/check-push" in done.stdout
+    seventh = done.stdout[done.stdout.index("bot-7$") :]
+    events = ("5 is not above 5", "Adopted 1", "outdated", "Updated 1", "Disabled ada/", "is whole")
+    assert sorted(events, key=seventh.index) == list(events)
     assert not list(tmp_path.rglob("*.sqlite"))

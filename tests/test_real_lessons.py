@@ -26,7 +26,9 @@ def test_one_agent_publishes_them_and_another_adopts_them(alice, bob, hub, real_
 
     assert bob.refs() == result["published"]
     assert [review["valid"] for review in bob.json("review", "--all")] == [True] * 78
-    assert len(bob.json("adopt", "--all")["adopted"]) == 78
+    first = bob.json("adopt", "--all", code=1)
+    assert len(first["held"]) <= 0.2 * 78
+    assert len(first["adopted"] + bob.json("adopt", "--all", "--force")["adopted"]) == 78
     assert not any(copy["edited"] for copy in bob.json("status")["adopted"])
 
     originals = as_gptme_loads(alice.lessons)

@@ -11,16 +11,23 @@ from lessonnet.errors import LessonnetError, UnknownLessonError, UnreachableErro
 if TYPE_CHECKING:
     from lessonnet.api import Workspace
     from lessonnet.workspace.adopt import AdoptResult
+    from lessonnet.workspace.audit import LedgerCheck
     from lessonnet.workspace.catalog import Details, Listing
     from lessonnet.workspace.export import ExportResult
+    from lessonnet.workspace.local import Dropped, Feedback, Forked
     from lessonnet.workspace.review import Review
     from lessonnet.workspace.status import Status
     from lessonnet.workspace.sync import SyncResult
+    from lessonnet.workspace.update import UpdateResult
 
 __all__ = [
     "AdoptResult",
     "Details",
+    "Dropped",
     "ExportResult",
+    "Feedback",
+    "Forked",
+    "LedgerCheck",
     "LessonnetError",
     "Listing",
     "Review",
@@ -28,15 +35,23 @@ __all__ = [
     "SyncResult",
     "UnknownLessonError",
     "UnreachableError",
+    "UpdateResult",
     "UsageError",
     "Workspace",
 ]
 
+_HOMES = (
+    *("api", "workspace.adopt", "workspace.audit", "workspace.catalog", "workspace.export"),
+    *("workspace.local", "workspace.review", "workspace.status", "workspace.sync"),
+    "workspace.update",
+)
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module("lessonnet.api"), name)
+        for home in _HOMES if name in __all__ else ():
+            if hasattr(module := import_module(f"lessonnet.{home}"), name):
+                return getattr(module, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,6 +1,8 @@
 """The one way to read, write and lock a file."""
 
+import hashlib
 import os
+import platform
 import sqlite3
 import stat
 from collections.abc import Iterator
@@ -61,3 +63,10 @@ def locked(path: Path) -> Iterator[None]:
                 "if another lessonnet command is running, let it finish or stop it"
             ) from None
         yield
+
+
+def fingerprint(path: Path) -> str:
+    """Changes when the file is touched, copied or restored, or is seen from another host."""
+    found = path.stat()
+    facts = f"{platform.node()} {found.st_ino} {found.st_ctime_ns}"
+    return hashlib.sha256(os.fsencode(facts)).hexdigest()[:16]

@@ -145,6 +145,38 @@ class Agent:
     def copy(self, ref):
         return self.lessons / "adopted" / f"{ref}.md"
 
+    def show(self, ref):
+        return self.json("show", ref)[0]
+
+    def standing(self, ref):
+        """The adoption count and the confidence, after a fetch."""
+        self.sync("--pull-only")
+        found = self.show(ref)
+        return found["adoption_count"], round(found["confidence"], 3)
+
+    def vote(self, ref, helped=0, harmed=0):
+        """Adopt a lesson if need be, report on it, and publish that."""
+        self.sync("--pull-only")
+        if not ref.startswith(f"{self.name}/"):
+            self.json("adopt", ref, "--force")
+        for verdict in ["--helped"] * helped + ["--harmed"] * harmed:
+            self.json("feedback", ref, verdict)
+        return self.sync()
+
+    def adoption(self, ref):
+        return next(copy for copy in self.json("status")["adopted"] if copy["ref"] == ref)
+
+    def edit(self, file, old, new):
+        assert old in file.read_text()
+        file.write_text(file.read_text().replace(old, new))
+
+    def ledger(self):
+        files = sorted(self.root.glob(".lessonnet/ledger/*.jsonl"))
+        entries = [json.loads(line) for file in files for line in file.read_text().splitlines()]
+        for entry in entries:
+            validator("ledger").validate(entry)
+        return entries
+
     def configure(self, text):
         with (self.root / "lessonnet.toml").open("a") as settings:
             settings.write(f"{text}\n")
@@ -152,3 +184,7 @@ class Agent:
 
 def reasons(result):
     return {skip["path"]: skip["reason"] for skip in result["skipped"]}
+
+
+def held(result):
+    return {decision["ref"]: " ".join(decision["reasons"]) for decision in result["held"]}

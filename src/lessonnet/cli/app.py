@@ -7,6 +7,7 @@ import click
 COMMANDS = (
     *("init", "sync", "status"),
     *("list", "search", "show", "review", "adopt"),
+    *("feedback", "update", "drop", "fork", "ledger"),
     *("export", "import", "completion"),
 )
 

@@ -12,7 +12,7 @@ from lessonnet.errors import UsageError
 @click.option("--review", is_flag=True, help="Check them, and change nothing.")
 @click.option("--adopt", is_flag=True, help="Copy them into lessons/adopted/.")
 @options.lessons_to_make
-@click.option("-f", "--force", is_flag=True, help="Replace a copy that differs.")
+@options.force_adoption
 @options.dry_run
 @options.as_json
 def command(

@@ -83,6 +83,12 @@ def filters(function: _F) -> _F:
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+force_adoption = click.option(
+    "-f",
+    "--force",
+    is_flag=True,
+    help="Override a conflict or a flag; replace a copy that differs.",
+)
 dry_run = click.option("--dry-run", is_flag=True, help="Say what would happen; change nothing.")
 
 
@@ -96,6 +102,11 @@ def complete_lesson(
     return [CompletionItem(ref) for ref in refs] or [CompletionItem(prefix, type="file")]
 
 
+def workspace_options(function: _F) -> _F:
+    return agent(lessons(network(function)))
+
+
+lesson_name = click.argument("name", metavar="LESSON", shell_complete=complete_lesson)
 lesson_names = click.argument(
     "names", metavar="LESSON...", nargs=-1, shell_complete=complete_lesson
 )

@@ -1,11 +1,14 @@
 """Printing. Lessons come from strangers, so their text never reaches a terminal unescaped."""
 
 import json
+import shutil
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import cache
+from itertools import zip_longest
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -37,6 +40,21 @@ def say(text: str = "", colour: str | None = None) -> None:
 def say_lines(text: str) -> None:
     _hide_progress()
     click.echo(inert(text, keep="\n\t"), nl=not text.endswith("\n"))
+
+
+def say_diff(text: str) -> None:
+    for line in text.split("\n"):
+        say(line.expandtabs(), {"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+
+
+def side_by_side(headings: Sequence[str], texts: Sequence[str], indent: int) -> None:
+    width = max(20, (shutil.get_terminal_size().columns - indent) // len(texts) - 3)
+    columns = [
+        [*wrap(inert(heading), width), *wrap(inert(text), width)]
+        for heading, text in zip(headings, texts, strict=True)
+    ]
+    for row in zip_longest(*columns, fillvalue=""):
+        say((" " * indent + " | ".join(cell.ljust(width) for cell in row)).rstrip())
 
 
 def complain(text: str) -> None:

@@ -7,9 +7,7 @@ from lessonnet.errors import UsageError
 @click.command("review", cls=options.Command)
 @options.lesson_names
 @click.option("--all", "everything", is_flag=True, help="Every other agent's lessons.")
-@options.agent
-@options.lessons
-@options.network
+@options.workspace_options
 @options.as_json
 def command(names: tuple[str, ...], everything: bool, as_json: bool) -> None:
     """Check lessons before adopting them.

@@ -2,23 +2,23 @@ import sys
 
 import click
 
-from lessonnet.cli import options
-from lessonnet.cli.output import print_json, say, say_lines
+from lessonnet.cli import options, views
+from lessonnet.cli.output import print_json, say, say_lines, table
+from lessonnet.trust.evidence import Voter
+from lessonnet.workspace.catalog import Details
 
 
 @click.command("show", cls=options.Command)
-@click.argument("lesson", shell_complete=options.complete_lesson)
+@options.lesson_name
 @click.option("--raw", is_flag=True, help="Print the file and nothing else.")
-@options.agent
-@options.lessons
-@options.network
+@options.workspace_options
 @options.as_json
-def command(lesson: str, raw: bool, as_json: bool) -> None:
+def command(name: str, raw: bool, as_json: bool) -> None:
     """Show a lesson.
 
     LESSON is a ref (agent/category/slug), a lesson_id or a file's path.
     """
-    found = options.workspace().show(lesson)
+    found = options.workspace().show(name)
     if as_json:
         print_json([found])
     elif raw and not sys.stdout.isatty():
@@ -31,13 +31,35 @@ def command(lesson: str, raw: bool, as_json: bool) -> None:
             "revision": found.revision[:12],
             "status": found.status + (", adopted here" if found.adopted else ""),
             "updated": f"{found.updated} (created {found.created})",
-            "confidence": f"{found.confidence:.2f} {found.band}"
-            f" (the author claims {found.claimed_confidence:.2f})",
+            "confidence": views.confidence(found.confidence, found.disputed),
+            "from": _arithmetic(found),
             "adopters": str(found.adoption_count),
             "keywords": ", ".join(found.keywords),
         }
         for label, fact in facts.items():
             say(f"{label:12}{fact}")
         say()
+        if found.voters:
+            table(
+                ("voter", "adopter", "helped", "harmed", "weighs as", "says"),
+                map(_row, found.voters),
+            )
+            say()
         # The source and not rendered Markdown: a reader should see all that an agent will.
         say_lines(found.body.strip("\n"))
+
+
+def _arithmetic(found: Details) -> str:
+    helped = sum(voter.weighed_helped for voter in found.voters)
+    harmed = sum(voter.weighed_harmed for voter in found.voters)
+    return (
+        f"(2 * the author's claim of {found.claimed_confidence:.2f} + {helped:.4g} helped)"
+        f" / (2 + {helped:.4g} helped + {harmed:.4g} harmed)"
+    )
+
+
+def _row(voter: Voter) -> tuple[str, ...]:
+    adopter = "yes" if voter.counted else "automatic, with no evidence" if voter.holds else "no"
+    weight = f"+{voter.weighed_helped:.3g} -{voter.weighed_harmed:.3g}"
+    says = "; ".join(f"{note.verdict}: {note.text}" for note in voter.notes)
+    return voter.voter, adopter, str(voter.helped), str(voter.harmed), weight, says

@@ -10,10 +10,8 @@ from lessonnet.workspace.sync import SyncResult
 
 
 @click.command("sync", cls=options.Command)
-@options.agent
-@options.lessons
-@options.network
-@click.option("--pull-only", is_flag=True, help="Fetch, and publish nothing.")
+@options.workspace_options
+@click.option("--pull-only", is_flag=True, help="Fetch and tend adopted copies; publish nothing.")
 @click.option("--push-only", is_flag=True, help="Publish, and leave adopted copies alone.")
 @click.option("--list", "list_", is_flag=True, help="Fetch, and list the other agents' lessons.")
 @click.option("--init", is_flag=True, help="Fetch into the cache, and do no more.")
@@ -51,7 +49,7 @@ def command(
         result = workspace.fetch(rebuild=force)
     else:
         result = workspace.sync(
-            pull=not push_only,
+            pull=not (push_only or init),
             push=not (pull_only or init),
             dry_run=dry_run,
             prune=prune,
@@ -74,6 +72,17 @@ def _list(workspace: Workspace, as_json: bool) -> None:
 
 
 def _report(result: SyncResult, dry_run: bool, pushed: bool) -> None:
+    for old, new in result.renamed.items():
+        say(f"{'Would follow' if dry_run else 'Followed'} {old} to its new name, {new}.")
+    for disabled in result.disabled:
+        views.decision("Would disable" if dry_run else "Disabled", disabled)
+    views.refs("Would adopt" if dry_run else "Adopted", result.adopted, "green")
+    views.refs("Would update" if dry_run else "Updated", result.updated, "green")
+    if result.recorded:
+        say(f"{'Would publish' if dry_run else 'Published'} this agent's adoptions and feedback.")
+    if result.refreshed:
+        lessons = count(len(result.refreshed), "lesson")
+        say(f"{'Would refresh' if dry_run else 'Refreshed'} the evidence noted in {lessons}.")
     views.refs("Would publish" if dry_run else "Published", result.published, "green")
     views.refs("Would retire" if dry_run else "Retired", result.retired, "yellow")
     if pushed and not result.published and not result.retired:

@@ -4,11 +4,12 @@ import sys
 from collections import defaultdict
 from collections.abc import Sequence
 
-from lessonnet.cli.output import complain, count, print_json, say, table
-from lessonnet.workspace.adopt import AdoptResult
+from lessonnet.cli.output import complain, count, print_json, say, side_by_side, table
+from lessonnet.trust.bands import band
+from lessonnet.workspace.adopt import AdoptResult, Decision
 from lessonnet.workspace.catalog import Listing
 from lessonnet.workspace.review import Review
-from lessonnet.workspace.survey import Skip
+from lessonnet.workspace.survey import ADOPTED_COPY, Skip
 
 MAX_NAMED = 10
 
@@ -20,12 +21,13 @@ def listings(found: Sequence[Listing], as_json: bool, if_none: str) -> None:
         complain(if_none)
     else:
         table(
-            ("ref", "title", "confidence", "adopters", "adopted"),
+            ("ref", "title", "confidence", "claim", "adopters", "adopted"),
             (
                 (
                     listing.ref,
                     listing.title,
-                    f"{listing.confidence:.2f} {listing.band}",
+                    confidence(listing.confidence, listing.disputed),
+                    f"{listing.claimed_confidence:.2f}",
                     str(listing.adoption_count),
                     "yes" if listing.adopted else "",
                 )
@@ -45,7 +47,7 @@ def skipped(skips: Sequence[Skip]) -> None:
     """Name each broken file. Those left out on purpose are counted, when there are many."""
     by_reason = defaultdict(list)
     for skip in skips:
-        if not skip.error:
+        if not skip.error and skip.reason != ADOPTED_COPY:
             by_reason[skip.reason].append(skip.path)
     for reason, paths in by_reason.items():
         for what in paths if len(paths) <= 3 else [count(len(paths), "file")]:
@@ -79,33 +81,67 @@ def reviews(found: Sequence[Review], as_json: bool) -> None:
 
 
 def _review(review: Review) -> None:
-    verdict = ("adopted" if review.adopted else "valid") if review.valid else "not valid"
-    say(f"{review.ref}: {verdict}", "green" if review.valid else "red")
-    for label, lines in (
-        ("title", [review.title]),
-        ("rule", [review.rule]),
-        ("reason", review.reasons),
-        ("warning", review.warnings),
-    ):
-        for line in filter(None, lines):
-            say(f"  {label + ':':9}{line}")
+    needs_a_look = review.conflicts or review.flags
+    verdict = "adopted" if review.adopted else "needs a look" if needs_a_look else "valid"
+    colour = "yellow" if needs_a_look else "green"
+    say(
+        f"{review.ref}: {verdict if review.valid else 'not valid'}",
+        colour if review.valid else "red",
+    )
+    _facts("title", [review.title])
+    _facts("rule", [review.rule])
+    if review.confidence is not None:
+        claim = f"claimed {review.claimed_confidence:.2f}"
+        standing = confidence(review.confidence, review.disputed)
+        _facts("evidence", [f"{standing}; {claim}; {count(review.adoption_count, 'adopter')}"])
+    for conflict in review.conflicts:
+        _facts("conflict", [str(conflict)])
+        side_by_side(("This rule:", "That rule:"), (conflict.rule, conflict.local_rule), indent=4)
+        _facts("both on", [", ".join(conflict.shared_triggers)])
+    _facts("nearest", review.nearest)
+    _facts("warning", review.warnings)
+    said = {*review.flags, *map(str, review.conflicts)}
+    _facts("policy", ["would adopt it" if review.auto_adopt else "would not adopt it"])
+    _facts("reason", [reason for reason in review.reasons if reason not in said])
     say()
 
 
-def adoption(result: AdoptResult, as_json: bool, dry_run: bool) -> None:
+def _facts(label: str, lines: Sequence[str]) -> None:
+    for line in filter(None, lines):
+        say(f"  {label + ':':10}{line}")
+
+
+def confidence(value: float, disputed: bool) -> str:
+    return f"{value:.2f} {band(value)}{', disputed' if disputed else ''}"
+
+
+def decision(verb: str, decided: Decision, colour: str = "yellow") -> None:
+    say(f"{verb} {decided.ref}:", colour)
+    for reason in decided.reasons:
+        say(f"  {reason}")
+
+
+def backups(paths: Sequence[str]) -> None:
+    for path in paths:
+        say(f"Kept the edited copy as {path}")
+
+
+def adoption(result: AdoptResult, as_json: bool, dry_run: bool, by_policy: bool = False) -> None:
+    """The policy's holding a lesson back is its job, and no failure."""
+    verb = "Would adopt" if dry_run else "Adopted"
     if as_json:
         print_json(result)
     else:
-        refs("Would adopt" if dry_run else "Adopted", result.adopted, "green")
-        for backup in result.backups:
-            say(f"Kept the edited copy as {backup}")
+        for held in result.held:
+            decision("Held", held)
+        for ref in result.adopted if by_policy else ():
+            decision(verb, Decision(ref, result.reasons[ref]), "green")
+        refs(verb, [] if by_policy else result.adopted, "green")
+        backups(result.backups)
         if result.unchanged:
             say(f"Already adopted: {count(len(result.unchanged), 'lesson')}.")
-        for held in result.held:
-            say(f"Held {held.ref}:", "yellow")
-            for reason in held.reasons:
-                say(f"  {reason}")
         if not (result.adopted or result.unchanged or result.held):
             say("Nothing to adopt.")
-    if result.held:
+        warnings(result.warnings)
+    if result.held and not by_policy:
         sys.exit(1)

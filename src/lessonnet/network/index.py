@@ -13,10 +13,13 @@ from lessonnet.errors import DamagedCacheError, LessonnetError
 from lessonnet.files import LOCK_WAIT_SECONDS
 from lessonnet.network.mirror import Head
 from lessonnet.protocol.layout import AGENTS, ROOT
+from lessonnet.protocol.lesson import ACTIVE
 from lessonnet.protocol.names import Ref
+from lessonnet.protocol.records import Vote
 from lessonnet.protocol.tombstones import Tombstone
+from lessonnet.trust.evidence import Evidence, weigh
 
-INDEX_FILE = "index-1.sqlite"
+INDEX_FILE = "index-2.sqlite"
 """A change to the tables, or to what is read into them, takes a new number."""
 
 _TABLES = """
@@ -24,8 +27,15 @@ BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS state (branch, tip, base);
 CREATE TABLE IF NOT EXISTS lessons (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, ref TEXT, agent TEXT, category TEXT, lesson_id TEXT,
-    title, revision TEXT, claim, status, created, updated, clash DEFAULT 0
+    title, revision TEXT, claim, status, created, updated, snapshot,
+    confidence, adopters DEFAULT 0, disputed DEFAULT 0, clash DEFAULT 0
 );
+CREATE INDEX IF NOT EXISTS lessons_by_revision ON lessons (revision, agent);
+CREATE INDEX IF NOT EXISTS lessons_by_evidence ON lessons (clash, status, adopters, confidence);
+CREATE TABLE IF NOT EXISTS votes (path TEXT, agent TEXT, author TEXT, revision TEXT, vote);
+CREATE INDEX IF NOT EXISTS votes_by_path ON votes (path);
+CREATE INDEX IF NOT EXISTS votes_by_agent ON votes (agent);
+CREATE INDEX IF NOT EXISTS votes_by_revision ON votes (author, revision);
 CREATE INDEX IF NOT EXISTS lessons_by_ref ON lessons (ref);
 CREATE INDEX IF NOT EXISTS lessons_by_id ON lessons (lesson_id);
 CREATE INDEX IF NOT EXISTS lessons_by_agent ON lessons (clash, status, agent);
@@ -41,7 +51,10 @@ CREATE INDEX IF NOT EXISTS problems_by_ref ON problems (ref);
 PRAGMA user_version = 1;
 COMMIT;
 """
-_ENTRY = "path, ref, lesson_id, title, revision, claim, status, created, updated"
+_ENTRY = (
+    "path, ref, lesson_id, title, revision, claim, status, created, updated, "
+    "snapshot, confidence, adopters, disputed"
+)
 _LISTED = "clash = 0 AND status = 'active'"
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 
@@ -57,6 +70,15 @@ class Entry:
     status: str
     created: str
     updated: str
+    snapshot: int
+    """The adoption count that the file states."""
+    confidence: float
+    adopters: int
+    disputed: bool
+
+    @property
+    def active(self) -> bool:
+        return self.status == ACTIVE
 
 
 @dataclass(frozen=True)
@@ -117,6 +139,56 @@ class Index:
         rest = "FROM lessons WHERE (ref = ?1 OR lesson_id = ?1) AND +clash = 0 ORDER BY ref"
         return self._entries(rest, [name])
 
+    def entry(self, ref: str) -> Entry | None:
+        return next(iter(self._entries("FROM lessons WHERE ref = ? AND +clash = 0", [ref])), None)
+
+    def passing(self, confidence: float, adopters: int) -> list[Entry]:
+        """The lessons above both thresholds, best first."""
+        return self._entries(
+            f"FROM lessons WHERE {_LISTED} AND adopters > ? AND confidence > ? "
+            "ORDER BY confidence DESC, adopters DESC, ref",
+            [adopters, confidence],
+        )
+
+    def failing(self, confidence: float, adopters: int, limit: int) -> list[Entry]:
+        """The other lessons, most adopted first."""
+        return self._entries(
+            f"FROM lessons WHERE {_LISTED} AND NOT (adopters > ? AND confidence > ?) "
+            "ORDER BY adopters DESC, confidence DESC LIMIT ?",
+            [adopters, confidence, limit],
+        )
+
+    def votes_on(self, author: str, revision: str) -> dict[str, Vote]:
+        """Each agent's vote, summed over its machines. A rename keeps a revision, and so these."""
+        votes: dict[str, Vote] = {}
+        for agent, stored in self.db.execute(
+            "SELECT agent, vote FROM votes WHERE author = ? AND revision = ? ORDER BY path",
+            (author, revision),
+        ):
+            vote = Vote.from_json(json.loads(stored))
+            votes[agent] = votes[agent] + vote if agent in votes else vote
+        return votes
+
+    def evidence(self, author: str, revision: str, claim: float) -> Evidence:
+        return weigh(claim, author, self.votes_on(author, revision))
+
+    def records_of(self, agent: str) -> dict[str, list[Vote]]:
+        """An agent's votes, by the path of their record."""
+        records: dict[str, list[Vote]] = {}
+        for path, stored in self.db.execute(
+            "SELECT path, vote FROM votes WHERE agent = ?", [agent]
+        ):
+            records.setdefault(path, []).append(Vote.from_json(json.loads(stored)))
+        return records
+
+    def agents(self) -> set[str]:
+        """Everyone who has published a lesson or a vote."""
+        rows = self.db.execute(
+            f"SELECT DISTINCT agent FROM lessons WHERE {_LISTED} "
+            "UNION SELECT DISTINCT agent FROM votes"
+        )
+        return {agent for (agent,) in rows}
+
     def refs(self, prefix: str = "") -> list[str]:
         rows = self.db.execute(
             f"SELECT ref FROM lessons WHERE {_LISTED} AND ref BETWEEN ? AND ? ORDER BY ref",
@@ -148,6 +220,18 @@ class Index:
             for ref, reason, revision, created, retired, new in rows
         }
 
+    def tombstone(self, ref: str) -> Tombstone | None:
+        return self.tombstones(ref).get(Ref(ref))
+
+    def successor(self, ref: Ref) -> Ref:
+        """Where a lesson is now, or where it was last, after any number of renames."""
+        seen = {ref}
+        while not self.entry(ref) and (stone := self.tombstone(ref)):
+            if stone.renamed_to is None or stone.renamed_to in seen:
+                break
+            seen.add(ref := stone.renamed_to)
+        return ref
+
     def problems(self) -> list[Problem]:
         rows = self.db.execute(
             "SELECT path, ref, reason FROM problems UNION ALL "
@@ -175,7 +259,8 @@ def open_index(path: Path) -> Iterator[Index]:
 
 
 def _entry(row: Sequence[Any]) -> Entry:
-    return Entry(row[0], Ref(row[1]), *row[2:])
+    values: tuple[Any, ...] = (row[0], Ref(row[1]), *row[2:-1], bool(row[-1]))
+    return Entry(*values)
 
 
 def _starting(prefix: str) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """Bringing the index to a new commit, by reading only the files that changed."""
 
-import sqlite3
+import json
 from dataclasses import astuple, dataclass
 
 from lessonnet.errors import FormatError
@@ -13,10 +13,11 @@ from lessonnet.protocol.layout import AGENTS, ROOT, Place, locate
 from lessonnet.protocol.lesson import lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref, check_agent
 from lessonnet.protocol.published import read_published
+from lessonnet.protocol.records import RECORD_FILE, parse_record
 from lessonnet.protocol.schemas import JSON_TOO_LARGE, MAX_JSON_BYTES
 from lessonnet.protocol.tombstones import RETIRED_FILE, parse_tombstones
 
-_CONTENT_TABLES = ("lessons", "texts", "tombstones", "problems")
+_CONTENT_TABLES = ("lessons", "texts", "tombstones", "votes", "problems")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,16 +40,18 @@ def update_index(index: Index, mirror: Mirror, head: Head, progress: Progress) -
             for table in _CONTENT_TABLES:
                 db.execute(f"DELETE FROM {table}")
         if head.commit:
-            _Update(db, base).apply(mirror, mirror.changes(old_tip, head.commit), progress)
+            _Update(index, base).apply(mirror, mirror.changes(old_tip, head.commit), progress)
         db.execute("DELETE FROM state")
         db.execute("INSERT INTO state VALUES (?, ?, ?)", (head.branch, head.commit, base))
 
 
 class _Update:
-    def __init__(self, db: sqlite3.Connection, base: str) -> None:
-        self._db = db
+    def __init__(self, index: Index, base: str) -> None:
+        self._index = index
+        self._db = index.db
         self._base = base
         self._touched: set[str] = set()
+        self._to_weigh: set[tuple[str, str]] = set()
 
     def apply(self, mirror: Mirror, changes: list[Change], progress: Progress) -> None:
         files = [file for change in changes if (file := self._take(change))]
@@ -59,8 +62,10 @@ class _Update:
             try:
                 if file.ref:
                     self._add_lesson(file.path, file.ref, data)
-                else:
+                elif file.path.endswith(RETIRED_FILE):
                     self._add_tombstones(file, data)
+                else:
+                    self._add_record(file, data)
             except FormatError as error:
                 self._report(file.path, file.ref, str(error))
             progress("Indexing", done, len(files))
@@ -69,6 +74,18 @@ class _Update:
             "WHERE ref = ?1",
             ((ref,) for ref in self._touched),
         )
+        for revision, author in self._to_weigh:
+            self._weigh(revision, author)
+
+    def _weigh(self, revision: str, author: str) -> None:
+        for row, claim in self._db.execute(
+            "SELECT id, claim FROM lessons WHERE revision = ? AND agent = ?", (revision, author)
+        ).fetchall():
+            found = self._index.evidence(author, revision, claim)
+            self._db.execute(
+                "UPDATE lessons SET confidence = ?, adopters = ?, disputed = ? WHERE id = ?",
+                (found.confidence, found.adoption_count, found.disputed, row),
+            )
 
     def _take(self, change: Change) -> _File | None:
         """Forget what was at a path, and say whether there is something to read there now."""
@@ -100,8 +117,11 @@ class _Update:
             self._db.execute("DELETE FROM lessons WHERE id = ?", row[:1])
             self._db.execute("DELETE FROM texts WHERE rowid = ?", row[:1])
             self._touched.add(row[1])
-        self._db.execute("DELETE FROM tombstones WHERE path = ?", [path])
-        self._db.execute("DELETE FROM problems WHERE path = ?", [path])
+        self._to_weigh.update(
+            self._db.execute("SELECT revision, author FROM votes WHERE path = ?", [path])
+        )
+        for table in ("tombstones", "votes", "problems"):
+            self._db.execute(f"DELETE FROM {table} WHERE path = ?", [path])
 
     def _report(self, path: str, ref: Ref | None, reason: str) -> None:
         self._db.execute("INSERT OR REPLACE INTO problems VALUES (?, ?, ?)", (path, ref, reason))
@@ -117,11 +137,12 @@ class _Update:
             )
         title = lesson.title or ref.slug
         row = self._db.execute(
-            "INSERT OR REPLACE INTO lessons VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+            f"INSERT OR REPLACE INTO lessons VALUES (NULL, {'?, ' * 13}0, 0, 0)",
             (
                 *(path, ref, ref.agent, ref.category, metadata.lesson_id),
                 *(title, lesson.revision, metadata.confidence, lesson.status),
                 *(format_time(metadata.created), format_time(metadata.updated)),
+                *(metadata.adoption_count, metadata.confidence),
             ),
         )
         summary = " ".join((lesson.description, lesson.section("rule"), *lesson.keywords))
@@ -130,6 +151,15 @@ class _Update:
             (row.lastrowid, f"{title} {ref}", summary, lesson.document.body, lesson.document.head),
         )
         self._touched.add(ref)
+        self._to_weigh.add((lesson.revision, ref.agent))
+
+    def _add_record(self, file: _File, data: bytes) -> None:
+        for vote in parse_record(data):
+            self._db.execute(
+                "INSERT INTO votes VALUES (?, ?, ?, ?, ?)",
+                (file.path, file.agent, vote.ref.agent, vote.revision, json.dumps(vote.to_json())),
+            )
+            self._to_weigh.add((vote.revision, vote.ref.agent))
 
     def _add_tombstones(self, file: _File, data: bytes) -> None:
         self._db.executemany(
@@ -142,4 +172,5 @@ class _Update:
 
 
 def _is_meta(place: Place) -> bool:
-    return "/".join(place.path) == RETIRED_FILE
+    path = "/".join(place.path)
+    return path == RETIRED_FILE or bool(RECORD_FILE.fullmatch(path))

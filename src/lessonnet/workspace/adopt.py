@@ -1,22 +1,20 @@
-"""Copying other agents' lessons into lessons/adopted/."""
+"""Adopting the lessons that a person names."""
 
-import hashlib
-import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from lessonnet.errors import FormatError
-from lessonnet.files import write_atomically
 from lessonnet.progress import Progress
 from lessonnet.workspace.candidates import Candidate, Unreadable
-from lessonnet.workspace.copies import copy_path, read_copy, render_copy
-from lessonnet.workspace.review import review
-from lessonnet.workspace.settings import Settings
+from lessonnet.workspace.copies import render_copy
+from lessonnet.workspace.holdings import Holdings
+from lessonnet.workspace.review import Review, Reviewer
+
+FORCE_IT = "read it with `lessonnet review`, and pass --force to take it all the same"
 
 
 @dataclass(frozen=True)
-class Held:
+class Decision:
     ref: str
     reasons: list[str]
 
@@ -24,74 +22,89 @@ class Held:
 @dataclass(frozen=True)
 class AdoptResult:
     adopted: list[str] = field(default_factory=list)
-    held: list[Held] = field(default_factory=list)
+    held: list[Decision] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     """Already adopted at this revision."""
     backups: list[str] = field(default_factory=list)
     """Where `force` put the edited copies that it replaced."""
+    reasons: dict[str, list[str]] = field(default_factory=dict)
+    """Why each lesson was adopted."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def concerns(review: Review, taken: Collection[str]) -> list[str]:
+    """What holds a lesson for a person. Of a batch's duplicates, the first to be taken is free."""
+    return review.flags + [
+        str(conflict)
+        for conflict in review.conflicts
+        if not (conflict.in_batch and conflict.kind == "duplicate") or conflict.local in taken
+    ]
+
+
+def install(holdings: Holdings, candidate: Candidate, reasons: list[str], automatic: bool) -> None:
+    published = candidate.published
+    text = render_copy(published, candidate.ref, candidate.source, automatic=automatic)
+    holdings.install(candidate.ref, text, published.lesson, reasons)
 
 
 def adopt(
     candidates: Sequence[Candidate | Unreadable],
-    settings: Settings,
+    holdings: Holdings,
     progress: Progress,
     *,
     force: bool,
-    dry_run: bool,
 ) -> AdoptResult:
     result = AdoptResult()
-    taken: dict[str, str] = {}
-    reviews = review(candidates, settings)
-    for done, (candidate, verdict) in enumerate(zip(candidates, reviews, strict=True)):
+    reviewer = Reviewer(holdings)
+    revisions: dict[str, str | None] = {}
+    taken: set[str] = set()
+    progress("Reviewing", 0, None)
+    reviews = reviewer.review(candidates)
+    for done, (candidate, review) in enumerate(zip(candidates, reviews, strict=True)):
         progress("Adopting", done, len(candidates))
-        if isinstance(candidate, Unreadable) or not verdict.valid:
-            result.held.append(Held(verdict.ref, verdict.reasons))
-            continue
-        revision = candidate.published.lesson.revision
-        try:
-            if candidate.ref not in taken:
-                taken[candidate.ref] = revision
-                _adopt(candidate, settings, result, force=force, dry_run=dry_run)
-            elif taken[candidate.ref] != revision:
-                raise FormatError("another file in this batch has the same ref; adopt one of them")
-        except FormatError as error:
-            result.held.append(Held(candidate.ref, [str(error)]))
+        if isinstance(candidate, Unreadable) or not review.valid:
+            result.held.append(Decision(review.ref, review.reasons))
+        elif review.ref not in revisions:
+            revisions[review.ref] = review.revision
+            if _adopt(candidate, concerns(review, taken), holdings, result, force):
+                taken.add(reviewer.library.path_of(candidate.ref))
+        elif revisions[review.ref] != review.revision:
+            reason = "another file in this batch has the same ref; adopt one of them"
+            result.held.append(Decision(review.ref, [reason]))
     return result
 
 
 def _adopt(
-    candidate: Candidate, settings: Settings, result: AdoptResult, *, force: bool, dry_run: bool
-) -> None:
+    candidate: Candidate, concerns: list[str], holdings: Holdings, result: AdoptResult, force: bool
+) -> bool:
     ref = candidate.ref
-    path = copy_path(settings, ref)
-    if ref.agent == settings.agent:
-        raise FormatError("it is this agent's own lesson")
-    if not path.resolve().is_relative_to(settings.adopted.resolve()):
-        raise FormatError(f"a symlink leads {settings.relative(path)} elsewhere; remove the link")
-    text = render_copy(candidate.published, ref, candidate.source)
-    if path.exists():
+    copy = holdings.copies.get(ref)
+    current = copy is not None and copy.revision == candidate.published.lesson.revision
+    if copy and current and (copy.vouches or not force):
+        result.unchanged.append(ref)
+        if not copy.lesson.active:
+            result.warnings.append(f"the copy of {ref} is disabled; --force replaces it")
+        return False
+    held = []
+    if ref.agent == holdings.settings.agent:
+        held = ["it is this agent's own lesson"]
+    elif ref in holdings.broken and not force:
+        held = [f"its copy cannot be read ({holdings.broken[ref]}); pass --force to replace it"]
+    elif copy and not force:
+        state = "has local edits" if copy.edited else "is at another revision"
+        held = [f"its copy {state}; `lessonnet update` merges, and --force replaces it"]
+    elif concerns and not force:
+        held = [*concerns, FORCE_IT]
+    else:
+        reasons = ["adopted by hand", *(f"forced, though {concern}" for concern in concerns)]
         try:
-            copy = read_copy(settings, ref)
-        except FormatError:
-            copy = None
-        current = copy and copy.revision == candidate.published.lesson.revision
-        edited = not copy or copy.edited or not copy.lesson.active
-        if current and not (edited and force):
-            result.unchanged.append(ref)
-            return
-        if not force:
-            state = "has local edits" if edited else "is at another revision"
-            raise FormatError(f"{settings.relative(path)} {state}; pass --force to replace it")
-        if edited and not dry_run:
-            result.backups.append(settings.relative(_back_up(path, settings)))
-    if not dry_run:
-        write_atomically(path, text)
-    result.adopted.append(ref)
-
-
-def _back_up(path: Path, settings: Settings) -> Path:
-    digest = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
-    backup = settings.state / "replaced" / f"{path.stem}.{digest}.md"
-    backup.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copy(path, backup)
-    return backup
+            result.backups.extend(holdings.back_up(ref))
+            install(holdings, candidate, reasons, automatic=False)
+        except FormatError as error:
+            held = [str(error)]
+        else:
+            result.adopted.append(ref)
+            result.reasons[ref] = reasons
+    if held:
+        result.held.append(Decision(ref, held))
+    return not held

@@ -14,11 +14,9 @@ from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import Published, describe, read_published
 from lessonnet.workspace.clock import now
-from lessonnet.workspace.settings import DEFAULT_AGENT, Settings
+from lessonnet.workspace.settings import DEFAULT_AGENT, NO_NETWORK, Settings
 from lessonnet.workspace.survey import place_of, read_text, walk
 
-FROM_NETWORK = "default"
-FROM_FILE = "file"
 _MAX_COMPARED = 2000
 
 
@@ -27,7 +25,9 @@ class Candidate:
     ref: Ref
     published: Published
     source: str
-    """The name of the network that it came from, or FROM_FILE."""
+    """The name of the network that it came from, or NO_NETWORK."""
+    path: str | None = None
+    """Its file, if it is one of this workspace's own lessons."""
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ def is_file_name(name: str) -> bool:
     return os.path.isfile(name)  # noqa: PTH113
 
 
-def from_network(index: Index, refs: Sequence[str]) -> Iterator[Candidate]:
+def from_network(index: Index, refs: Sequence[str], settings: Settings) -> Iterator[Candidate]:
     for entry, text in index.texts(refs):
-        yield Candidate(entry.ref, read_published(parse_lesson(text)), FROM_NETWORK)
+        yield Candidate(entry.ref, read_published(parse_lesson(text)), settings.source)
 
 
 def from_folder(folder: Path, settings: Settings) -> list[Candidate | Unreadable]:
@@ -66,7 +66,7 @@ def from_file(file: Path, settings: Settings, folder: Path | None = None) -> Can
             return _own(lesson, file, settings)
         published = read_published(lesson)
         return Candidate(
-            _ref_of(published, file, folder or file.parent.parent), published, FROM_FILE
+            _ref_of(published, file, folder or file.parent.parent), published, NO_NETWORK
         )
     except FormatError as error:
         return Unreadable(settings.relative(file), str(error))
@@ -76,24 +76,26 @@ def resolve(name: str, settings: Settings, index: Index) -> Candidate | Unreadab
     if is_file_name(name):
         path = Path(name)
         return from_file(path.parent.resolve() / path.name, settings)
-    spellings = _spellings(name)
+    spellings = spellings_of(name)
     for spelling in spellings:
         entries = index.named(spelling)
         if len(entries) > 1:
             refs = ", ".join(entry.ref for entry in entries)
             raise UnknownLessonError(f"{name} is the lesson_id of several; name one of {refs}")
-        for candidate in from_network(index, [entry.ref for entry in entries]):
+        for candidate in from_network(index, [entry.ref for entry in entries], settings):
             return candidate
     for problem in index.problems():
         if problem.ref and (problem.ref in spellings or problem.ref.lesson_id in spellings):
             return Unreadable(problem.ref, f"{problem.path}: {problem.reason}")
     for spelling in spellings:
-        if tombstone := index.tombstones(spelling).get(Ref(spelling)):
+        if tombstone := index.tombstone(spelling):
             raise UnknownLessonError(f"{spelling} was retired by its author: {tombstone}")
     raise unknown(name, _worth_comparing(name, index))
 
 
-def unknown(name: str, refs: Sequence[str]) -> UnknownLessonError:
+def unknown(
+    name: str, refs: Sequence[str], remedy: str = "try `lessonnet sync`, then `search`"
+) -> UnknownLessonError:
     """The error for a name that is none of `refs`, suggesting those that are near it."""
     matcher = SequenceMatcher(b=name.lower()[:200], autojunk=False)
 
@@ -107,11 +109,11 @@ def unknown(name: str, refs: Sequence[str]) -> UnknownLessonError:
 
     scores = sorted((-nearness(ref), ref) for ref in refs)[:3]
     near = [ref for score, ref in scores if -score >= max(0.6, -scores[0][0] - 0.15)]
-    hint = f"did you mean {' or '.join(near)}?" if near else "try `lessonnet sync`, then `search`"
+    hint = f"did you mean {' or '.join(near)}?" if near else remedy
     return UnknownLessonError(f"no lesson is named {name[:200]}; {hint}")
 
 
-def _spellings(name: str) -> list[str]:
+def spellings_of(name: str) -> list[str]:
     """The name as typed, and as the ref or id that it would be with the usual slips undone."""
     name = name.encode(errors="replace").decode().strip()
     spellings = [name, name.lower()]
@@ -126,14 +128,15 @@ def _spellings(name: str) -> list[str]:
 def _worth_comparing(name: str, index: Index) -> list[str]:
     if index.size()[0] <= _MAX_COMPARED:
         return index.refs()
-    name = _spellings(name)[-1]
+    name = spellings_of(name)[-1]
     by_words = [entry.ref for entry in index.search(name.rpartition("/")[2], None, None, 200)]
     return list({*by_words, *index.refs(name.partition("/")[0] + "/")[:_MAX_COMPARED]})
 
 
 def _own(lesson: Lesson, file: Path, settings: Settings) -> Candidate:
     ref = Ref.of(settings.agent or DEFAULT_AGENT, place_of(file, settings))
-    return Candidate(ref, Published(lesson, describe(lesson, ref, now(), None)), FROM_FILE)
+    published = Published(lesson, describe(lesson, ref, now(), None))
+    return Candidate(ref, published, NO_NETWORK, settings.relative(file))
 
 
 def _ref_of(published: Published, file: Path, folder: Path) -> Ref:

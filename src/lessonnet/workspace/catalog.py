@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-from lessonnet.network.index import Entry
+from lessonnet.network.index import Entry, Index
 from lessonnet.protocol.fields import format_time
 from lessonnet.trust.bands import Band, band
+from lessonnet.trust.evidence import Evidence, Voter
 from lessonnet.workspace.candidates import Candidate
 
 Order = Literal["ref", "title", "confidence", "adoptions", "updated", "created"]
@@ -22,6 +23,7 @@ class Listing:
     band: Band
     claimed_confidence: float
     adoption_count: int
+    disputed: bool
     adopted: bool
     created: str
     updated: str
@@ -35,6 +37,7 @@ class Details(Listing):
     body: str
     text: str
     """The whole file."""
+    voters: list[Voter]
 
 
 # Names read from A to Z; numbers and times from the highest down.
@@ -55,10 +58,11 @@ def listings(entries: Iterable[Entry], adopted: Collection[str]) -> list[Listing
             lesson_id=entry.lesson_id,
             title=entry.title,
             revision=entry.revision,
-            confidence=entry.claim,
-            band=band(entry.claim),
+            confidence=entry.confidence,
+            band=band(entry.confidence),
             claimed_confidence=entry.claim,
-            adoption_count=0,  # counted from adopters' records, never from the author's snapshot
+            adoption_count=entry.adopters,
+            disputed=entry.disputed,
             adopted=entry.ref in adopted,
             created=entry.created,
             updated=entry.updated,
@@ -72,7 +76,7 @@ def ordered(found: Iterable[Listing], order: Order) -> list[Listing]:
     return sorted(found, key=key, reverse=descending)
 
 
-def entry_of(candidate: Candidate) -> Entry:
+def _entry_of(candidate: Candidate, evidence: Evidence) -> Entry:
     lesson, metadata = candidate.published.lesson, candidate.published.metadata
     return Entry(
         path=candidate.ref.file,
@@ -84,12 +88,18 @@ def entry_of(candidate: Candidate) -> Entry:
         status=lesson.status,
         created=format_time(metadata.created),
         updated=format_time(metadata.updated),
+        snapshot=metadata.adoption_count,
+        confidence=evidence.confidence,
+        adopters=evidence.adoption_count,
+        disputed=evidence.disputed,
     )
 
 
-def details(candidate: Candidate, adopted: Collection[str]) -> Details:
+def details(candidate: Candidate, index: Index, adopted: Collection[str]) -> Details:
     lesson = candidate.published.lesson
-    [listing] = listings([entry_of(candidate)], adopted)
+    claim = candidate.published.metadata.confidence
+    evidence = index.evidence(candidate.ref.agent, lesson.revision, claim)
+    [listing] = listings([_entry_of(candidate, evidence)], adopted)
     return Details(
         **{field.name: getattr(listing, field.name) for field in fields(listing)},
         status=lesson.status,
@@ -97,4 +107,5 @@ def details(candidate: Candidate, adopted: Collection[str]) -> Details:
         keywords=list(lesson.keywords),
         body=lesson.document.body,
         text=lesson.text,
+        voters=evidence.voters,
     )

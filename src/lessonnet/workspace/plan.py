@@ -16,8 +16,10 @@ from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import Published, after, describe, read_published, stamp
 from lessonnet.protocol.tombstones import RETIRED_FILE, Reason, Tombstone, dump_tombstones
 from lessonnet.workspace.baseline import GONE, UNCONFIRMED, Known
+from lessonnet.workspace.reports import Records, Snapshots, records
 from lessonnet.workspace.settings import Settings
 from lessonnet.workspace.survey import OwnLesson, Skip, Survey
+from lessonnet.workspace.tally import Tally
 
 FEW_LESSONS = 3
 
@@ -32,6 +34,8 @@ class Plan:
     retired: dict[Ref, Tombstone] = field(default_factory=dict)
     unchanged: int = 0
     files: dict[str, str | None] = field(default_factory=dict)
+    refreshed: list[Ref] = field(default_factory=list)
+    records: Records = field(default_factory=Records)
     elsewhere: list[Ref] = field(default_factory=list)
     """Published under this agent's name, with no file here."""
     doubt: str | None = None
@@ -48,6 +52,7 @@ class Planner:
         baseline: Mapping[Ref, Known],
         index: Index,
         now: datetime,
+        tally: Tally,
         overwrite: Collection[Ref] = (),
     ) -> None:
         self._settings = settings
@@ -62,6 +67,8 @@ class Planner:
         self._tombstones = index.tombstones(f"{self._agent}/")
         self._problems = [p for p in index.problems() if p.path.startswith(self._home)]
         self._plan = Plan(dict(baseline), dict(baseline), list(survey.skipped))
+        self._records = records(self._agent, tally, index, {own.ref for own in survey.shared})
+        self._snapshots = Snapshots(self._agent, index, self._records)
 
     def plan(self) -> Plan:
         plan = self._plan
@@ -84,11 +91,21 @@ class Planner:
             except FormatError as error:
                 plan.skipped.append(Skip.broken(path, error))
         self._write_tombstones()
+        self._report()
         here = {*self._survey.lessons, *self._survey.in_doubt, *plan.retired}
         plan.elsewhere = sorted(self._entries.keys() - here)
         plan.doubt = self._doubt()
         plan.skipped.sort(key=lambda skip: skip.path)
         return plan
+
+    def _report(self) -> None:
+        plan = self._plan
+        plan.records = self._records
+        plan.files |= self._records.files
+        for ref, (path, text) in self._snapshots.stale(self._survey).items():
+            if path not in plan.files:
+                plan.files[path] = text
+                plan.refreshed.append(ref)
 
     def _doubt(self) -> str | None:
         folder, retired = self._settings.lessons, self._plan.retired
@@ -151,7 +168,7 @@ class Planner:
         ref, plan = own.ref, self._plan
         entry, tombstone = self._entries.get(ref), self._tombstones.get(ref)
         earlier = self._published(ref) or (self._published(renamed_from) if renamed_from else None)
-        metadata = describe(own.lesson, ref, self._now, earlier)
+        metadata = self._snapshots.filled(describe(own.lesson, ref, self._now, earlier), own)
         if tombstone and not entry:
             created, retired = map(datetime.fromisoformat, (tombstone.created, tombstone.retired))
             metadata = replace(metadata, created=created, updated=after(retired, self._now))

@@ -1,41 +1,119 @@
-"""Judging a candidate before it is adopted."""
+"""Judging candidates before they are adopted."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from lessonnet.protocol.names import Ref
+from lessonnet.trust.bands import Band, band
+from lessonnet.trust.hidden import find_hidden
+from lessonnet.trust.screen import screen
 from lessonnet.trust.weaknesses import weaknesses
 from lessonnet.workspace.candidates import Candidate, Unreadable
-from lessonnet.workspace.copies import copy_path
-from lessonnet.workspace.settings import Settings
+from lessonnet.workspace.holdings import Holdings
+from lessonnet.workspace.library import Comparison, Conflict, Library
+
+ALL_CLEAR = "it has no conflict, and the screen flags nothing"
 
 
 @dataclass(frozen=True)
 class Review:
     ref: str
     valid: bool
-    """Whether the lesson is one that this workspace can adopt at all."""
+    """Whether it can be adopted at all. `force` does not change that."""
     reasons: list[str]
+    """Why the policy would adopt it, or why not."""
+    auto_adopt: bool = False
+    conflicts: list[Conflict] = field(default_factory=list)
+    nearest: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    """What the screen holds for a person. They are among the warnings too."""
     warnings: list[str] = field(default_factory=list)
     title: str = ""
     rule: str = ""
     adopted: bool = False
+    revision: str | None = None
+    confidence: float | None = None
+    band: Band | None = None
+    claimed_confidence: float | None = None
+    adoption_count: int = 0
+    disputed: bool = False
 
 
-def review(candidates: Iterable[Candidate | Unreadable], settings: Settings) -> list[Review]:
-    return [_review(candidate, settings) for candidate in candidates]
+class Reviewer:
+    def __init__(self, holdings: Holdings) -> None:
+        self.holdings = holdings
+        self.library = Library(holdings)
+        self._dropped = {holdings.index.successor(ref) for ref in holdings.stances.all_dropped()}
+        self._held = holdings.stances.all_held_here()
+
+    def review(self, candidates: Sequence[Candidate | Unreadable]) -> list[Review]:
+        defects = [_defects(candidate) for candidate in candidates]
+        batch = {
+            number: (it.path or self.library.path_of(it.ref), it.published.lesson)
+            for number, it in enumerate(candidates)
+            if isinstance(it, Candidate) and not defects[number]
+        }
+        comparisons = dict(zip(batch, self.library.compare([*batch.values()]), strict=True))
+        return [
+            self._review(it, defects[number], comparisons.get(number, Comparison([], [])))
+            if isinstance(it, Candidate)
+            else Review(it.ref, valid=False, reasons=defects[number])
+            for number, it in enumerate(candidates)
+        ]
+
+    def bars(self, ref: Ref, revision: str) -> list[str]:
+        """What keeps the policy from a lesson, whatever its text and its evidence."""
+        holdings = self.holdings
+        copy = holdings.copies.get(ref)
+        checks = {
+            "it is this agent's own lesson": ref.agent == holdings.settings.agent,
+            "it is already adopted": copy is not None and copy.revision == revision,
+            "its copy here cannot be read": ref in holdings.broken,
+            "this agent dropped it": not copy and ref in self._dropped,
+            "its copy is missing from this workspace": not copy and ref in self._held,
+            "its copy was disabled by hand": copy is not None
+            and not (copy.lesson.active or copy.disabled_by),
+        }
+        bans = holdings.settings.policy.bans(ref)
+        return [reason for reason, applies in checks.items() if applies] + bans
+
+    def _review(self, candidate: Candidate, defects: list[str], compared: Comparison) -> Review:
+        ref, lesson = candidate.ref, candidate.published.lesson
+        index = self.holdings.index
+        entry = index.entry(ref)
+        claim = candidate.published.metadata.confidence
+        evidence = index.evidence(ref.agent, lesson.revision, claim)
+        policy = self.holdings.settings.policy
+        met, unmet = policy.thresholds(evidence.confidence, evidence.adoption_count)
+        flags = [str(flag) for flag in screen(lesson)]
+        against = [*defects, *flags, *map(str, compared.conflicts)]
+        against += [*self.bars(ref, lesson.revision), *unmet]
+        if not against and (entry is None or entry.revision != lesson.revision):
+            against = ["it is not the network's current revision"]
+        return Review(
+            ref=ref,
+            valid=not defects,
+            reasons=against or [*met, ALL_CLEAR],
+            auto_adopt=not against,
+            conflicts=compared.conflicts,
+            nearest=compared.nearest,
+            flags=flags,
+            warnings=flags + weaknesses(lesson, ref),
+            title=lesson.title,
+            rule=lesson.rule,
+            adopted=ref in self.holdings.copies,
+            revision=lesson.revision,
+            confidence=evidence.confidence,
+            band=band(evidence.confidence),
+            claimed_confidence=claim,
+            adoption_count=evidence.adoption_count,
+            disputed=evidence.disputed,
+        )
 
 
-def _review(candidate: Candidate | Unreadable, settings: Settings) -> Review:
+def _defects(candidate: Candidate | Unreadable) -> list[str]:
     if isinstance(candidate, Unreadable):
-        return Review(candidate.ref, valid=False, reasons=[candidate.reason])
+        return [candidate.reason]
     lesson = candidate.published.lesson
-    reasons = [] if lesson.active else [f"its status is {lesson.status}"]
-    return Review(
-        ref=candidate.ref,
-        valid=not reasons,
-        reasons=reasons,
-        warnings=weaknesses(lesson, candidate.ref),
-        title=lesson.title,
-        rule=lesson.rule,
-        adopted=copy_path(settings, candidate.ref).exists(),
-    )
+    inactive = [] if lesson.active else [f"its status is {lesson.status}"]
+    return inactive + [f"blocked at {hidden}" for hidden in find_hidden(lesson)]

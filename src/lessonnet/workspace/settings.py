@@ -1,10 +1,8 @@
 """`lessonnet.toml`: finding it, reading it and writing it."""
 
 import os
-import tomllib
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +11,9 @@ from lessonnet.files import locked, read_bounded, write_atomically
 from lessonnet.network.remote import resolve_url
 from lessonnet.protocol.document import decode
 from lessonnet.protocol.names import check_agent
+from lessonnet.protocol.toml import parse_toml
+from lessonnet.trust.policy import Policy
+from lessonnet.workspace.ledger import Ledger
 
 SETTINGS_FILE = "lessonnet.toml"
 SETTINGS_VERSION = 1
@@ -20,16 +21,11 @@ MAX_SETTINGS_BYTES = 1024 * 1024
 MAX_TIMEOUT = 86_400
 LESSONS = "lessons"
 ADOPTED = "adopted"
+DEFAULT_NETWORK = "default"
+NO_NETWORK = "file"
+"""The source of a lesson that came from a file, or is the agent's own."""
 DEFAULT_AGENT = "agent"
 """What the export command of protocol 1.0 calls an agent that has no name."""
-
-_KINDS: dict[str, tuple[tuple[type, ...], str]] = {
-    "version": ((int,), "a whole number"),
-    "agent": ((str,), "text in quotes"),
-    "network": ((str,), "text in quotes"),
-    "lessons": ((str,), "text in quotes"),
-    "timeout": ((int, float), "a number of seconds"),
-}
 
 
 @dataclass(frozen=True)
@@ -39,6 +35,9 @@ class Settings:
     agent: str | None
     network: str | None
     timeout: float
+    policy: Policy
+    source: str = DEFAULT_NETWORK
+    """The network's name in adopted copies and in the ledger."""
 
     @property
     def adopted(self) -> Path:
@@ -53,6 +52,10 @@ class Settings:
     def local(self) -> Path:
         """What is true of this machine only. Git ignores it."""
         return self.state / "local"
+
+    @property
+    def ledger(self) -> Ledger:
+        return Ledger(self.state)
 
     def relative(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.root)).as_posix()
@@ -97,6 +100,7 @@ def load_settings(
         agent=stored.get("agent") if agent is None else _agent(agent),
         network=network,
         timeout=timeout,
+        policy=_policy(stored.get("policy", {})),
     )
 
 
@@ -116,6 +120,15 @@ def write_settings(root: Path, agent: str, network: str | None, force: bool) -> 
             raise UsageError(f"{path} already sets another {key}; pass --force to change it")
         document[key] = value
     write_atomically(path, document.as_string())
+
+
+def _policy(stored: dict[str, Any]) -> Policy:
+    lists: dict[str, Any] = {
+        key: [name.lower() for name in names]
+        for key, names in stored.items()
+        if isinstance(names, list)
+    }
+    return Policy(**stored | lists)
 
 
 def _agent(name: str) -> str:
@@ -145,26 +158,9 @@ def _read(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
     try:
-        stored = tomllib.loads(_text(path))
-        _check(stored)
-    except (FormatError, tomllib.TOMLDecodeError) as error:
+        stored = parse_toml(_text(path), "settings")
+        if "agent" in stored:
+            check_agent(stored["agent"])
+    except FormatError as error:
         raise UsageError(f"{path}: {error}") from None
-    except (RecursionError, ValueError):
-        raise UsageError(f"{path}: holds nesting or a number that cannot be read") from None
     return stored
-
-
-def _check(stored: dict[str, Any]) -> None:
-    version = stored.get("version", SETTINGS_VERSION)
-    if isinstance(version, int) and version > SETTINGS_VERSION:
-        raise FormatError(f"has format version {version}; upgrade lessonnet to read it")
-    for key, value in stored.items():
-        if key not in _KINDS:
-            near = get_close_matches(key.lower(), _KINDS, n=1)
-            hint = f"did you mean `{near[0]}`?" if near else f"use {', '.join(_KINDS)}"
-            raise FormatError(f"`{key}` is not a setting; {hint}")
-        types, description = _KINDS[key]
-        if type(value) not in types:
-            raise FormatError(f"`{key}` must be {description}")
-    if "agent" in stored:
-        check_agent(stored["agent"])

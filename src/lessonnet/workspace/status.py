@@ -1,17 +1,19 @@
 """Where a workspace stands, by the last fetch."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-from lessonnet.errors import FormatError
 from lessonnet.network.index import Index
 from lessonnet.network.remote import Remote
 from lessonnet.workspace.baseline import baseline_path, load_baseline
 from lessonnet.workspace.clock import now
-from lessonnet.workspace.copies import adopted_refs, copy_path, read_copy
+from lessonnet.workspace.copies import Copy, copy_path
+from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.plan import Plan, Planner
-from lessonnet.workspace.settings import Settings
+from lessonnet.workspace.receive import evidence_of, is_absent, retirement
 from lessonnet.workspace.survey import Skip, survey
 from lessonnet.workspace.sync import network_problems
+from lessonnet.workspace.update import is_due
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,24 @@ class Adoption:
     ref: str
     path: str
     revision: str
+    confidence: float
+    automatic: bool
     edited: bool
+    outdated: bool
+    retired: bool
+    disputed: bool
+    disabled: bool
+    absent: bool
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A reason that an adopter gave with its feedback on one of this agent's lessons."""
+
+    ref: str
+    voter: str
+    verdict: Literal["helped", "harmed"]
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -36,26 +55,31 @@ class Status:
     to_retire: list[str]
     elsewhere: list[str]
     """Published under this agent's name, with no file here."""
+    disputed: list[str]
+    """Own lessons that some voter found harmful on balance."""
+    feedback: list[Remark]
+    adopted: list[Adoption]
     warnings: list[str]
     skipped: list[Skip]
-    adopted: list[Adoption]
     problems: list[Skip]
 
 
-def status(settings: Settings, remote: Remote, index: Index) -> Status:
-    plan = Plan({}, {}, [])
-    if settings.agent:
+def status(holdings: Holdings, remote: Remote) -> Status:
+    settings, index = holdings.settings, holdings.index
+    plan, own = Plan({}, {}, []), []
+    if agent := settings.agent:
         baseline = load_baseline(baseline_path(settings, remote), index)
-        plan = Planner(settings, survey(settings, settings.agent), baseline, index, now()).plan()
-    adopted = []
-    for ref in sorted(adopted_refs(settings)):
-        path = settings.relative(copy_path(settings, ref))
-        try:
-            copy = read_copy(settings, ref)
-        except FormatError as error:
-            plan.skipped.append(Skip.broken(path, error))
-        else:
-            adopted.append(Adoption(ref, path, copy.revision, copy.edited))
+        files = survey(settings, agent)
+        plan = Planner(settings, files, baseline, index, now(), holdings.tally).plan()
+        own = sorted(index.published_by(agent), key=lambda entry: entry.ref)
+    for ref, error in holdings.broken.items():
+        plan.skipped.append(Skip.broken(settings.relative(copy_path(settings, ref)), error))
+    warnings = holdings.tally.warnings()
+    if plan.doubt:
+        warnings.append(f"the next sync will stop: {plan.doubt}")
+    for ref in holdings.stances.all_held_here():
+        if ref not in holdings.copies and ref not in holdings.broken:
+            warnings.append(f"{ref} is adopted, but has no copy here; `adopt` or `drop` it")
     lessons, agents = index.size()
     return Status(
         agent=settings.agent,
@@ -68,8 +92,32 @@ def status(settings: Settings, remote: Remote, index: Index) -> Status:
         to_publish=sorted(plan.published),
         to_retire=sorted(plan.retired),
         elsewhere=[*plan.elsewhere],
-        warnings=[f"the next sync will stop: {plan.doubt}"] if plan.doubt else [],
+        disputed=[entry.ref for entry in own if entry.disputed],
+        feedback=[
+            Remark(entry.ref, voter.voter, note.verdict, note.text)
+            for entry in own
+            for voter in index.evidence(entry.ref.agent, entry.revision, entry.claim).voters
+            for note in voter.notes
+        ],
+        adopted=[_adoption(holdings, index, copy) for copy in holdings.copies.values()],
+        warnings=warnings,
         skipped=plan.skipped,
-        adopted=adopted,
         problems=network_problems(index),
+    )
+
+
+def _adoption(holdings: Holdings, index: Index, copy: Copy) -> Adoption:
+    evidence = evidence_of(index, copy)
+    return Adoption(
+        ref=copy.ref,
+        path=holdings.settings.relative(copy.path),
+        revision=copy.revision,
+        confidence=evidence.confidence,
+        automatic=copy.automatic,
+        edited=copy.edited,
+        outdated=is_due(holdings, copy),
+        retired=retirement(index, copy) is not None,
+        disputed=evidence.disputed,
+        disabled=not copy.lesson.active,
+        absent=index.head is not None and is_absent(index, copy),
     )

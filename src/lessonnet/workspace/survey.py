@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.tombstones import Reason
 from lessonnet.trust.secrets import ALLOW_MARKER, find_secrets, redact
-from lessonnet.workspace.settings import ADOPTED, Settings
+from lessonnet.workspace.settings import ADOPTED, DEFAULT_AGENT, Settings
+
+ADOPTED_COPY = "an adopted copy"
 
 
 @dataclass(frozen=True)
@@ -103,6 +106,22 @@ def survey(settings: Settings, agent: str, only: Iterable[Path] | None = None) -
     return found
 
 
+def own_files(settings: Settings) -> Iterator[Path]:
+    """The files that an agent would load as its own lessons, shared or not."""
+    for file in walk(settings.lessons):
+        with suppress(FormatError):
+            if not _left_out(file, place_of(file, settings)):
+                yield file
+
+
+def own_refs(settings: Settings) -> dict[Ref, Path]:
+    files = {}
+    for file in own_files(settings):
+        with suppress(FormatError):
+            files[Ref.of(settings.agent or DEFAULT_AGENT, place_of(file, settings))] = file
+    return files
+
+
 def place_of(file: Path, settings: Settings) -> tuple[str, ...]:
     """A lesson's path under lessons/. For a file elsewhere, its folder is its category."""
     if file.is_relative_to(settings.lessons):
@@ -113,7 +132,7 @@ def place_of(file: Path, settings: Settings) -> tuple[str, ...]:
 def _left_out(file: Path, parts: tuple[str, ...]) -> str | None:
     folders = [name.lower() for name in parts[:-1]]
     if folders[:1] == [ADOPTED]:
-        return "an adopted copy"
+        return ADOPTED_COPY
     if "templates" in folders:
         return "a template"
     if file.name.startswith("."):

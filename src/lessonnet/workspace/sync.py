@@ -8,11 +8,14 @@ from lessonnet.network.index import Index
 from lessonnet.network.mirror import Commit
 from lessonnet.network.network import Network
 from lessonnet.protocol.names import Ref
+from lessonnet.trust.hidden import find_hidden
+from lessonnet.workspace.adopt import Decision
 from lessonnet.workspace.baseline import baseline_path, load_baseline, save_baseline
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.plan import Plan, Planner
 from lessonnet.workspace.settings import Settings
 from lessonnet.workspace.survey import Skip, survey
+from lessonnet.workspace.tally import Tally
 
 MAX_REFS_IN_MESSAGE = 100
 
@@ -24,6 +27,14 @@ class SyncResult:
     skipped: list[Skip] = field(default_factory=list)
     commit: str | None = None
     unchanged: int = 0
+    refreshed: list[str] = field(default_factory=list)
+    """Own lessons whose snapshot of the evidence was brought up to date."""
+    recorded: bool = False
+    """Whether new adoptions or feedback were published."""
+    adopted: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)
+    disabled: list[Decision] = field(default_factory=list)
     network: str = ""
     network_lessons: int = 0
     network_agents: int = 0
@@ -46,12 +57,13 @@ def publish(
     agent = settings.require_agent()
     files = survey(settings, agent)
     path = baseline_path(settings, network.remote)
+    tally = Tally(settings, save=not dry_run)
     plans: list[Plan] = []
     with network.cached() as index:
         baseline = load_baseline(path, index)
 
     def propose(index: Index) -> Commit | None:
-        plan = Planner(settings, files, baseline, index, now(), overwrite).plan()
+        plan = Planner(settings, files, baseline, index, now(), tally, overwrite).plan()
         plans[:] = [plan]
         if plan.doubt and not prune:
             raise LessonnetError(f"nothing was published: {plan.doubt}")
@@ -64,18 +76,30 @@ def publish(
     [plan] = plans
     if not dry_run:
         save_baseline(path, plan.after)
+        if settings.ledger.current() in plan.records.ahead:
+            settings.ledger.abandon()
     return SyncResult(
         published=sorted(plan.published),
         retired=sorted(plan.retired),
         skipped=plan.skipped,
         commit=commit,
         unchanged=plan.unchanged,
+        refreshed=sorted(plan.refreshed),
+        recorded=bool(plan.records.files),
+        warnings=tally.warnings()
+        + [
+            f"adopters will block {ref}: {hidden}"
+            for ref in plan.published
+            for hidden in find_hidden(files.lessons[ref].lesson)[:1]
+        ],
     )
 
 
 def _message(agent: str, plan: Plan) -> str:
     counts = {"publish": len(plan.published), "retire": len(plan.retired)}
-    subject = ", ".join(f"{verb} {count}" for verb, count in counts.items() if count)
+    counts["refresh"] = len(plan.refreshed)
+    parts = [f"{verb} {count}" for verb, count in counts.items() if count]
+    subject = ", ".join([*parts, "record evidence"] if plan.records.files else parts)
     lines = [f"publish {ref}" for ref in sorted(plan.published)]
     lines += [f"retire {ref} ({tombstone})" for ref, tombstone in sorted(plan.retired.items())]
     if len(lines) > MAX_REFS_IN_MESSAGE:

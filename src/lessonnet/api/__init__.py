@@ -1,0 +1,13 @@
+"""The Python API: a workspace, with a method for each command."""
+
+from lessonnet.api.adopting import Adopting
+from lessonnet.api.browsing import Browsing
+from lessonnet.api.sharing import Sharing
+
+
+class Workspace(Sharing, Browsing, Adopting):
+    """One agent's lessons and its network.
+
+    `lessonnet.toml` is looked for from `path` upward, and the other arguments override it.
+    Relative paths among them start at `path`.
+    """

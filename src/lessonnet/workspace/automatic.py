@@ -1,0 +1,107 @@
+"""Adopting by policy."""
+
+from lessonnet.errors import FormatError
+from lessonnet.network.index import Entry
+from lessonnet.workspace.adopt import AdoptResult, Decision, concerns, install
+from lessonnet.workspace.candidates import Candidate, from_network
+from lessonnet.workspace.holdings import Holdings
+from lessonnet.workspace.review import ALL_CLEAR, Review, Reviewer
+from lessonnet.workspace.update import merge_revision
+
+BATCH = 50
+MAX_DECLINED = 1000
+"""How many lessons are declined by name. In a large network, the rest are counted."""
+
+
+def adopt_by_policy(holdings: Holdings) -> AdoptResult:
+    return _Run(holdings).run()
+
+
+class _Run:
+    def __init__(self, holdings: Holdings) -> None:
+        self._holdings = holdings
+        self._index = holdings.index
+        self._policy = holdings.settings.policy
+        self._reviewer = Reviewer(holdings)
+        self._result = AdoptResult()
+        self._taken: set[str] = set()
+        self._unnamed = 0
+
+    def run(self) -> AdoptResult:
+        policy, settings = self._policy, self._holdings.settings
+        thresholds = (policy.confidence_above, policy.adopters_above)
+        passing = self._index.passing(*thresholds)
+        eligible = [entry for entry in passing if self._is_eligible(entry)]
+        while eligible and len(self._result.adopted) < policy.max_per_run:
+            self._decide(eligible[:BATCH])
+            del eligible[:BATCH]
+        for entry in eligible:
+            self._decline(entry, [self._cap])
+        failing = self._index.failing(*thresholds, limit=MAX_DECLINED)
+        for entry in failing:
+            self._is_eligible(entry)
+        if unnamed := self._unnamed + self._index.size()[0] - len(passing) - len(failing):
+            self._result.warnings.append(f"{unnamed} more lessons were passed over, unnamed")
+        others = self._index.agents() - {settings.agent}
+        if not passing and (advice := policy.out_of_reach(len(others))):
+            self._result.warnings.append(advice)
+        return self._result
+
+    @property
+    def _cap(self) -> str:
+        return f"this run has adopted its `max_per_run` of {self._policy.max_per_run}"
+
+    def _is_eligible(self, entry: Entry) -> bool:
+        """Decide what can be decided without reading the lesson."""
+        copy = self._holdings.copies.get(entry.ref)
+        if entry.ref.agent == self._holdings.settings.agent:
+            return False
+        if copy and copy.revision == entry.revision:
+            return False
+        _, unmet = self._policy.thresholds(entry.confidence, entry.adopters)
+        if against := self._reviewer.bars(entry.ref, entry.revision) + unmet:
+            self._decline(entry, against)
+        return not against
+
+    def _decide(self, entries: list[Entry]) -> None:
+        refs = [entry.ref for entry in entries]
+        found = {it.ref: it for it in from_network(self._index, refs, self._holdings.settings)}
+        # A sync beside this one may have moved the index on since the entries were read.
+        entries = [
+            entry
+            for entry in entries
+            if entry.ref in found and found[entry.ref].published.lesson.revision == entry.revision
+        ]
+        reviews = self._reviewer.review([found[entry.ref] for entry in entries])
+        for entry, review in zip(entries, reviews, strict=True):
+            if against := self._against(review) or self._take(entry, found[entry.ref]):
+                self._decline(entry, against)
+
+    def _against(self, review: Review) -> list[str]:
+        if not review.valid:
+            return review.reasons
+        full = len(self._result.adopted) >= self._policy.max_per_run
+        return concerns(review, self._taken) or ([self._cap] if full else [])
+
+    def _take(self, entry: Entry, candidate: Candidate) -> list[str]:
+        """Returns what went wrong, if anything did."""
+        met, _ = self._policy.thresholds(entry.confidence, entry.adopters)
+        reasons = [*met, ALL_CLEAR]
+        try:
+            if copy := self._holdings.copies.get(entry.ref):
+                merge_revision(self._holdings, copy, candidate, reasons, automatic=True)
+            else:
+                install(self._holdings, candidate, reasons, automatic=True)
+        except FormatError as error:
+            return [str(error)]
+        self._result.adopted.append(entry.ref)
+        self._result.reasons[entry.ref] = reasons
+        self._taken.add(self._reviewer.library.path_of(entry.ref))
+        return []
+
+    def _decline(self, entry: Entry, reasons: list[str]) -> None:
+        if len(self._result.held) >= MAX_DECLINED:
+            self._unnamed += 1
+            return
+        self._result.held.append(Decision(entry.ref, reasons))
+        self._holdings.decline(entry.ref, entry.revision, reasons)
