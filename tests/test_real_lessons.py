@@ -1,11 +1,14 @@
 """The main job, on real lessons, with real gptme as the judge."""
 
+import re
 import shutil
+import subprocess
+import sys
 
 from gptme.lessons.index import LessonIndex
 
 from support.lessons import frontmatter
-from support.schemas import validator
+from support.schemas import CHECKOUT, validator
 
 
 def as_gptme_loads(folder):
@@ -45,3 +48,13 @@ def test_gptme_loads_copies_of_lessons_that_it_could_not_have_read_as_saved(alic
     alice.sync()
     bob.json("adopt", "--all", "--force")
     assert list(as_gptme_loads(bob.lessons).values()) == [(["one"], "T", "# T")] * 4
+
+
+def test_conflicts_are_found_at_the_documented_rates(test_data):
+    script = CHECKOUT / "benchmarks" / "conflicts.py"
+    output = subprocess.check_output([sys.executable, script, test_data], text=True)
+    rates = {name: int(rate) for name, rate in re.findall(r"(?m)^(\D+?) +\d.* (\d+)%$", output)}
+    assert rates["contradiction pairs held"] >= 90
+    assert rates["near-verbatim copies held"] == 100
+    assert rates["real lessons held"] <= 20
+    assert rates["duplicate pairs among the three nearest"] >= 85

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from support.fleet import held, snapshot
@@ -152,3 +154,55 @@ def test_a_conflict_or_a_flag_holds_it_and_an_unproven_rival_does_not(carol, ali
     assert result["adopted"] == [Y]
     assert "duplicates lessons/tools/mine.md" in held(result)[X]
     assert "shell" in held(result)["alice/tools/pipe"]
+
+
+def test_a_drop_and_a_copy_follow_a_lesson_whose_old_name_is_used_again(alice, bob, carol):
+    carol.vote(X)
+    carol.json("drop", X)
+    (alice.lessons / "tools/x.md").rename(alice.lessons / "tools/moved.md")
+    alice.sync()
+    alice.write("tools/x.md", lesson("another thing"))
+    alice.sync()
+    assert bob.sync()["renamed"] == {X: "alice/tools/moved"}
+    carol.sync()
+    assert "dropped it" in held(carol.json("adopt", "--auto"))["alice/tools/moved"]
+
+
+def test_a_restored_backup_does_not_undo_a_drop(alice, bob, carol, tmp_path):
+    shutil.copytree(bob.root, tmp_path / "backup")
+    bob.json("drop", X)
+    bob.sync()
+    shutil.rmtree(bob.root)
+    shutil.copytree(tmp_path / "backup", bob.root)
+    assert [decision["ref"] for decision in bob.sync()["disabled"]] == [X]
+    assert alice.standing(X)[0] == 0
+    bob.vote(X)
+    assert alice.standing(X)[0] == 1
+
+
+def test_follow_does_not_bring_back_what_evidence_disabled(alice, bob, carol):
+    carol.configure("auto_adopt = true\nfollow = ['alice']")
+    carol.sync()
+    bob.vote(X, harmed=5)
+    assert carol.sync()["disabled"]
+    alice.edit(alice.lessons / "tools/x.md", "Do ", "Please do ")
+    alice.sync()
+    assert carol.sync()["updated"] == []
+    assert carol.adoption(X)["disabled"]
+
+
+def test_another_name_on_the_command_line_is_not_another_adopter(alice, bob, carol):
+    bob.sync("--agent", "bob-ci")
+    assert alice.standing(X)[0] == 1
+
+
+def test_an_unreadable_record_is_written_again_from_the_ledger(alice, bob, carol, hub):
+    hub.commit({path: "" for path in hub.files() if "records" in path})
+    assert bob.sync()["recorded"]
+    assert alice.standing(X)[0] == 1
+
+
+@pytest.mark.parametrize("setting", ["block_agents = ['@alice']", "block_categories = ['db/*']"])
+def test_a_name_that_nothing_could_have_is_refused(carol, setting):
+    carol.configure(setting)
+    assert setting.split()[0] in carol.json("adopt", "--auto", code=2)["error"]

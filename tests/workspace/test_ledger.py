@@ -150,7 +150,7 @@ def test_two_clones_of_a_workspace_merge_without_conflict(file, alice, bob, tmp_
 def test_a_workspace_that_changes_its_name_does_not_vote_again(file, alice, bob):
     bob.sync("--agent", "carol")
     alice.sync()
-    assert [voter["helped"] for voter in alice.show(X)["voters"]] == [3, 0]
+    assert [voter["helped"] for voter in alice.show(X)["voters"]] == [3]
 
 
 def test_a_damaged_cache_of_the_sums_is_rebuilt(file, alice, bob):

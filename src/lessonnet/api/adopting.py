@@ -65,7 +65,12 @@ class Adopting(Base):
         """
         with self._holdings(dry_run, fetch=True) as holdings:
             refs = {local.find_adopted(holdings, fspath(lesson)) for lesson in lessons}
-            return update(holdings, sorted(refs or holdings.copies), prefer=prefer, force=force)
+            return update(
+                holdings,
+                sorted(refs or {*holdings.copies, *holdings.broken}),
+                prefer=prefer,
+                force=force,
+            )
 
     @operation
     def feedback(self, lesson: StrPath, verdict: Verdict, reason: str = "") -> Feedback:

@@ -30,7 +30,7 @@ def command(
     if as_json:
         print_json(result)
     else:
-        for diff in result.diffs.values():
+        for diff in filter(None, result.diffs.values()):
             say_diff(diff)
         views.refs("Would update" if dry_run else "Updated", result.updated, "green")
         views.backups(result.backups)

@@ -223,8 +223,15 @@ class Index:
     def tombstone(self, ref: str) -> Tombstone | None:
         return self.tombstones(ref).get(Ref(ref))
 
-    def successor(self, ref: Ref) -> Ref:
-        """Where a lesson is now, or where it was last, after any number of renames."""
+    def successor(self, ref: Ref, revision: str = "") -> Ref:
+        """Where a lesson is now, or where it was last, after any number of renames.
+
+        A new lesson under the old name takes the tombstone's place, and then `revision` tells.
+        """
+        if (entry := self.entry(ref)) and entry.revision != revision:
+            rest = "FROM lessons WHERE revision = ? AND agent = ? AND +clash = 0 AND created <= ?"
+            moved = self._entries(rest, [revision, ref.agent, entry.created])
+            return moved[0].ref if moved else ref
         seen = {ref}
         while not self.entry(ref) and (stone := self.tombstone(ref)):
             if stone.renamed_to is None or stone.renamed_to in seen:

@@ -69,7 +69,7 @@ class Header:
         start = self._offset(self.spans[key,][0])
         before, after = self.text[:start], self.text[start + len(entry) :]
         if not self.flow:
-            return before.rstrip(" ") + after.removeprefix("\n")
+            return before.rstrip(" ") + after.lstrip(" ").removeprefix("\n")
         if before.rstrip().endswith(","):
             return before.rstrip().removesuffix(",") + after
         return before + after.lstrip().removeprefix(",")

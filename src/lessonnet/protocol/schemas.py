@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from jsonschema_rs import Draft202012Validator
 
 FORMAT_VERSION = 1
+UPGRADE = "upgrade lessonnet to read it"
 MAX_JSON_BYTES = 16 * 1024 * 1024
 JSON_TOO_LARGE = f"over the limit of {MAX_JSON_BYTES // 1024**2} MiB for a JSON file"
 
@@ -45,7 +46,7 @@ def load_stored(data: bytes) -> dict[str, Any]:
     if not isinstance(version, int) or not isinstance(stored, dict):
         raise FormatError("must be a JSON object with a whole number as its `version`")
     if version > FORMAT_VERSION:
-        raise FormatError(f"has format version {version}; upgrade lessonnet to read it")
+        raise FormatError(f"has format version {version}; {UPGRADE}")
     return stored
 
 

@@ -15,6 +15,9 @@ Kind = Literal["duplicate", "contradiction", "overlap"]
 
 SAME_SUBJECT = 0.32
 SAME_SUBJECT_AND_TRIGGER = 0.15
+_UNRELATED = 0.05
+_COMPARABLE, _ALIKE, _SAME = 0.4, 0.5, 0.8
+"""Shares of wording, or of a rule's terms, that two lessons have in common."""
 
 _CLAUSE_END = re.compile(r"[,;:()—]|\.\s|\b(?:but|unless|because|since|so)\b")
 _NEGATION = re.compile(
@@ -64,21 +67,21 @@ class _Rule:
 
 
 def conflict(one: Profile, other: Profile, likeness: Likeness) -> Kind | None:
-    bar = SAME_SUBJECT_AND_TRIGGER if one.triggers & other.triggers else SAME_SUBJECT
-    same_subject = likeness.subject >= bar
-    if not same_subject and likeness.subject < 0.05 and likeness.wording < 0.5:
+    if likeness.subject < _UNRELATED and likeness.wording < _ALIKE:
         return None
     left, right = _Rule.of(one.rule), _Rule.of(other.rule)
     agreement = left.agreement(right)
-    # Alike bodies may only share a template, so their rules must be alike too.
-    copied = likeness.wording >= 0.8 or (likeness.wording >= 0.5 and agreement >= 0.5)
-    same_rule = agreement >= 0.8 and len(left.asked | left.forbidden) >= 3
-    if not (same_subject or copied or same_rule):
-        return None
-    if left != right and (
+    opposed = left != right and (
         left.forbids(right)
         or right.forbids(left)
-        or (agreement >= 0.4 and left.differs_in_a_detail(right))
-    ):
+        or (agreement >= _COMPARABLE and left.differs_in_a_detail(right))
+    )
+    bar = SAME_SUBJECT_AND_TRIGGER if one.triggers & other.triggers else SAME_SUBJECT
+    # Alike bodies may only share a template, so their rules must be alike too.
+    copied = likeness.wording >= _SAME or (likeness.wording >= _ALIKE and agreement >= _ALIKE)
+    same_rule = agreement >= _SAME and len(left.asked | left.forbidden) >= 3
+    if not (likeness.subject >= bar or copied or same_rule):
+        return None
+    if opposed:
         return "contradiction"
     return "duplicate" if left == right or same_rule else "overlap"

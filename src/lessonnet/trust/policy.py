@@ -46,7 +46,7 @@ class Policy:
     def out_of_reach(self, others: int) -> str | None:
         """Why nothing can pass in a network where `others` agents take part beside this one."""
         most = max(0, others - 1)
-        if most > self.adopters_above:
+        if most > self.adopters_above or self.adopters_above == 0:
             return None
         return (
             f"this network is too small for automatic adoption: a lesson needs more than "

@@ -8,7 +8,7 @@ from lessonnet.progress import Progress
 from lessonnet.workspace.candidates import Candidate, Unreadable
 from lessonnet.workspace.copies import render_copy
 from lessonnet.workspace.holdings import Holdings
-from lessonnet.workspace.review import Review, Reviewer
+from lessonnet.workspace.review import Review, Reviewer, binding
 
 FORCE_IT = "read it with `lessonnet review`, and pass --force to take it all the same"
 
@@ -33,12 +33,8 @@ class AdoptResult:
 
 
 def concerns(review: Review, taken: Collection[str]) -> list[str]:
-    """What holds a lesson for a person. Of a batch's duplicates, the first to be taken is free."""
-    return review.flags + [
-        str(conflict)
-        for conflict in review.conflicts
-        if not (conflict.in_batch and conflict.kind == "duplicate") or conflict.local in taken
-    ]
+    """What holds a lesson for a person."""
+    return review.flags + binding(review.conflicts, taken)
 
 
 def install(holdings: Holdings, candidate: Candidate, reasons: list[str], automatic: bool) -> None:
@@ -75,7 +71,7 @@ def adopt(
 
 
 def _adopt(
-    candidate: Candidate, concerns: list[str], holdings: Holdings, result: AdoptResult, force: bool
+    candidate: Candidate, doubts: list[str], holdings: Holdings, result: AdoptResult, force: bool
 ) -> bool:
     ref = candidate.ref
     copy = holdings.copies.get(ref)
@@ -93,10 +89,10 @@ def _adopt(
     elif copy and not force:
         state = "has local edits" if copy.edited else "is at another revision"
         held = [f"its copy {state}; `lessonnet update` merges, and --force replaces it"]
-    elif concerns and not force:
-        held = [*concerns, FORCE_IT]
+    elif doubts and not force:
+        held = [*doubts, FORCE_IT]
     else:
-        reasons = ["adopted by hand", *(f"forced, though {concern}" for concern in concerns)]
+        reasons = ["adopted by hand", *(f"forced, though {doubt}" for doubt in doubts)]
         try:
             result.backups.extend(holdings.back_up(ref))
             install(holdings, candidate, reasons, automatic=False)

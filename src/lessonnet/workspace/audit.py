@@ -70,6 +70,8 @@ def end_fault(ledger: Ledger, replica: str, cursor: Cursor) -> str | None:
         anchor = ledger.anchor(replica)
     except FormatError as error:
         return f"its anchor, {ledger.anchor_file(replica).name}, is lost: {error}"
+    if cursor.seq < anchor.entries <= cursor.line and cursor.faults:
+        return None  # the last entries are there, and already reported
     if cursor.seq < anchor.entries:
         return f"truncated: {anchor.entries} entries were written, and it ends at {cursor.seq}"
     if cursor.seq == anchor.entries and cursor.head != anchor.head:

@@ -31,7 +31,7 @@ class _Run:
         policy, settings = self._policy, self._holdings.settings
         thresholds = (policy.confidence_above, policy.adopters_above)
         passing = self._index.passing(*thresholds)
-        eligible = [entry for entry in passing if self._is_eligible(entry)]
+        eligible = [entry for entry in passing if self._sift(entry)]
         while eligible and len(self._result.adopted) < policy.max_per_run:
             self._decide(eligible[:BATCH])
             del eligible[:BATCH]
@@ -39,7 +39,7 @@ class _Run:
             self._decline(entry, [self._cap])
         failing = self._index.failing(*thresholds, limit=MAX_DECLINED)
         for entry in failing:
-            self._is_eligible(entry)
+            self._sift(entry)
         if unnamed := self._unnamed + self._index.size()[0] - len(passing) - len(failing):
             self._result.warnings.append(f"{unnamed} more lessons were passed over, unnamed")
         others = self._index.agents() - {settings.agent}
@@ -51,8 +51,8 @@ class _Run:
     def _cap(self) -> str:
         return f"this run has adopted its `max_per_run` of {self._policy.max_per_run}"
 
-    def _is_eligible(self, entry: Entry) -> bool:
-        """Decide what can be decided without reading the lesson."""
+    def _sift(self, entry: Entry) -> bool:
+        """Decline what can be declined unread, and say whether the lesson is worth reading."""
         copy = self._holdings.copies.get(entry.ref)
         if entry.ref.agent == self._holdings.settings.agent:
             return False

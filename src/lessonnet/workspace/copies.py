@@ -11,12 +11,13 @@ from lessonnet.protocol.header import Value
 from lessonnet.protocol.lesson import ACTIVE, Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import Published, read_published
+from lessonnet.protocol.records import Stance
 from lessonnet.workspace.settings import Settings
 from lessonnet.workspace.survey import read_text, walk
 
 DEPRECATED = "deprecated"
 
-Cause = Literal["retired", "evidence"]
+Cause = Literal["retired", "evidence", "dropped"]
 """Why lessonnet, and not the operator, disabled a copy."""
 
 
@@ -45,6 +46,10 @@ class Copy:
     @property
     def automatic(self) -> bool:
         return self.lesson.block.values.get("adopted_by") == "policy"
+
+    @property
+    def stance(self) -> Stance:
+        return "automatic" if self.automatic else "adopted"
 
     @property
     def disabled_by(self) -> Value:

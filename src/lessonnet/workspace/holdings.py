@@ -30,9 +30,7 @@ from lessonnet.workspace.seen import Seen
 from lessonnet.workspace.settings import Settings
 from lessonnet.workspace.stances import Stances
 from lessonnet.workspace.survey import read_text
-from lessonnet.workspace.tally import Tally
-
-_KINDS = {"adopted": "adopt", "automatic": "adopt", "released": "release", "dropped": "drop"}
+from lessonnet.workspace.tally import KINDS, Tally
 
 
 class Holdings:
@@ -60,21 +58,20 @@ class Holdings:
         if old and old.revision != new.revision and self.stances.holds(old.ref, old.revision):
             self._enter("released", old, ["a new revision replaced it"])
         if new.vouches:
-            self._enter("automatic" if new.automatic else "adopted", new, reasons)
+            self._enter(new.stance, new, reasons)
         else:
             self._enter("released", new, [*reasons, "the copy is edited or disabled"])
 
     def disable(self, copy: Copy, cause: Cause, reason: str) -> None:
         self._write(self._parse(copy.ref, copy.disabled(cause)))
-        self._enter("released", copy, [reason])
+        self._enter("dropped" if cause == "dropped" else "released", copy, [reason])
 
     def move(self, copy: Copy, ref: Ref) -> Copy:
         self._write(moved := self._parse(ref, copy.moved(ref)))
         self._delete(copy.ref)
         self._enter("released", copy, [f"renamed to {ref}"])
         if moved.vouches:
-            stance: Stance = "automatic" if moved.automatic else "adopted"
-            self._enter(stance, moved, [f"renamed from {copy.ref}"])
+            self._enter(moved.stance, moved, [f"renamed from {copy.ref}"])
         return moved
 
     def drop(self, ref: Ref, revision: str, reason: str) -> None:
@@ -121,13 +118,17 @@ class Holdings:
                 continue
             if ref in self.copies:
                 self._release(ref, revision, self.copies[ref].source, "the copy was replaced")
-            elif self.index.successor(ref) not in self.copies and not self.stances.dropped(ref):
+            elif self.index.successor(
+                ref, revision
+            ) not in self.copies and not self.stances.dropped(ref):
                 self.drop(ref, revision, "the copy was deleted")
         for copy in had.values():
             if not copy.edited and not self._base_path(copy.revision).exists():
                 self._keep_base(copy.lesson)
+            if self.settings.guest or self.stances.dropped_elsewhere(copy.ref, copy.revision):
+                continue
             if copy.vouches and not self.stances.holds(copy.ref, copy.revision):
-                self._enter("automatic" if copy.automatic else "adopted", copy, ["it has a copy"])
+                self._enter(copy.stance, copy, ["it has a copy"])
             elif (copy.ref.agent, copy.revision) not in vouched:
                 self._release(
                     copy.ref, copy.revision, copy.source, "the copy is edited or disabled"
@@ -153,9 +154,9 @@ class Holdings:
         self, stance: Stance, ref: Ref, revision: str, source: str, reasons: Sequence[str]
     ) -> None:
         facts: dict[str, object] = {"since": self.stances.take(stance, ref, revision)}
-        if _KINDS[stance] == "adopt":
+        if KINDS[stance] == "adopt":
             facts["automatic"] = stance == "automatic"
-        self.enter(_KINDS[stance], ref, revision, source, reasons=list(reasons), **facts)
+        self.enter(KINDS[stance], ref, revision, source, reasons=list(reasons), **facts)
 
     def _parse(self, ref: Ref, text: str) -> Copy:
         path = copy_path(self.settings, ref)

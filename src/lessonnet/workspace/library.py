@@ -31,9 +31,13 @@ class Conflict:
     similarity: float
 
     def __str__(self) -> str:
-        verb = {"duplicate": "duplicates", "contradiction": "contradicts", "overlap": "overlaps"}
+        verb = {
+            "duplicate": "duplicates",
+            "contradiction": "contradicts",
+            "overlap": "overlaps",
+        }
         batch = ", which is in the same batch" if self.in_batch else ""
-        return f"it {verb[self.kind]} {self.local}{batch} ({self.kind})"
+        return f"it {verb[self.kind]} {self.local}{batch}"
 
 
 @dataclass(frozen=True)

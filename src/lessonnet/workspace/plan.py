@@ -171,6 +171,7 @@ class Planner:
         metadata = self._snapshots.filled(describe(own.lesson, ref, self._now, earlier), own)
         if tombstone and not entry:
             created, retired = map(datetime.fromisoformat, (tombstone.created, tombstone.retired))
+            created = metadata.created if tombstone.renamed_to else created  # that one lives on
             metadata = replace(metadata, created=created, updated=after(retired, self._now))
         text = stamp(own.lesson, metadata).lesson.text
         updated = format_time(metadata.updated)

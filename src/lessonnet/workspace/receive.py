@@ -7,10 +7,12 @@ from lessonnet.network.index import Index
 from lessonnet.trust.evidence import DISABLE_BELOW, Evidence
 from lessonnet.workspace.adopt import Decision
 from lessonnet.workspace.automatic import adopt_by_policy
-from lessonnet.workspace.copies import Copy
+from lessonnet.workspace.copies import Cause, Copy
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.settings import NO_NETWORK
-from lessonnet.workspace.update import update
+from lessonnet.workspace.update import is_due, update
+
+_KEEP = "`adopt --force` keeps it all the same"
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,12 @@ def receive(holdings: Holdings) -> Received:
             result.warnings.append(f"{holdings.settings.relative(copy.path)}: {error}")
     for ref, fault in holdings.broken.items():
         result.warnings.append(f"the copy of {ref} gets no updates, as it cannot be read: {fault}")
-    if refs := [ref for ref in holdings.copies if ref.agent in policy.follow]:
-        followed = update(holdings, [ref for ref in refs if not policy.bans(ref)], automatic=True)
+    if refs := [
+        ref
+        for ref, copy in holdings.copies.items()
+        if ref.agent in policy.follow and not policy.bans(ref) and copy.disabled_by != "evidence"
+    ]:
+        followed = update(holdings, refs, automatic=True)
         result.updated.extend(followed.updated)
         for held in followed.held:
             result.warnings.append(f"{held.ref} was not updated: {'; '.join(held.reasons)}")
@@ -48,43 +54,54 @@ def receive(holdings: Holdings) -> Received:
 
 def retirement(index: Index, copy: Copy) -> str | None:
     """Why the author took a lesson back, if it did."""
-    ref = index.successor(copy.ref)
+    ref = index.successor(copy.ref, copy.revision)
     if entry := index.entry(ref):
         return None if entry.active else entry.status  # how a 1.0 client retires one
     return str(stone) if (stone := index.tombstone(ref)) else None
 
 
 def is_absent(index: Index, copy: Copy) -> bool:
-    ref = index.successor(copy.ref)
+    ref = index.successor(copy.ref, copy.revision)
     return copy.source != NO_NETWORK and not (index.entry(ref) or index.tombstone(ref))
 
 
 def evidence_of(index: Index, copy: Copy) -> Evidence:
     """For the revision that was adopted, which may no longer be the network's."""
-    entry = index.entry(index.successor(copy.ref))
+    entry = index.entry(index.successor(copy.ref, copy.revision))
     claim = entry.claim if entry and entry.revision == copy.revision else copy.claim
     return index.evidence(copy.ref.agent, copy.revision, claim)
 
 
 def _tend(holdings: Holdings, copy: Copy, result: Received) -> None:
     index = holdings.index
-    new = index.successor(copy.ref)
-    reason = retirement(index, copy)
-    if new != copy.ref and not reason:
-        if new in holdings.copies or new in holdings.broken:
-            reason = f"renamed to {new}, which has a copy already"
-        else:
-            result.renamed[copy.ref] = new
-            copy = holdings.move(copy, new)
+    new = index.successor(copy.ref, copy.revision)
+    free = new not in holdings.copies and new not in holdings.broken
+    dropped = holdings.stances.dropped_elsewhere(copy.ref, copy.revision)
+    if free and not dropped and not retirement(index, copy):
+        result.renamed[copy.ref] = new
+        copy = holdings.move(copy, new)
     if not copy.lesson.active:
-        return
-    if reason:
-        reason = f"its author retired it: {reason}"
-        holdings.disable(copy, "retired", reason)
-    elif copy.automatic and (confidence := evidence_of(index, copy).confidence) < DISABLE_BELOW:
-        reason = f"its confidence fell to {confidence:.4g}, below {DISABLE_BELOW}"
-        holdings.disable(copy, "evidence", reason)
+        if copy.disabled_by == "retired" and is_due(holdings, copy):
+            result.warnings.append(f"{copy.ref} is back in the network; `update` enables it")
+    elif verdict := _against(holdings, copy):
+        holdings.disable(copy, *verdict)
+        result.disabled.append(Decision(copy.ref, [verdict[1]]))
     elif is_absent(index, copy):
         result.warnings.append(f"{copy.ref} is absent from the network, with no tombstone")
-    if reason:
-        result.disabled.append(Decision(copy.ref, [reason]))
+
+
+def _against(holdings: Holdings, copy: Copy) -> tuple[Cause, str] | None:
+    """Why an active copy should be disabled."""
+    index = holdings.index
+    if holdings.stances.dropped_elsewhere(copy.ref, copy.revision):
+        return "dropped", f"this agent dropped it, on another machine or since a backup; {_KEEP}"
+    if reason := retirement(index, copy):
+        return "retired", f"its author retired it: {reason}"
+    if (new := index.successor(copy.ref, copy.revision)) != copy.ref:
+        return "retired", f"it was renamed to {new}, which has a copy already"
+    if copy.automatic and (confidence := evidence_of(index, copy).confidence) < DISABLE_BELOW:
+        return (
+            "evidence",
+            f"its confidence fell to {confidence:.4g}, below {DISABLE_BELOW}; {_KEEP}",
+        )
+    return None

@@ -9,6 +9,7 @@ from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import NO_CLAIM, Metadata, read_published, stamp
 from lessonnet.protocol.records import RECORDS, Vote, dump_record
+from lessonnet.protocol.schemas import UPGRADE
 from lessonnet.trust.evidence import claim_from
 from lessonnet.workspace.survey import OwnLesson, Survey
 from lessonnet.workspace.tally import Tally
@@ -26,7 +27,7 @@ class Records:
 
 def records(agent: str, tally: Tally, index: Index, publishing: Collection[Ref]) -> Records:
     found = Records(index.records_of(agent))
-    unreadable = {problem.path for problem in index.problems()}
+    too_new = {problem.path for problem in index.problems() if problem.reason.endswith(UPGRADE)}
     replicas: dict[str, dict[tuple[Ref, str], Vote]] = defaultdict(dict)
     for replica, vote in tally.votes():
         ours, key = replicas[replica], (vote.ref, vote.revision)
@@ -43,7 +44,7 @@ def records(agent: str, tally: Tally, index: Index, publishing: Collection[Ref])
             # A record must not give away the name of a lesson that this network never had.
             elif vote.ref in publishing or index.entry(vote.ref) or index.tombstone(vote.ref):
                 merged[key] = vote
-        if merged != theirs and path not in unreadable:
+        if merged != theirs and path not in too_new:
             found.votes[path] = list(merged.values())
             found.files[path] = dump_record(merged.values())
     return found

@@ -1,6 +1,6 @@
 """Judging candidates before they are adopted."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from lessonnet.protocol.names import Ref
@@ -43,7 +43,10 @@ class Reviewer:
     def __init__(self, holdings: Holdings) -> None:
         self.holdings = holdings
         self.library = Library(holdings)
-        self._dropped = {holdings.index.successor(ref) for ref in holdings.stances.all_dropped()}
+        self._dropped = {
+            holdings.index.successor(vote.ref, vote.revision)
+            for vote in holdings.stances.all_dropped()
+        }
         self._held = holdings.stances.all_held_here()
 
     def review(self, candidates: Sequence[Candidate | Unreadable]) -> list[Review]:
@@ -54,12 +57,17 @@ class Reviewer:
             if isinstance(it, Candidate) and not defects[number]
         }
         comparisons = dict(zip(batch, self.library.compare([*batch.values()]), strict=True))
-        return [
-            self._review(it, defects[number], comparisons.get(number, Comparison([], [])))
-            if isinstance(it, Candidate)
-            else Review(it.ref, valid=False, reasons=defects[number])
-            for number, it in enumerate(candidates)
-        ]
+        reviews: list[Review] = []
+        taken: set[str] = set()
+        for number, it in enumerate(candidates):
+            if isinstance(it, Unreadable):
+                reviews.append(Review(it.ref, valid=False, reasons=defects[number]))
+                continue
+            compared = comparisons.get(number, Comparison([], []))
+            reviews.append(self._review(it, defects[number], compared, taken))
+            if reviews[-1].auto_adopt:
+                taken.add(batch[number][0])
+        return reviews
 
     def bars(self, ref: Ref, revision: str) -> list[str]:
         """What keeps the policy from a lesson, whatever its text and its evidence."""
@@ -69,7 +77,7 @@ class Reviewer:
             "it is this agent's own lesson": ref.agent == holdings.settings.agent,
             "it is already adopted": copy is not None and copy.revision == revision,
             "its copy here cannot be read": ref in holdings.broken,
-            "this agent dropped it": not copy and ref in self._dropped,
+            "this agent dropped it": ref in self._dropped and not (copy and copy.lesson.active),
             "its copy is missing from this workspace": not copy and ref in self._held,
             "its copy was disabled by hand": copy is not None
             and not (copy.lesson.active or copy.disabled_by),
@@ -77,7 +85,9 @@ class Reviewer:
         bans = holdings.settings.policy.bans(ref)
         return [reason for reason, applies in checks.items() if applies] + bans
 
-    def _review(self, candidate: Candidate, defects: list[str], compared: Comparison) -> Review:
+    def _review(
+        self, candidate: Candidate, defects: list[str], compared: Comparison, taken: set[str]
+    ) -> Review:
         ref, lesson = candidate.ref, candidate.published.lesson
         index = self.holdings.index
         entry = index.entry(ref)
@@ -86,7 +96,7 @@ class Reviewer:
         policy = self.holdings.settings.policy
         met, unmet = policy.thresholds(evidence.confidence, evidence.adoption_count)
         flags = [str(flag) for flag in screen(lesson)]
-        against = [*defects, *flags, *map(str, compared.conflicts)]
+        against = [*defects, *flags, *binding(compared.conflicts, taken)]
         against += [*self.bars(ref, lesson.revision), *unmet]
         if not against and (entry is None or entry.revision != lesson.revision):
             against = ["it is not the network's current revision"]
@@ -109,6 +119,15 @@ class Reviewer:
             adoption_count=evidence.adoption_count,
             disputed=evidence.disputed,
         )
+
+
+def binding(conflicts: Sequence[Conflict], taken: Collection[str]) -> list[str]:
+    """The conflicts that hold a lesson. Of a batch's duplicates, the first to be taken is free."""
+    return [
+        str(conflict)
+        for conflict in conflicts
+        if not (conflict.in_batch and conflict.kind == "duplicate") or conflict.local in taken
+    ]
 
 
 def _defects(candidate: Candidate | Unreadable) -> list[str]:

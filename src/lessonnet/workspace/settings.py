@@ -1,7 +1,7 @@
 """`lessonnet.toml`: finding it, reading it and writing it."""
 
 import os
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import locked, read_bounded, write_atomically
 from lessonnet.network.remote import resolve_url
 from lessonnet.protocol.document import decode
-from lessonnet.protocol.names import check_agent
+from lessonnet.protocol.names import check_agent, normalise
 from lessonnet.protocol.toml import parse_toml
 from lessonnet.trust.policy import Policy
 from lessonnet.workspace.ledger import Ledger
@@ -36,6 +36,8 @@ class Settings:
     network: str | None
     timeout: float
     policy: Policy
+    guest: bool = False
+    """Whether a flag named another agent than the workspace's, whose copies are not its votes."""
     source: str = DEFAULT_NETWORK
     """The network's name in adopted copies and in the ledger."""
 
@@ -101,6 +103,7 @@ def load_settings(
         network=network,
         timeout=timeout,
         policy=_policy(stored.get("policy", {})),
+        guest=agent is not None and agent != stored.get("agent", agent),
     )
 
 
@@ -124,11 +127,22 @@ def write_settings(root: Path, agent: str, network: str | None, force: bool) -> 
 
 def _policy(stored: dict[str, Any]) -> Policy:
     lists: dict[str, Any] = {
-        key: [name.lower() for name in names]
+        key: [_listed(name, key) for name in names]
         for key, names in stored.items()
         if isinstance(names, list)
     }
     return Policy(**stored | lists)
+
+
+def _listed(name: str, setting: str) -> str:
+    """A name that nothing could have would make a block list fail in silence."""
+    name = name.strip().strip("/").lower()
+    with suppress(FormatError):
+        if not setting.endswith("categories"):
+            return check_agent(name)
+        if all(normalise(folder) == folder for folder in name.split("/")):
+            return name
+    raise UsageError(f"{SETTINGS_FILE}: `{setting}` holds {name!r}; list plain names, one an item")
 
 
 def _agent(name: str) -> str:

@@ -1,4 +1,8 @@
-"""Where this agent stands on each revision, by this ledger and by its other machines' records."""
+"""Where this agent stands on each revision, by this ledger and by its other machines' records.
+
+The latest stance *anywhere* is the agent's, and is what readers count. The latest *here* says what
+this workspace's files should be. They differ when another machine has acted since.
+"""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -43,8 +47,14 @@ class Stances:
         vote = self._here.by_ref.get(ref) or self._anywhere.by_ref.get(ref)
         return vote is not None and vote.stance == "dropped"
 
-    def all_dropped(self) -> list[Ref]:
-        return [ref for ref in self._anywhere.by_ref if self.dropped(ref)]
+    def dropped_elsewhere(self, ref: Ref, revision: str) -> bool:
+        """By another machine, or by this one after the backup that it was restored from."""
+        vote = self._anywhere.by_revision.get((ref.agent, revision))
+        here = self._here.by_revision.get((ref.agent, revision))
+        return vote is not None and vote.stance == "dropped" and (not here or here.holds)
+
+    def all_dropped(self) -> list[Vote]:
+        return [vote for ref, vote in self._anywhere.by_ref.items() if self.dropped(ref)]
 
     def all_held_here(self) -> dict[Ref, str]:
         return {vote.ref: vote.revision for vote in self._here.by_revision.values() if vote.holds}

@@ -14,7 +14,13 @@ from lessonnet.workspace.audit import Cursor, end_fault, read_entries
 from lessonnet.workspace.ledger import Ledger
 from lessonnet.workspace.settings import NO_NETWORK, Settings
 
-_STANCES: dict[str, Stance] = {"adopt": "adopted", "release": "released", "drop": "dropped"}
+KINDS: dict[Stance, str] = {
+    "automatic": "adopt",
+    "adopted": "adopt",
+    "released": "release",
+    "dropped": "drop",
+}
+_STANCES = {kind: stance for stance, kind in KINDS.items()}
 
 
 @dataclass

@@ -78,8 +78,10 @@ def update(
 def is_due(holdings: Holdings, copy: Copy) -> bool:
     """Whether the network has a new revision, or has a retired lesson back."""
     entry = holdings.index.entry(copy.ref)
-    if entry is None or not entry.active:
+    if entry is None or not entry.active or copy.disabled_by == "dropped":
         return False
+    if holdings.index.successor(copy.ref, copy.revision) != copy.ref:
+        return False  # another lesson has taken its name
     return entry.revision != copy.revision or copy.disabled_by == "retired"
 
 
