@@ -28,6 +28,7 @@ class FormatError(LessonnetError):
 
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(f"line {line}: {cause}" if line else cause)
+        self.cause = cause
         self.line = line
 
 

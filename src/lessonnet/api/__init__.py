@@ -6,8 +6,9 @@ from lessonnet.api.sharing import Sharing
 
 
 class Workspace(Sharing, Browsing, Adopting):
-    """One agent's lessons and its network.
+    """One agent's lessons and its networks.
 
     `lessonnet.toml` is looked for from `path` upward, and the other arguments override it.
-    Relative paths among them start at `path`.
+    Relative paths among them start at `path`. `network` picks one network, by its name or its
+    address. `warn` hears of a network that had to be left out of a reading.
     """

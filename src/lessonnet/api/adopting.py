@@ -1,11 +1,13 @@
 """Taking other agents' lessons in, and living with them."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from os import fspath
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
+from typing import TypeAlias, TypeVar
 
 from lessonnet.api.base import Base, StrPath, operation
+from lessonnet.api.federation import combined
+from lessonnet.api.link import Link
 from lessonnet.errors import UsageError
 from lessonnet.network.merge import Side
 from lessonnet.protocol.names import Ref
@@ -19,6 +21,9 @@ from lessonnet.workspace.local import Dropped, Feedback, Forked, Verdict
 from lessonnet.workspace.review import Review, Reviewer
 from lessonnet.workspace.update import UpdateResult, update
 
+_Batch: TypeAlias = list[Candidate | Unreadable]
+_R = TypeVar("_R")
+
 
 class Adopting(Base):
     @operation
@@ -26,8 +31,11 @@ class Adopting(Base):
         self, *lessons: StrPath, everything: bool = False, source: StrPath | None = None
     ) -> list[Review]:
         """Judge the named lessons, `everything` by other agents, or a `source` folder's."""
-        with self._candidates(lessons, everything, source, dry_run=True) as (holdings, found):
+
+        def review(holdings: Holdings, found: _Batch) -> list[Review]:
             return Reviewer(holdings).review(found)
+
+        return self._with_candidates(review, lessons, everything, source, dry_run=True)
 
     @operation
     def adopt(
@@ -42,14 +50,18 @@ class Adopting(Base):
 
         `force` overrides a conflict or a flag of the screen, and replaces a copy that differs.
         """
-        with self._candidates(lessons, everything, source, dry_run) as (holdings, found):
+
+        def take(holdings: Holdings, found: _Batch) -> AdoptResult:
             return adopt(found, holdings, self._progress, force=force)
+
+        return self._with_candidates(take, lessons, everything, source, dry_run)
 
     @operation
     def adopt_auto(self, *, dry_run: bool = False) -> AdoptResult:
         """Adopt the lessons and the new revisions that pass the policy."""
-        with self._holdings(dry_run, fetch=True) as holdings:
-            return adopt_by_policy(holdings)
+        return combined(
+            self._each(lambda it: it.tend(adopt_by_policy, dry_run=dry_run, fetch=True))
+        )
 
     @operation
     def update(
@@ -63,55 +75,80 @@ class Adopting(Base):
 
         Where both sides changed a line, the copy is left alone unless `prefer` picks one.
         """
-        with self._holdings(dry_run, fetch=True) as holdings:
-            refs = {local.find_adopted(holdings, fspath(lesson)) for lesson in lessons}
-            return update(
-                holdings,
-                sorted(refs or {*holdings.copies, *holdings.broken}),
-                prefer=prefer,
-                force=force,
-            )
+        names = _by_link(map(self._held, lessons))
+
+        def merge(names: list[str], holdings: Holdings) -> UpdateResult:
+            refs = {local.find_adopted(holdings, name) for name in names}
+            refs = refs or {*holdings.copies, *holdings.broken}
+            return update(holdings, sorted(refs), prefer=prefer, force=force)
+
+        def work(link: Link) -> UpdateResult:
+            return link.tend(partial(merge, names.get(link, [])), dry_run=dry_run, fetch=True)
+
+        return combined(self._each(work, names or None))
 
     @operation
     def feedback(self, lesson: StrPath, verdict: Verdict, reason: str = "") -> Feedback:
         """Say that an adopted or own lesson helped or harmed. The next sync publishes it."""
         if verdict not in ("helped", "harmed"):
             raise UsageError("the verdict must be helped or harmed")
-        with self._holdings(dry_run=False) as holdings:
-            return local.give_feedback(holdings, fspath(lesson), verdict, reason)
+        link, name = self._held(lesson)
+        return link.tend(lambda it: local.give_feedback(it, name, verdict, reason), dry_run=False)
 
     @operation
     def drop(self, lesson: StrPath, reason: str = "", *, dry_run: bool = False) -> Dropped:
         """Remove an adopted lesson. The policy will not bring it back."""
-        with self._holdings(dry_run) as holdings:
-            return local.drop(holdings, fspath(lesson), reason)
+        link, name = self._held(lesson)
+        return link.tend(lambda it: local.drop(it, name, reason), dry_run=dry_run)
 
     @operation
     def fork(self, lesson: StrPath, to: str | None = None, *, dry_run: bool = False) -> Forked:
         """Make an adopted lesson the agent's own, at `category/slug` if `to` gives one."""
-        with self._holdings(dry_run) as holdings:
-            return local.fork(holdings, fspath(lesson), to)
+        link, name = self._held(lesson)
+        return link.tend(lambda it: local.fork(it, name, to), dry_run=dry_run)
 
     @operation
     def verify_ledger(self) -> LedgerCheck:
         """Look for entries that were edited, removed or cut off."""
-        with self._writing(dry_run=not self._settings.local.is_dir()):
-            return verify(self._settings)
+        settings = self._default.settings
+        with self._default.writing(dry_run=not settings.local.is_dir()):
+            return verify(settings)
 
-    @contextmanager
-    def _candidates(
-        self, lessons: Iterable[StrPath], everything: bool, source: StrPath | None, dry_run: bool
-    ) -> Iterator[tuple[Holdings, list[Candidate | Unreadable]]]:
-        names = [fspath(lesson) for lesson in lessons]
-        fetch = everything or not all(map(candidates.is_file_name, names))
-        with self._holdings(dry_run, fetch) as holdings:
-            index = holdings.index
-            found = [candidates.resolve(name, self._settings, index) for name in names]
+    def _with_candidates(
+        self,
+        work: Callable[[Holdings, _Batch], _R],
+        lessons: Iterable[StrPath],
+        everything: bool,
+        source: StrPath | None,
+        dry_run: bool,
+    ) -> _R:
+        if source is not None and not Path(source).is_dir():
+            raise UsageError(f"there is no folder {source}")
+        names = _by_link(map(self._published, lessons))
+        if source is not None or not (names or everything):
+            names.setdefault(self._default, [])
+
+        def gather(link: Link, holdings: Holdings) -> _R:
+            index, settings = holdings.index, link.settings
+            found = [candidates.resolve(name, settings, index) for name in names.get(link, ())]
             if everything:
-                others = [ref for ref in index.refs() if Ref(ref).agent != self.agent]
-                found += candidates.from_network(index, others, self._settings)
-            if source is not None:
-                if not Path(source).is_dir():
-                    raise UsageError(f"there is no folder {source}")
-                found += candidates.from_folder(Path(source).resolve(), self._settings)
-            yield holdings, found
+                others = [ref for ref in index.refs() if Ref(ref).agent != settings.member]
+                found += candidates.from_network(index, others, settings)
+            if source is not None and settings.is_default:
+                found += candidates.from_folder(Path(source).resolve(), settings)
+            return work(holdings, found)
+
+        def visit(link: Link) -> _R:
+            fetch = everything or not all(map(candidates.is_file_name, names[link]))
+            return link.tend(partial(gather, link), dry_run=dry_run, fetch=fetch)
+
+        if everything:
+            return combined(self._each(visit, dict.fromkeys([*names, *self._links])))
+        return combined([visit(link) for link in names])
+
+
+def _by_link(routes: Iterable[tuple[Link, str]]) -> dict[Link, list[str]]:
+    names: dict[Link, list[str]] = {}
+    for link, name in routes:
+        names.setdefault(link, []).append(name)
+    return names

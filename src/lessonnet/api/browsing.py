@@ -1,13 +1,17 @@
 """Reading the network, as of the last fetch."""
 
-from os import fspath
+from collections.abc import Callable
+from functools import partial
+from itertools import chain, zip_longest
 
 from lessonnet.api.base import Base, StrPath, operation
+from lessonnet.api.federation import combined
+from lessonnet.api.link import Link
 from lessonnet.errors import FormatError
+from lessonnet.network.index import Entry, Index
 from lessonnet.workspace import candidates, catalog
 from lessonnet.workspace.candidates import Unreadable
 from lessonnet.workspace.catalog import Details, Listing, Order
-from lessonnet.workspace.copies import adopted_refs
 from lessonnet.workspace.survey import Skip
 from lessonnet.workspace.sync import network_problems
 
@@ -24,12 +28,11 @@ class Browsing(Base):
         sort: Order = "ref",
         limit: int | None = None,
     ) -> list[Listing]:
-        """The network's active lessons, as of the last fetch."""
-        with self._network.read() as index:
-            found = catalog.listings(index.entries(agent, category), adopted_refs(self._settings))
+        """The networks' active lessons, as of the last fetch."""
+        found = self._listings(lambda index: index.entries(agent, category))
         kept = (
             listing
-            for listing in found
+            for listing in chain(*found)
             if adopted in (None, listing.adopted) and listing.confidence >= min_confidence
         )
         return catalog.ordered(kept, sort)[:limit]
@@ -38,33 +41,44 @@ class Browsing(Base):
     def search(
         self, text: str, *, agent: str | None = None, category: str | None = None, limit: int = 20
     ) -> list[Listing]:
-        """The lessons that match `text`, best first."""
-        with self._network.read() as index:
-            entries = index.search(text, agent, category, limit)
-            return catalog.listings(entries, adopted_refs(self._settings))
+        """The lessons that match `text`, best first. Several networks take turns."""
+        found = self._listings(lambda index: index.search(text, agent, category, limit))
+        return [*filter(None, chain(*zip_longest(*found)))][:limit]
 
     @operation
     def show(self, lesson: StrPath) -> Details:
         """One lesson, by its ref, its `lesson_id` or a file's path."""
-        name = fspath(lesson)
-        with (
-            self._network.cached()
-            if candidates.is_file_name(name)
-            else self._network.read() as index
-        ):
-            found = candidates.resolve(name, self._settings, index)
+        link, name = self._published(lesson)
+
+        def details(index: Index) -> Details:
+            found = candidates.resolve(name, link.settings, index)
             if isinstance(found, Unreadable):
                 raise FormatError(f"{found.ref}: {found.reason}")
-            return catalog.details(found, index, adopted_refs(self._settings))
+            return catalog.details(found, index, link.settings)
+
+        return link.read(details, fetch=not candidates.is_file_name(name))
 
     @operation
     def problems(self) -> list[Skip]:
-        """The network's files that could not be read, as of the last fetch."""
-        with self._network.cached() as index:
-            return network_problems(index)
+        """The networks' files that were not used, as of the last fetch."""
+        return combined(
+            [it.read(partial(network_problems, it.settings), fetch=False) for it in self._links]
+        )
 
     @operation
     def complete(self, prefix: str) -> list[str]:
         """The cached refs that start with `prefix`. Never fetches."""
-        with self._network.cached() as index:
-            return index.refs(prefix)
+
+        def refs(link: Link) -> list[str]:
+            label = "" if link.settings.is_default else f"{link.name}:"
+            if label[: len(prefix)] != prefix[: len(label)]:
+                return []
+            found = link.read(lambda index: index.refs(prefix[len(label) :]), fetch=False)
+            return [label + ref for ref in found]
+
+        return combined([refs(link) for link in self._links])
+
+    def _listings(self, query: Callable[[Index], list[Entry]]) -> list[list[Listing]]:
+        return self._each(
+            lambda link: link.read(lambda index: catalog.listings(query(index), link.settings))
+        )

@@ -1,30 +1,40 @@
 """Fetching, publishing and exporting."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from lessonnet.api.base import Base, StrPath, operation
-from lessonnet.errors import FormatError, UnreachableError, UsageError
+from lessonnet.api.federation import combined, skipped_anywhere
+from lessonnet.api.link import Link
+from lessonnet.errors import FormatError, LessonnetError, UnreachableError, UsageError
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace import candidates
 from lessonnet.workspace.export import ExportResult, export
 from lessonnet.workspace.holdings import holding
 from lessonnet.workspace.receive import Received, receive
 from lessonnet.workspace.status import Status, status
-from lessonnet.workspace.sync import SyncResult, network_problems, publish
+from lessonnet.workspace.sync import Failure, SyncResult, network_problems, publish
+
+_R = TypeVar("_R", bound=SyncResult | Status)
 
 
 class Sharing(Base):
     @operation
     def fetch(self, *, rebuild: bool = False) -> SyncResult:
-        """Bring the cached network up to date, from nothing if `rebuild`, and do no more."""
-        self._clone_if_missing()
-        if rebuild:
-            self._network.discard_cache()
-        self._network.fetch()
-        return self._finish(SyncResult(), dry_run=False)
+        """Bring the cached networks up to date, from nothing if `rebuild`, and do no more."""
+
+        def fetch(link: Link) -> SyncResult:
+            _clone_if_missing(link)
+            if rebuild:
+                link.network.discard_cache()
+            link.network.fetch()
+            return _finish(link, SyncResult(), dry_run=False)
+
+        return self._sync_each(fetch)
 
     @operation
     def sync(
@@ -35,27 +45,53 @@ class Sharing(Base):
         dry_run: bool = False,
         prune: bool = False,
         overwrite: Iterable[str] = (),
+        resign: bool = False,
+        repin: bool = False,
     ) -> SyncResult:
-        """Fetch the network, tend the adopted copies (`pull`), and publish (`push`).
+        """Fetch each network, tend the adopted copies (`pull`), and publish (`push`).
 
         `prune` allows many lessons to be retired at once. `overwrite` names lessons whose local
-        file, or its absence, wins over what another machine published.
+        file, or its absence, wins over what another machine published. `resign` signs the agent's
+        directory as it stands, and `repin` trusts a network's keys and history as they stand.
         """
-        if push:
-            self._settings.require_agent()
-        refs = {self._own_ref(name) for name in overwrite}
-        if not dry_run:
-            self._clone_if_missing()
-        settings, network = self._settings, self._network
-        with self._writing(dry_run):
-            network.fetch()
-            with network.cached() as index, holding(settings, index, dry_run=dry_run) as holdings:
-                received = receive(holdings) if pull else Received()
-            result = SyncResult()
-            if push:
-                result = publish(settings, network, dry_run=dry_run, prune=prune, overwrite=refs)
-        received.warnings.extend(result.warnings)
-        return self._finish(replace(result, **vars(received)), dry_run)
+        writable = [link for link in self._links if push and link.settings.publish != "never"]
+        for link in writable:
+            link.settings.require_agent()
+        own = [self._own_file(name) for name in overwrite]
+        if repin and (dry_run or self._links[1:]):
+            raise UsageError("--repin is for one --network at a time, and has no dry run")
+
+        def sync(link: Link) -> SyncResult:
+            settings, result = link.settings, SyncResult()
+            if not dry_run:
+                _clone_if_missing(link)
+            network = link.network
+            with link.writing(dry_run):
+                if repin:
+                    network.repin()
+                network.fetch()
+                with network.cached() as index, holding(settings, index, dry_run=dry_run) as held:
+                    received = receive(held) if pull else Received()
+                if link in writable:
+                    refs = {
+                        Ref(f"{settings.agent}/{name}")
+                        for where, name in own
+                        if where in ("", link.name)
+                    }
+                    result = publish(
+                        settings,
+                        network,
+                        dry_run=dry_run,
+                        prune=prune,
+                        overwrite=refs,
+                        resign=resign,
+                    )
+                elif push and not writable:
+                    result.warnings.append("the network is read-only, so nothing was published")
+            received.warnings.extend(result.warnings)
+            return _finish(link, replace(result, **vars(received)), dry_run)
+
+        return self._sync_each(sync)
 
     @operation
     def export(
@@ -68,38 +104,73 @@ class Sharing(Base):
     ) -> ExportResult:
         """Write the agent's lessons, or one file, to a folder. Uses no git."""
         file = None if lesson is None else Path(lesson).resolve()
-        return export(self._settings, Path(output).resolve(), file, force=force, dry_run=dry_run)
+        settings = self._links[0].settings
+        return export(settings, Path(output).resolve(), file, force=force, dry_run=dry_run)
 
     @operation
     def status(self) -> Status:
         """What a sync would do and what is adopted, as of the last fetch. Works offline."""
-        with suppress(UnreachableError), self._holdings(dry_run=True, fetch=True) as holdings:
-            return status(holdings, self._network.remote)
-        with self._holdings(dry_run=True) as holdings:
-            return status(holdings, self._network.remote)
 
-    def _clone_if_missing(self) -> None:
-        if self._clone and self._settings.network and not self._clone.path.exists():
-            self._clone.create(self._configured_remote(), self._settings.timeout)
+        def of(link: Link) -> Status:
+            work = partial(status, network=link.network)
+            with suppress(UnreachableError):
+                return link.tend(work, dry_run=True, fetch=True)
+            return link.tend(work, dry_run=True)
 
-    def _own_ref(self, name: str) -> Ref:
-        """The ref of one of this agent's lessons, which may have no file or no entry."""
+        return _together({link: of(link) for link in self._links})
+
+    def _sync_each(self, work: Callable[[Link], SyncResult]) -> SyncResult:
+        """One network's failure does not stop the others."""
+        results, failures = {}, []
+        for link in self._links:
+            try:
+                results[link] = link.run(work)
+            except LessonnetError as error:
+                if not self._links[1:]:
+                    raise
+                failures.append(Failure(link.name, str(error), error.exit_code))
+        return replace(_together(results) if results else SyncResult(), failures=failures)
+
+    def _own_file(self, name: str) -> tuple[str, str]:
+        """The network, if one is named, and `category/slug`. It may have no file or no entry."""
         if candidates.is_file_name(name):
-            name = candidates.from_file(Path(name).resolve(), self._settings).ref
+            name = candidates.from_file(Path(name).resolve(), self._default.settings).ref
+        where, _, bare = name.rpartition(":")
+        agents = [link.settings.agent for link in self._all if where in ("", link.name)]
         with suppress(FormatError):
-            if (ref := Ref.parse(name)).agent == self.agent:
-                return ref
+            if (ref := Ref.parse(bare)).agent in agents:
+                return where, ref.partition("/")[2]
         raise UsageError(f"{name} is not the ref or the file of one of {self.agent}'s lessons")
 
-    def _finish(self, result: SyncResult, dry_run: bool) -> SyncResult:
-        if self._clone and not dry_run and (why := self._network.fast_forward(self._clone)):
-            result.warnings.append(f"{self._clone.path} was not brought up to date: {why}")
-        with self._network.cached() as index:
-            lessons, agents = index.size()
-            return replace(
-                result,
-                network=self.network,
-                network_lessons=lessons,
-                network_agents=agents,
-                problems=network_problems(index),
-            )
+
+def _together(results: Mapping[Link, _R]) -> _R:
+    skips = [
+        it.skipped for link, it in results.items() if it.skipped or link.settings.publish != "never"
+    ]
+    warnings = [
+        warning if link.settings.is_default else f"{link.name}: {warning}"
+        for link, result in results.items()
+        for warning in result.warnings
+    ]
+    return replace(
+        combined([*results.values()]), skipped=skipped_anywhere(skips), warnings=warnings
+    )
+
+
+def _clone_if_missing(link: Link) -> None:
+    if link.clone and link.settings.network and not link.clone.path.exists():
+        link.clone.create(link.configured, link.settings.timeout)
+
+
+def _finish(link: Link, result: SyncResult, dry_run: bool) -> SyncResult:
+    if link.clone and not dry_run and (why := link.network.fast_forward(link.clone)):
+        result.warnings.append(f"{link.clone.path} was not brought up to date: {why}")
+    with link.network.cached() as index:
+        lessons, agents = index.size()
+        return replace(
+            result,
+            network=str(link.network.remote),
+            network_lessons=lessons,
+            network_agents=agents,
+            problems=network_problems(link.settings, index),
+        )

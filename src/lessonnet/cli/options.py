@@ -37,7 +37,7 @@ class Command(click.Command):
 def workspace() -> Workspace:
     """The workspace around the working directory, as the shared options override it."""
     shared = click.get_current_context().meta.get(__name__, {})
-    return Workspace(progress=output.show_progress, **shared)
+    return Workspace(progress=output.show_progress, warn=output.warn, **shared)
 
 
 def _setting(*names: str, **attributes: Any) -> Callable[[_F], _F]:
@@ -70,7 +70,9 @@ def network(function: _F) -> _F:
     for option in (
         _setting("--timeout", type=float, metavar="SECONDS", help="Limit for each git transfer."),
         _setting("--network-dir", metavar="DIR", help="A clone whose origin is the network."),
-        _setting("--network", metavar="URL", help="The network's git URL or path."),
+        _setting(
+            "--network", metavar="URL", help="Only this network: a git URL, a path or a name."
+        ),
     ):
         function = option(function)
     return function

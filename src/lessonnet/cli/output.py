@@ -62,6 +62,10 @@ def complain(text: str) -> None:
     click.echo(inert(text), err=True)
 
 
+def warn(text: str) -> None:
+    complain(f"warning: {text}")
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 

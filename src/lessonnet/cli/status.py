@@ -4,6 +4,7 @@ from lessonnet.cli import options, views
 from lessonnet.cli.output import count, print_json, say
 
 _STATES = ("outdated", "edited", "retired", "disputed", "disabled", "absent")
+_MODES = {"direct": "", "branch": "; published to by branch", "never": "; read-only"}
 
 
 @click.command("status", cls=options.Command)
@@ -15,10 +16,13 @@ def command(as_json: bool) -> None:
     if as_json:
         print_json(status)
         return
-    size = f"{count(status.network_lessons, 'lesson')} from {count(status.network_agents, 'agent')}"
     say(f"agent      {status.agent or 'not named; run `lessonnet init --agent NAME`'}")
     say(f"workspace  {status.workspace}")
-    say(f"network    {status.network} ({size if status.fetched else 'not reached yet'})")
+    for network in status.networks:
+        size = f"{count(network.lessons, 'lesson')} from {count(network.agents, 'agent')}"
+        name = f"{network.name}: " if status.networks[1:] else ""
+        state = (size if network.fetched else "not reached yet") + _MODES[network.publish]
+        say(f"network    {name}{network.url} ({state})")
     say(f"published  {count(status.unchanged, 'lesson')} up to date")
     say(f"adopted    {count(len(status.adopted), 'lesson')}")
     for copy in status.adopted:

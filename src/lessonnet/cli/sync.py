@@ -4,7 +4,7 @@ import click
 
 from lessonnet.api import Workspace
 from lessonnet.cli import options, views
-from lessonnet.cli.output import count, print_json, say
+from lessonnet.cli.output import complain, count, print_json, say
 from lessonnet.errors import UsageError
 from lessonnet.workspace.sync import SyncResult
 
@@ -23,6 +23,8 @@ from lessonnet.workspace.sync import SyncResult
     metavar="LESSON",
     help="Let this machine's file, or its absence, win over the network's. Repeatable.",
 )
+@click.option("--resign", is_flag=True, help="Sign this agent's directory as it stands.")
+@click.option("--repin", is_flag=True, help="Trust the network's keys and history as they stand.")
 @options.dry_run
 @options.as_json
 def command(
@@ -33,6 +35,8 @@ def command(
     force: bool,
     prune: bool,
     overwrite: tuple[str, ...],
+    resign: bool,
+    repin: bool,
     dry_run: bool,
     as_json: bool,
 ) -> None:
@@ -54,21 +58,30 @@ def command(
             dry_run=dry_run,
             prune=prune,
             overwrite=overwrite,
+            resign=resign,
+            repin=repin,
         )
     if as_json:
         print_json(result)
     else:
         _report(result, dry_run, pushed=not (pull_only or init))
+    _exit(result)
+
+
+def _exit(result: SyncResult) -> None:
+    for failure in result.failures:
+        complain(f"error: {failure.network}: {failure.error}")
     if not result.ok:
-        sys.exit(1)
+        sys.exit(max((failure.exit_code for failure in result.failures), default=1))
 
 
 def _list(workspace: Workspace, as_json: bool) -> None:
-    _warn(workspace.fetch())
+    _warn(fetched := workspace.fetch())
     others = [
         it for it in workspace.lessons() if not it.ref.startswith(f"{workspace.agent or ''}/")
     ]
     views.listings(others, as_json, "No other agent has published a lesson.")
+    _exit(fetched)
 
 
 def _report(result: SyncResult, dry_run: bool, pushed: bool) -> None:
@@ -87,10 +100,12 @@ def _report(result: SyncResult, dry_run: bool, pushed: bool) -> None:
     views.refs("Would retire" if dry_run else "Retired", result.retired, "yellow")
     if pushed and not result.published and not result.retired:
         say(f"No lesson to publish; {result.unchanged} unchanged.")
+    for request in result.pull_requests:
+        say(f"The branch {request.branch} waits to be merged. {request.link or ''}".strip(), "cyan")
     views.skipped(result.skipped)
     _warn(result)
     lessons, agents = count(result.network_lessons, "lesson"), count(result.network_agents, "agent")
-    say(f"{result.network} has {lessons} from {agents}.")
+    say(f"Within reach: {lessons} from {agents}.")
 
 
 def _warn(result: SyncResult) -> None:

@@ -6,21 +6,27 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from lessonnet.errors import DamagedCacheError, LessonnetError
 from lessonnet.files import LOCK_WAIT_SECONDS
+from lessonnet.network.identity import Directory
 from lessonnet.network.mirror import Head
+from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.layout import AGENTS, ROOT
 from lessonnet.protocol.lesson import ACTIVE
+from lessonnet.protocol.manifest import MANIFEST_FILE, SIGNATURE_FILE
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import Vote
 from lessonnet.protocol.tombstones import Tombstone
 from lessonnet.trust.evidence import Evidence, weigh
 
-INDEX_FILE = "index-2.sqlite"
+INDEX_FILE = "index-3.sqlite"
 """A change to the tables, or to what is read into them, takes a new number."""
+CLASH, SET_ASIDE = 1, 2
+"""Why a lesson is `hidden`."""
 
 _TABLES = """
 BEGIN IMMEDIATE;
@@ -28,17 +34,17 @@ CREATE TABLE IF NOT EXISTS state (branch, tip, base);
 CREATE TABLE IF NOT EXISTS lessons (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, ref TEXT, agent TEXT, category TEXT, lesson_id TEXT,
     title, revision TEXT, claim, status, created, updated, snapshot,
-    confidence, adopters DEFAULT 0, disputed DEFAULT 0, clash DEFAULT 0
+    confidence, adopters DEFAULT 0, disputed DEFAULT 0, hidden DEFAULT 0
 );
 CREATE INDEX IF NOT EXISTS lessons_by_revision ON lessons (revision, agent);
-CREATE INDEX IF NOT EXISTS lessons_by_evidence ON lessons (clash, status, adopters, confidence);
+CREATE INDEX IF NOT EXISTS lessons_by_evidence ON lessons (hidden, status, adopters, confidence);
 CREATE TABLE IF NOT EXISTS votes (path TEXT, agent TEXT, author TEXT, revision TEXT, vote);
 CREATE INDEX IF NOT EXISTS votes_by_path ON votes (path);
 CREATE INDEX IF NOT EXISTS votes_by_agent ON votes (agent);
 CREATE INDEX IF NOT EXISTS votes_by_revision ON votes (author, revision);
 CREATE INDEX IF NOT EXISTS lessons_by_ref ON lessons (ref);
 CREATE INDEX IF NOT EXISTS lessons_by_id ON lessons (lesson_id);
-CREATE INDEX IF NOT EXISTS lessons_by_agent ON lessons (clash, status, agent);
+CREATE INDEX IF NOT EXISTS lessons_by_agent ON lessons (hidden, status, agent);
 CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (
     name, summary, body, head UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2'
 );
@@ -48,6 +54,10 @@ CREATE TABLE IF NOT EXISTS tombstones (
 CREATE INDEX IF NOT EXISTS tombstones_by_path ON tombstones (path);
 CREATE TABLE IF NOT EXISTS problems (path TEXT PRIMARY KEY, ref TEXT, reason);
 CREATE INDEX IF NOT EXISTS problems_by_ref ON problems (ref);
+CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, agent TEXT, name, digest, data);
+CREATE INDEX IF NOT EXISTS files_by_agent ON files (agent);
+CREATE TABLE IF NOT EXISTS aside (agent TEXT PRIMARY KEY, reason);
+CREATE TABLE IF NOT EXISTS charter (stored);
 PRAGMA user_version = 1;
 COMMIT;
 """
@@ -55,7 +65,8 @@ _ENTRY = (
     "path, ref, lesson_id, title, revision, claim, status, created, updated, "
     "snapshot, confidence, adopters, disputed"
 )
-_LISTED = "clash = 0 AND status = 'active'"
+_LISTED = "hidden = 0 AND status = 'active'"
+_ADMITTED = "agent NOT IN (SELECT agent FROM aside)"
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 
 
@@ -93,6 +104,11 @@ class Problem:
 @dataclass(frozen=True)
 class Index:
     db: sqlite3.Connection
+
+    @cached_property
+    def charter(self) -> Charter:
+        (stored,) = self.db.execute("SELECT stored FROM charter").fetchone() or ("null",)
+        return Charter.of(json.loads(stored) or {})
 
     @property
     def head(self) -> Head | None:
@@ -136,11 +152,11 @@ class Index:
 
     def named(self, name: str) -> list[Entry]:
         """The lessons with this ref or this `lesson_id`, active or not."""
-        rest = "FROM lessons WHERE (ref = ?1 OR lesson_id = ?1) AND +clash = 0 ORDER BY ref"
+        rest = "FROM lessons WHERE (ref = ?1 OR lesson_id = ?1) AND +hidden = 0 ORDER BY ref"
         return self._entries(rest, [name])
 
     def entry(self, ref: str) -> Entry | None:
-        return next(iter(self._entries("FROM lessons WHERE ref = ? AND +clash = 0", [ref])), None)
+        return next(iter(self._entries("FROM lessons WHERE ref = ? AND +hidden = 0", [ref])), None)
 
     def passing(self, confidence: float, adopters: int) -> list[Entry]:
         """The lessons above both thresholds, best first."""
@@ -162,7 +178,8 @@ class Index:
         """Each agent's vote, summed over its machines. A rename keeps a revision, and so these."""
         votes: dict[str, Vote] = {}
         for agent, stored in self.db.execute(
-            "SELECT agent, vote FROM votes WHERE author = ? AND revision = ? ORDER BY path",
+            f"SELECT agent, vote FROM votes WHERE author = ? AND revision = ? AND {_ADMITTED} "
+            "ORDER BY path",
             (author, revision),
         ):
             vote = Vote.from_json(json.loads(stored))
@@ -170,13 +187,13 @@ class Index:
         return votes
 
     def evidence(self, author: str, revision: str, claim: float) -> Evidence:
-        return weigh(claim, author, self.votes_on(author, revision))
+        return weigh(claim, author, self.votes_on(author, revision), self.charter)
 
     def records_of(self, agent: str) -> dict[str, list[Vote]]:
         """An agent's votes, by the path of their record."""
         records: dict[str, list[Vote]] = {}
         for path, stored in self.db.execute(
-            "SELECT path, vote FROM votes WHERE agent = ?", [agent]
+            f"SELECT path, vote FROM votes WHERE agent = ? AND {_ADMITTED}", [agent]
         ):
             records.setdefault(path, []).append(Vote.from_json(json.loads(stored)))
         return records
@@ -200,16 +217,18 @@ class Index:
         """Each lesson with its text, from one reading, so that the two agree."""
         rows = self.db.execute(
             f"SELECT {_ENTRY}, head || body FROM lessons JOIN texts ON texts.rowid = id "
-            "WHERE ref IN (SELECT value FROM json_each(?)) AND +clash = 0 ORDER BY ref",
+            "WHERE ref IN (SELECT value FROM json_each(?)) AND +hidden = 0 ORDER BY ref",
             [json.dumps(refs)],
         )
         return ((_entry(row[:-1]), row[-1]) for row in rows)
 
     def published_by(self, agent: str) -> list[Entry]:
-        rest = "FROM lessons WHERE ref BETWEEN ? AND ? AND +clash = 0"
+        rest = "FROM lessons WHERE ref BETWEEN ? AND ? AND +hidden = 0"
         return self._entries(rest, _starting(f"{agent}/"))
 
     def tombstones(self, prefix: str) -> dict[Ref, Tombstone]:
+        if self.set_aside(prefix.partition("/")[0]):
+            return {}
         rows = self.db.execute(
             "SELECT ref, reason, revision, created, retired, renamed_to FROM tombstones "
             "WHERE ref BETWEEN ? AND ?",
@@ -243,9 +262,43 @@ class Index:
         rows = self.db.execute(
             "SELECT path, ref, reason FROM problems UNION ALL "
             "SELECT path, ref, 'another file has the same ref, ' || ref FROM lessons "
-            "WHERE clash = 1 ORDER BY path"
+            f"WHERE hidden = {CLASH} ORDER BY path"
         )
-        return [Problem(path, Ref(ref) if ref else None, reason) for path, ref, reason in rows]
+        return [Problem(path, Ref(ref) if ref else None, reason) for path, ref, reason in rows] + [
+            Problem(f"{self.base}{agent}", None, f"set aside, because {reason}")
+            for agent, reason in self.db.execute("SELECT * FROM aside ORDER BY agent").fetchall()
+            if agent not in self.charter.revoked_agents
+        ]
+
+    def report(self, path: str, ref: Ref | None, reason: str) -> None:
+        self.db.execute("INSERT OR REPLACE INTO problems VALUES (?, ?, ?)", (path, ref, reason))
+
+    def set_aside(self, agent: str) -> str | None:
+        """Why none of an agent's files are used."""
+        row = self.db.execute("SELECT reason FROM aside WHERE agent = ?", [agent]).fetchone()
+        return str(row[0]) if row else None
+
+    def refusal(self, name: str) -> str | None:
+        """Why the lesson with this ref or `lesson_id` is in the network, and yet not listed."""
+        for agent, revision in self.db.execute(
+            "SELECT agent, revision FROM lessons "
+            f"WHERE (ref = ?1 OR lesson_id = ?1) AND +hidden = {SET_ASIDE}",
+            [name],
+        ).fetchall():
+            aside = f"{agent}'s directory is set aside, because {self.set_aside(agent)}"
+            return self.charter.revocation(agent, revision) or aside
+        return None
+
+    def directory(self, agent: str) -> Directory:
+        files = self.db.execute("SELECT name, digest, data FROM files WHERE agent = ?", [agent])
+        rows = files.fetchall()
+        whole = {name: data for name, _, data in rows}
+        digests = {name: digest for name, digest, data in rows if data is None}
+        return Directory(agent, digests, whole.get(MANIFEST_FILE), whole.get(SIGNATURE_FILE))
+
+    def kept(self, path: str) -> bytes | None:
+        row = self.db.execute("SELECT data FROM files WHERE path = ?", [path]).fetchone()
+        return bytes(row[0]) if row else None
 
     def _entries(self, rest: str, values: Sequence[object]) -> list[Entry]:
         return [_entry(row) for row in self.db.execute(f"SELECT {_ENTRY} {rest}", values)]

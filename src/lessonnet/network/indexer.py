@@ -1,48 +1,73 @@
 """Bringing the index to a new commit, by reading only the files that changed."""
 
 import json
-from dataclasses import astuple, dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple
 
 from lessonnet.errors import FormatError
+from lessonnet.network.admission import admit_agents, admit_charter, mark_lessons
 from lessonnet.network.index import Index
-from lessonnet.network.mirror import Change, Head, Mirror
-from lessonnet.progress import Progress
+from lessonnet.network.mirror import Head
+from lessonnet.network.pins import Pins
+from lessonnet.network.repository import Change, Repository
+from lessonnet.progress import Progress, unwatched
+from lessonnet.protocol.charter import CHARTER_FILE, CHARTER_SIGNATURE
 from lessonnet.protocol.document import MAX_FILE_BYTES, TOO_LARGE
 from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.layout import AGENTS, ROOT, Place, locate
 from lessonnet.protocol.lesson import lesson_text, parse_lesson
+from lessonnet.protocol.manifest import digest
 from lessonnet.protocol.names import Ref, check_agent
 from lessonnet.protocol.published import read_published
 from lessonnet.protocol.records import RECORD_FILE, parse_record
 from lessonnet.protocol.schemas import JSON_TOO_LARGE, MAX_JSON_BYTES
 from lessonnet.protocol.tombstones import RETIRED_FILE, parse_tombstones
 
-_CONTENT_TABLES = ("lessons", "texts", "tombstones", "votes", "problems")
+_BY_PATH = ("files", "tombstones", "votes", "problems")
+_MAINTAINERS = ""
+"""The owner of the files at the root."""
 
 
-@dataclass(frozen=True, slots=True)
-class _File:
-    path: str
-    blob: str
-    agent: str
-    ref: Ref | None
-    """None for a file under `_meta`."""
-
-
-def update_index(index: Index, mirror: Mirror, head: Head, progress: Progress) -> None:
+def update_index(
+    index: Index, repository: Repository, head: Head, pins: Pins, progress: Progress
+) -> None:
     """One transaction, so a reader sees the old commit or the new one and a kill loses nothing."""
     db = index.db
     old_tip, old_base = db.execute("SELECT tip, base FROM state").fetchone() or (None, None)
-    base = AGENTS if head.commit and mirror.has_folders_in(head.commit, AGENTS) else ROOT
+    base = AGENTS if head.commit and repository.folders(head.commit, AGENTS) else ROOT
     with db:
         if head.commit is None or base != old_base:
             old_tip = None
-            for table in _CONTENT_TABLES:
+            for table in ("lessons", "texts", "aside", *_BY_PATH):
                 db.execute(f"DELETE FROM {table}")
-        if head.commit:
-            _Update(index, base).apply(mirror, mirror.changes(old_tip, head.commit), progress)
         db.execute("DELETE FROM state")
         db.execute("INSERT INTO state VALUES (?, ?, ?)", (head.branch, head.commit, base))
+        update = _Update(index, base)
+        if head.commit:
+            update.apply(repository, repository.changes(old_tip, head.commit), progress)
+        update.admit(pins, everyone=old_tip is None)
+        update.weigh()
+        pins.save()
+
+
+@contextmanager
+def supposing(index: Index) -> Iterator[None]:
+    """Whatever is done to the index in here is undone."""
+    try:
+        yield
+    finally:
+        index.db.rollback()
+
+
+def suppose(index: Index, repository: Repository, agent: str, changes: Sequence[Change]) -> None:
+    """Show an agent its own directory with some changes made, and nothing of it set aside."""
+    if changes or index.set_aside(agent) or index.charter.revoked_revisions:
+        update = _Update(index, index.base)
+        update.apply(repository, changes, unwatched)
+        index.db.execute("DELETE FROM aside WHERE agent = ?", [agent])
+        mark_lessons(index, agent, revoked=())
+        update.weigh()
 
 
 class _Update:
@@ -50,81 +75,99 @@ class _Update:
         self._index = index
         self._db = index.db
         self._base = base
-        self._touched: set[str] = set()
+        self._owners: set[str] = set()
         self._to_weigh: set[tuple[str, str]] = set()
 
-    def apply(self, mirror: Mirror, changes: list[Change], progress: Progress) -> None:
-        files = [file for change in changes if (file := self._take(change))]
-        sizes = mirror.sizes([file.blob for file in files]) if files else {}
-        files = [file for file in files if self._fits(file, sizes[file.blob])]
-        contents = mirror.read([file.blob for file in files], sizes)
-        for done, (file, data) in enumerate(zip(files, contents, strict=True), start=1):
+    def apply(self, repository: Repository, changes: Sequence[Change], progress: Progress) -> None:
+        files = [(change, place) for change in changes if (place := self._take(change))]
+        sizes = repository.sizes([change.blob for change, _ in files])
+        files = [(it, place) for it, place in files if self._fits(it.path, place, sizes[it.blob])]
+        contents = repository.read([change.blob for change, _ in files], sizes)
+        for done, ((change, place), data) in enumerate(zip(files, contents, strict=True), start=1):
+            self._keep(change.path, place, data)
             try:
-                if file.ref:
-                    self._add_lesson(file.path, file.ref, data)
-                elif file.path.endswith(RETIRED_FILE):
-                    self._add_tombstones(file, data)
-                else:
-                    self._add_record(file, data)
+                if place.is_lesson:
+                    self._add_lesson(change.path, Ref.of(place.agent, place.path), data)
+                elif place.file == RETIRED_FILE:
+                    self._add_tombstones(change.path, place.agent, data)
+                elif RECORD_FILE.fullmatch(place.file):
+                    self._add_record(change.path, place.agent, data)
             except FormatError as error:
-                self._report(file.path, file.ref, str(error))
+                self._report(change.path, place, str(error))
             progress("Indexing", done, len(files))
-        self._db.executemany(
-            "UPDATE lessons SET clash = (SELECT count(*) > 1 FROM lessons WHERE ref = ?1) "
-            "WHERE ref = ?1",
-            ((ref,) for ref in self._touched),
-        )
-        for revision, author in self._to_weigh:
-            self._weigh(revision, author)
 
-    def _weigh(self, revision: str, author: str) -> None:
-        for row, claim in self._db.execute(
-            "SELECT id, claim FROM lessons WHERE revision = ? AND agent = ?", (revision, author)
-        ).fetchall():
-            found = self._index.evidence(author, revision, claim)
-            self._db.execute(
-                "UPDATE lessons SET confidence = ?, adopters = ?, disputed = ? WHERE id = ?",
-                (found.confidence, found.adoption_count, found.disputed, row),
+    def admit(self, pins: Pins, everyone: bool) -> None:
+        if everyone or _MAINTAINERS in self._owners:
+            admit_charter(self._index, pins)
+            rows = self._db.execute(
+                "SELECT DISTINCT agent FROM files UNION SELECT agent FROM aside"
             )
+            self._owners.update(pins.seals, (agent for (agent,) in rows))
+            self._to_weigh.update(self._db.execute("SELECT DISTINCT revision, author FROM votes"))
+        for agent in admit_agents(self._index, sorted(self._owners - {_MAINTAINERS}), pins):
+            votes = self._db.execute("SELECT revision, author FROM votes WHERE agent = ?", [agent])
+            self._to_weigh.update(votes)
 
-    def _take(self, change: Change) -> _File | None:
+    def weigh(self) -> None:
+        for revision, author in self._to_weigh:
+            for row, claim in self._db.execute(
+                "SELECT id, claim FROM lessons WHERE revision = ? AND agent = ?", (revision, author)
+            ).fetchall():
+                found = self._index.evidence(author, revision, claim)
+                self._db.execute(
+                    "UPDATE lessons SET confidence = ?, adopters = ?, disputed = ? WHERE id = ?",
+                    (found.confidence, found.adoption_count, found.disputed, row),
+                )
+
+    def _take(self, change: Change) -> Place | None:
         """Forget what was at a path, and say whether there is something to read there now."""
         place = locate(change.path, self._base)
-        if place is None or not (place.is_lesson or _is_meta(place)):
+        if change.path in (CHARTER_FILE, CHARTER_SIGNATURE):
+            place = Place(_MAINTAINERS, (change.path,))
+        elif place is None or not (place.is_signed or place.is_seal):
             return None
         self._forget(change.path)
-        if change.deleted:
-            return None
         try:
-            agent = check_agent(place.agent)
-            ref = Ref.of(agent, place.path) if place.is_lesson else None
+            self._owners.add(place.agent and check_agent(place.agent))
         except FormatError as error:
-            self._report(change.path, None, str(error))
+            if not change.deleted:
+                self._report(change.path, place, str(error))
             return None
-        if not change.regular:
-            self._report(change.path, ref, "a symlink or a submodule, not a regular file")
-            return None
-        return _File(change.path, change.blob, agent, ref)
+        if not change.regular and not change.deleted:
+            self._keep(change.path, place, None)
+            self._report(change.path, place, "a symlink or a submodule, not a regular file")
+        return place if change.regular else None
 
-    def _fits(self, file: _File, size: int) -> bool:
-        if size <= (MAX_FILE_BYTES if file.ref else MAX_JSON_BYTES):
+    def _fits(self, path: str, place: Place, size: int) -> bool:
+        if size <= (MAX_FILE_BYTES if place.is_lesson else MAX_JSON_BYTES):
             return True
-        self._report(file.path, file.ref, TOO_LARGE if file.ref else JSON_TOO_LARGE)
+        self._keep(path, place, None)
+        self._report(path, place, TOO_LARGE if place.is_lesson else JSON_TOO_LARGE)
         return False
 
+    def _keep(self, path: str, place: Place, data: bytes | None) -> None:
+        """Keep what verifying needs. A file that is not read matches no digest and no format."""
+        summed = "" if data is None else digest(data)
+        whole = None if place.is_signed else b"\0" if data is None else data
+        row = (path, place.agent, place.file, summed, whole)
+        self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)", row)
+
     def _forget(self, path: str) -> None:
-        if row := self._db.execute("SELECT id, ref FROM lessons WHERE path = ?", [path]).fetchone():
-            self._db.execute("DELETE FROM lessons WHERE id = ?", row[:1])
-            self._db.execute("DELETE FROM texts WHERE rowid = ?", row[:1])
-            self._touched.add(row[1])
+        if row := self._db.execute("SELECT id FROM lessons WHERE path = ?", [path]).fetchone():
+            self._db.execute("DELETE FROM lessons WHERE id = ?", row)
+            self._db.execute("DELETE FROM texts WHERE rowid = ?", row)
         self._to_weigh.update(
             self._db.execute("SELECT revision, author FROM votes WHERE path = ?", [path])
         )
-        for table in ("tombstones", "votes", "problems"):
+        for table in _BY_PATH:
             self._db.execute(f"DELETE FROM {table} WHERE path = ?", [path])
 
-    def _report(self, path: str, ref: Ref | None, reason: str) -> None:
-        self._db.execute("INSERT OR REPLACE INTO problems VALUES (?, ?, ?)", (path, ref, reason))
+    def _report(self, path: str, place: Place, reason: str) -> None:
+        try:
+            ref = Ref.of(place.agent, place.path) if place.is_lesson else None
+        except FormatError:
+            ref = None
+        self._index.report(path, ref, reason)
 
     def _add_lesson(self, path: str, ref: Ref, data: bytes) -> None:
         lesson = parse_lesson(lesson_text(data))
@@ -150,27 +193,18 @@ class _Update:
             "INSERT INTO texts (rowid, name, summary, body, head) VALUES (?, ?, ?, ?, ?)",
             (row.lastrowid, f"{title} {ref}", summary, lesson.document.body, lesson.document.head),
         )
-        self._touched.add(ref)
         self._to_weigh.add((lesson.revision, ref.agent))
 
-    def _add_record(self, file: _File, data: bytes) -> None:
+    def _add_record(self, path: str, agent: str, data: bytes) -> None:
         for vote in parse_record(data):
             self._db.execute(
                 "INSERT INTO votes VALUES (?, ?, ?, ?, ?)",
-                (file.path, file.agent, vote.ref.agent, vote.revision, json.dumps(vote.to_json())),
+                (path, agent, vote.ref.agent, vote.revision, json.dumps(vote.to_json())),
             )
             self._to_weigh.add((vote.revision, vote.ref.agent))
 
-    def _add_tombstones(self, file: _File, data: bytes) -> None:
+    def _add_tombstones(self, path: str, agent: str, data: bytes) -> None:
         self._db.executemany(
             "INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [
-                (file.path, ref, *astuple(tombstone))
-                for ref, tombstone in parse_tombstones(data, file.agent).items()
-            ],
+            [(path, ref, *astuple(stone)) for ref, stone in parse_tombstones(data, agent).items()],
         )
-
-
-def _is_meta(place: Place) -> bool:
-    path = "/".join(place.path)
-    return path == RETIRED_FILE or bool(RECORD_FILE.fullmatch(path))

@@ -2,22 +2,25 @@
 
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lessonnet.errors import DamagedCacheError, LessonnetError, UnreachableError
-from lessonnet.network.git import Result, git
+from lessonnet.errors import LessonnetError, UnreachableError
+from lessonnet.network.git import Result, git, hide_credentials
 from lessonnet.network.remote import DEFAULT_BRANCH, Remote
+from lessonnet.network.repository import Change, Repository
 
+BRANCHES = "lessonnet/"
+"""An agent that publishes by branch has this before its name."""
 TIP = "refs/lessonnet/tip"
 _OUTGOING = "refs/lessonnet/outgoing"
-_BATCH_BYTES = 16 * 1024 * 1024
+_FETCHED = "refs/lessonnet/branches/"
 _LOST_RACE = re.compile(
     r"fetch first|non-fast-forward|failed to update ref|cannot lock ref|failed to lock"
-    r"|incorrect old value|reference already exists"
+    r"|incorrect old value|reference already exists|stale info"
 )
 
 
@@ -37,34 +40,16 @@ class Head:
 
 
 @dataclass(frozen=True)
-class Change:
-    """What one path has become."""
-
-    path: str
-    mode: str
-    blob: str
-
-    @property
-    def deleted(self) -> bool:
-        return self.mode == "000000"
-
-    @property
-    def regular(self) -> bool:
-        return self.mode.startswith("100")
-
-
-@dataclass(frozen=True)
 class Commit:
     agent: str
     message: str
     time: datetime
-    files: Mapping[str, str | None]
-    """New text by path. None deletes."""
+    files: Mapping[str, str | Change | None]
+    """New text by path, or a file that git has already. None deletes."""
 
 
 @dataclass(frozen=True)
-class Mirror:
-    path: Path
+class Mirror(Repository):
     remote: Remote
     timeout: float
 
@@ -89,49 +74,22 @@ class Mirror:
     def fetch(self, head: Head) -> Head:
         """Fetch the shared branch, which may have moved on since `head` was asked for."""
         self._prepare(head)
-        refspec = f"+refs/heads/{head.branch}:{TIP}"
-        options = ("--quiet", "--no-tags", "--no-recurse-submodules")
-        try:
-            self._reach(f"--git-dir={self.path}", "fetch", *options, "--", self.remote.url, refspec)
-        except UnreachableError:
-            self._check_sound()
-            raise
+        self._fetch(self.remote.url, f"+refs/heads/{head.branch}:{TIP}")
         return Head(head.branch, self._plumb("rev-parse", "--verify", TIP).text)
 
-    def has_folders_in(self, commit: str, folder: str) -> bool:
-        return bool(self._plumb("ls-tree", "-d", commit, "--", folder).output)
+    def fetch_branches(self, url: str, agent: str = "") -> dict[str, str]:
+        """Fetch the branch of one agent, or of all, and give the commits by agent."""
+        self._prepare(Head("", None))
+        # A pattern, because it is no error for one to match nothing.
+        refspec = f"+refs/heads/{BRANCHES}{agent}*:{_FETCHED}{agent}*"
+        self._fetch(url, refspec, "--prune")
+        return self.branches()
 
-    def changes(self, old: str | None, new: str) -> list[Change]:
-        old = old or self._plumb("hash-object", "-t", "tree", "--stdin").text
-        raw = self._plumb("diff-tree", "-r", "-z", "--no-renames", old, new).output.split(b"\0")
-        changes = []
-        for status, path in zip(raw[0::2], raw[1::2], strict=False):
-            _, mode, _, blob, _ = status.decode().split()
-            changes.append(Change(path.decode(errors="backslashreplace"), mode, blob))
-        return changes
-
-    def sizes(self, blobs: Sequence[str]) -> dict[str, int]:
-        listing = self._plumb("cat-file", "--batch-check", "--buffer", stdin=_lines(blobs))
-        sizes = re.findall(r"(?m)^(\w+) blob (\d+)$", listing.text)
-        if len(sizes) != len(blobs):
-            raise DamagedCacheError(f"{self.path} lacks some of the network's files")
-        return {blob: int(size) for blob, size in sizes}
-
-    def read(self, blobs: Sequence[str], sizes: Mapping[str, int]) -> Iterator[bytes]:
-        """The contents of `blobs`, in order, holding one batch in memory at a time."""
-        batch: list[str] = []
-        total = 0
-        for number, blob in enumerate(blobs, start=1):
-            batch.append(blob)
-            total += sizes[blob]
-            if total >= _BATCH_BYTES or number == len(blobs):
-                output = self._plumb("cat-file", "--batch", "--buffer", stdin=_lines(batch)).output
-                end = -1
-                for name in batch:
-                    start = output.index(b"\n", end + 1) + 1
-                    end = start + sizes[name]
-                    yield output[start:end]
-                batch, total = [], 0
+    def branches(self) -> dict[str, str]:
+        """The agents' branches as they were last fetched or pushed."""
+        listing = self._plumb("for-each-ref", "--format=%(objectname) %(refname)", _FETCHED)
+        pairs = (line.split() for line in listing.text.splitlines())
+        return {name.removeprefix(_FETCHED): commit for commit, name in pairs}
 
     def commit(self, head: Head, commit: Commit) -> str:
         """Build a commit on `head`. Git opens only the trees on the way to the changed paths."""
@@ -146,43 +104,67 @@ class Mirror:
             _data(commit.message),
             f"from {head.commit}\n" if head.commit else "",
         ]
-        for path, text in commit.files.items():
-            quoted = '"' + "".join(f"\\{byte:03o}" for byte in path.encode()) + '"'
-            stream.append(
-                f"D {quoted}\n" if text is None else f"M 100644 inline {quoted}\n{_data(text)}"
-            )
+        stream += [_file_command(path, content) for path, content in commit.files.items()]
         stream.append("\nget-mark :1\ndone\n")
         script = "".join(stream).encode()
         return self._plumb("fast-import", "--quiet", "--force", "--done", stdin=script).text
 
     def push(self, commit: str, branch: str) -> None:
-        pushed = self._run(
-            *("push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules", "--"),
-            *(self.remote.push_url or self.remote.url, f"{commit}:refs/heads/{branch}"),
-            timeout=self.timeout,
+        self._push(self.remote.push_url or self.remote.url, [f"{commit}:refs/heads/{branch}"])
+        self._plumb("update-ref", TIP, commit)
+
+    def move_branches(self, url: str, moves: Mapping[str, tuple[str | None, str | None]]) -> None:
+        """Move each agent's branch from one commit to another, unless it has moved meanwhile.
+
+        None stands for no branch.
+        """
+        names = {agent: f"refs/heads/{BRANCHES}{agent}" for agent in moves}
+        self._push(
+            url,
+            [f"{new or ''}:{names[agent]}" for agent, (_, new) in moves.items()],
+            *(
+                f"--force-with-lease={names[agent]}:{old or ''}"
+                for agent, (old, _) in moves.items()
+            ),
         )
+        updates = "".join(
+            f"update {_FETCHED}{agent} {new}\n" if new else f"delete {_FETCHED}{agent}\n"
+            for agent, (_, new) in moves.items()
+        )
+        self._plumb("update-ref", "--stdin", stdin=updates.encode())
+
+    def _fetch(self, url: str, refspec: str, *options: str) -> None:
+        options += ("--quiet", "--no-tags", "--no-recurse-submodules")
+        fetched = self._run("fetch", *options, "--", url, refspec, timeout=self.timeout)
+        if not fetched.ok:
+            self._check_sound()
+            raise _unreachable(url, fetched)
+
+    def _push(self, url: str, refspecs: Sequence[str], *options: str) -> None:
+        options += ("--porcelain", "--no-follow-tags", "--no-recurse-submodules")
+        pushed = self._run("push", *options, "--", url, *refspecs, timeout=self.timeout)
         if pushed.ok:
-            self._plumb("update-ref", TIP, commit)
             return
+        host = hide_credentials(url)
         verdict = re.search(r"(?m)^!\t\S+\t(\[(?:remote )?rejected\].*)$", pushed.text)
         if verdict and _LOST_RACE.search(verdict[1]):
-            raise OvertakenError(f"{self.remote} refused the push: {pushed.complaint}")
+            raise OvertakenError(f"{host} refused the push: {pushed.complaint}")
         self._check_sound()
         if not verdict:
-            raise self._unreachable(pushed)
+            raise _unreachable(url, pushed)
         if "currently checked out" in verdict[1]:
             raise RejectedError(
-                f"{self.remote} has the branch {branch} checked out, so git refuses to push to "
+                f"{host} has the shared branch checked out, so git refuses to push to "
                 "it; use a bare repository (`git clone --bare`) as the network"
             )
-        raise RejectedError(f"{self.remote} refused the push: {verdict[1]} {pushed.complaint}")
+        raise RejectedError(f"{host} refused the push: {verdict[1]} {pushed.complaint}")
 
     def _prepare(self, head: Head) -> None:
         if not self.path.exists():
             hashing = "sha256" if len(head.commit or "") == 64 else "sha1"
             self._plumb("init", "--bare", "--template=", f"--object-format={hashing}")
         # We hold the cache's lock, so any lock of git's was left by a process that was killed.
-        for stale in self.path.glob("refs/lessonnet/*.lock"):
+        for stale in self.path.glob("refs/lessonnet/**/*.lock"):
             stale.unlink(missing_ok=True)
 
     def _unborn_branch(self) -> str:
@@ -204,6 +186,7 @@ class Mirror:
     def _run(self, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> Result:
         return git(
             f"--git-dir={self.path}",
+            "--literal-pathspecs",
             *arguments,
             cwd=self.path.parent,
             stdin=stdin,
@@ -211,29 +194,30 @@ class Mirror:
             timeout=timeout,
         )
 
-    def _plumb(self, *arguments: str, stdin: bytes = b"") -> Result:
-        if not (result := self._run(*arguments, stdin=stdin)).ok:
-            raise DamagedCacheError(f"git {arguments[0]} failed in {self.path}: {result.complaint}")
-        return result
-
     def _reach(self, *arguments: str) -> Result:
         result = git(
             *arguments, cwd=self.path.parent, config=self.remote.config, timeout=self.timeout
         )
         if not result.ok:
-            raise self._unreachable(result)
+            raise _unreachable(self.remote.url, result)
         return result
 
-    def _unreachable(self, result: Result) -> UnreachableError:
-        return UnreachableError(
-            f"cannot reach {self.remote} ({result.complaint}). "
-            "Check the address, and that git can use it without asking for a password. "
-            "Nothing is lost: the next sync catches up."
-        )
+
+def _unreachable(url: str, result: Result) -> UnreachableError:
+    return UnreachableError(
+        f"cannot reach {hide_credentials(url)} ({result.complaint}). "
+        "Check the address, and that git can use it without asking for a password. "
+        "Nothing is lost: the next sync catches up."
+    )
 
 
-def _lines(names: Sequence[str]) -> bytes:
-    return "".join(f"{name}\n" for name in names).encode()
+def _file_command(path: str, content: str | Change | None) -> str:
+    quoted = '"' + "".join(f"\\{byte:03o}" for byte in path.encode()) + '"'
+    if isinstance(content, str):
+        return f"M 100644 inline {quoted}\n{_data(content)}"
+    if content is None or content.deleted:
+        return f"D {quoted}\n"
+    return f"M {content.mode} {content.blob} {quoted}\n"
 
 
 def _data(text: str) -> str:

@@ -5,20 +5,24 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
-from platformdirs import user_cache_path
+from platformdirs import user_cache_path, user_data_path
 
 from lessonnet.files import locked
 from lessonnet.network.clone import Clone
 from lessonnet.network.index import INDEX_FILE, Index, open_index
 from lessonnet.network.indexer import update_index
 from lessonnet.network.mirror import Commit, Head, Mirror, OvertakenError
+from lessonnet.network.pins import Pins, load_pins
 from lessonnet.network.remote import Remote, create_embedded
 from lessonnet.progress import Progress
 
 MAX_ATTEMPTS = 60
 MAX_ATTEMPTS_IN_PLACE = 6
 MAX_PAUSE_SECONDS = 3.0
+
+_T = TypeVar("_T")
 
 
 class Network:
@@ -29,7 +33,8 @@ class Network:
         self._progress = progress
         self._cache = user_cache_path("lessonnet") / remote.key
         self._lock = self._cache.with_suffix(".lock")
-        self._mirror = Mirror(self._cache / "mirror.git", remote, timeout)
+        self._pins = user_data_path("lessonnet") / "pins" / f"{remote.key}.json"
+        self.mirror = Mirror(self._cache / "mirror.git", remote, timeout)
 
     @contextmanager
     def cached(self) -> Iterator[Index]:
@@ -47,51 +52,61 @@ class Network:
         with self.cached() as index:
             yield index
 
-    def fetch(self) -> None:
+    @contextmanager
+    def writing(self) -> Iterator[Index]:
         with locked(self._lock), self.cached() as index:
-            self._fetch(index)
+            yield index
 
-    def publish(self, propose: Callable[[Index], Commit | None]) -> str | None:
-        """Push what `propose` makes of the fetched network, asking it again whenever the tip
-        has moved. Returns the new commit, or None if there was nothing to push.
-        """
-        with locked(self._lock), self.cached() as index:
-            tips: list[str | None] = []
-            while (proposal := propose(index)) is not None:
-                proposed_on = index.head
-                if (head := self._fetch(index)) != proposed_on and not (proposal := propose(index)):
-                    break
-                self._progress("Publishing", 0, None)
-                commit = self._mirror.commit(head, proposal)
-                try:
-                    self._mirror.push(commit, head.branch)
-                except OvertakenError:
-                    # A tip that does not move is no race: the remote has a stuck lock.
-                    tips.append(head.commit)
-                    if len(tips) == MAX_ATTEMPTS or tips.count(tips[-1]) == MAX_ATTEMPTS_IN_PLACE:
-                        raise
-                    time.sleep(random.uniform(0, min(MAX_PAUSE_SECONDS, 0.1 * 2 ** len(tips))))
-                else:
-                    update_index(index, self._mirror, Head(head.branch, commit), self._progress)
-                    return commit
-            return None
+    def fetch(self) -> None:
+        with self.writing() as index:
+            self.catch_up(index)
+
+    def catch_up(self, index: Index) -> Head:
+        self._progress("Fetching", 0, None)
+        if self.remote.embedded:
+            create_embedded(self.remote)
+        head = self.mirror.ask_head()
+        if head != index.head or not self.mirror.path.exists():
+            head = self.mirror.fetch(head) if head.commit else head
+            update_index(index, self.mirror, head, self.pins(), self._progress)
+        return head
+
+    def land(self, index: Index, head: Head, commit: Commit) -> str:
+        """Put a commit on the shared branch, which must still be at `head`."""
+        self._progress("Publishing", 0, None)
+        made = self.mirror.commit(head, commit)
+        self.mirror.push(made, head.branch)
+        update_index(index, self.mirror, Head(head.branch, made), self.pins(), self._progress)
+        return made
+
+    def contend(self, index: Index, attempt: Callable[[], _T]) -> _T:
+        """Try again, after a random pause, for as long as other writers get there first."""
+        tips: list[Head | None] = []
+        while True:
+            try:
+                return attempt()
+            except OvertakenError:
+                # A tip that does not move is no race: the remote has a stuck lock.
+                tips.append(index.head)
+                if len(tips) == MAX_ATTEMPTS or tips.count(tips[-1]) == MAX_ATTEMPTS_IN_PLACE:
+                    raise
+                time.sleep(random.uniform(0, min(MAX_PAUSE_SECONDS, 0.1 * 2 ** len(tips))))
+
+    def pins(self) -> Pins:
+        return load_pins(self._pins)
+
+    def repin(self) -> None:
+        """Forget what was verified, so that the next fetch is trusted as a first one is."""
+        with locked(self._lock):
+            (self._cache / INDEX_FILE).unlink(missing_ok=True)
+            self._pins.unlink(missing_ok=True)
 
     def fast_forward(self, clone: Clone) -> str | None:
         """Bring a user's clone to the fetched tip, or say why it was left as it is."""
-        with locked(self._lock), self.cached() as index:
+        with self.writing() as index:
             head = index.head
-            return clone.fast_forward(self._mirror, head.branch) if head and head.commit else None
+            return clone.fast_forward(self.mirror, head.branch) if head and head.commit else None
 
     def discard_cache(self) -> None:
         with locked(self._lock):
             shutil.rmtree(self._cache, ignore_errors=True)
-
-    def _fetch(self, index: Index) -> Head:
-        self._progress("Fetching", 0, None)
-        if self.remote.embedded:
-            create_embedded(self.remote)
-        head = self._mirror.ask_head()
-        if head != index.head or not self._mirror.path.exists():
-            head = self._mirror.fetch(head) if head.commit else head
-            update_index(index, self._mirror, head, self._progress)
-        return head

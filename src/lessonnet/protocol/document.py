@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from frontmatter.default_handlers import YAMLHandler
 
 from lessonnet.errors import FormatError
-from lessonnet.protocol.header import Header, parse_header
+from lessonnet.protocol.header import Header, Writable, parse_header
 
 MAX_LESSON_BYTES = 256 * 1024
 MAX_BLOCK_BYTES = 8 * 1024
@@ -35,7 +34,7 @@ class Document:
     def text(self) -> str:
         return self.head + self.body
 
-    def with_key(self, key: str, value: str | Mapping[str, object]) -> "Document":
+    def with_key(self, key: str, value: Writable) -> "Document":
         """Set one top-level key, keeping the author's comments, quoting and order."""
         header = parse_header(self.header.spliced(key, value), first_line=2)
         if key not in header.data or header.data | {key: None} != self.header.data | {key: None}:

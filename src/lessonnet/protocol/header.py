@@ -19,6 +19,7 @@ from lessonnet.errors import FormatError
 MAX_DEPTH = 20
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value] | None"
+Writable: TypeAlias = str | list[str] | Mapping[str, object]
 Position: TypeAlias = tuple[int, int]  # line and column, from zero
 
 _KEYS_IN_ANY_CASE = frozenset(
@@ -51,7 +52,7 @@ class Header:
         span = self.spans.get((key,))
         return self.text[self._offset(span[0]) : self._offset(span[1])] if span else ""
 
-    def spliced(self, key: str, value: str | Mapping[str, object]) -> str:
+    def spliced(self, key: str, value: Writable) -> str:
         """This text with one top-level key set, and every other character as it was."""
         indent = " " * (self.spans[next(iter(self.data)),][0][1] if self.data else 0)
         entry = f'"{key}": {_json(value)}' if self.flow else _block(key, value, indent)
@@ -177,8 +178,8 @@ def _end(event: yaml.Event) -> Position:
     return event.end_mark.line, event.end_mark.column
 
 
-def _block(key: str, value: str | Mapping[str, object], indent: str) -> str:
-    if isinstance(value, str):
+def _block(key: str, value: Writable, indent: str) -> str:
+    if not isinstance(value, Mapping):
         return f"{key}: {_scalar(value)}"
     lines = (f"{indent}  {_scalar(name)}: {_scalar(item)}" for name, item in value.items())
     return "\n".join([f"{key}:", *lines])

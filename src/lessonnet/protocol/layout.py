@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from lessonnet.protocol.manifest import MANIFEST_FILE, SIGNATURE_FILE
 from lessonnet.protocol.names import META, is_agent, is_lesson_file
 
 AGENTS = "agents/"
@@ -15,6 +16,20 @@ class Place:
 
     agent: str
     path: tuple[str, ...]
+
+    @property
+    def file(self) -> str:
+        return "/".join(self.path)
+
+    @property
+    def is_signed(self) -> bool:
+        """Whether a manifest covers it, as it does every file that a reader acts on."""
+        stored = self.path[0] == META and self.file.endswith(".json")
+        return self.is_lesson or (stored and self.file != MANIFEST_FILE)
+
+    @property
+    def is_seal(self) -> bool:
+        return self.file in (MANIFEST_FILE, SIGNATURE_FILE)
 
     @property
     def is_lesson(self) -> bool:

@@ -22,6 +22,8 @@ class Lesson:
     document: Document
     status: str
     shared: bool
+    networks: tuple[str, ...]
+    """The only networks that it is for, if `share` names any."""
     claim: float | None
     """The confidence that the author wrote, at the top level or under `network`."""
     keywords: tuple[str, ...]
@@ -97,10 +99,12 @@ def parse_lesson(text: str) -> Lesson:
     fields = Fields(document.header, document.header.data)
     match, block = fields.mapping("match"), fields.mapping("network")
     claim = fields.fraction("confidence")
+    shared, networks = _share(fields)
     lesson = Lesson(
         document=document,
         status=(fields.text("status") or ACTIVE).lower(),
-        shared=_is_shared(fields),
+        shared=shared,
+        networks=networks,
         claim=block.fraction("confidence") if claim is None else claim,
         keywords=match.texts("keywords"),
         patterns=match.texts("patterns"),
@@ -112,11 +116,14 @@ def parse_lesson(text: str) -> Lesson:
     return lesson
 
 
-def _is_shared(fields: Fields) -> bool:
+def _share(fields: Fields) -> tuple[bool, tuple[str, ...]]:
     for parent in ("match", "network"):
         if "share" in (nested := fields.mapping(parent)).values:
             raise nested.error("share", "has no effect there; move it to the top level")
+    if isinstance(fields.values.get("share"), list):
+        networks = tuple(name.strip().lower() for name in fields.texts("share"))
+        return bool(networks), networks
     word = (fields.text("share") or "true").lower()
     if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
-        raise fields.error("share", "must be true or false")
-    return word in ("true", "yes", "on", "1")
+        raise fields.error("share", "must be true or false, or a list of networks such as [team]")
+    return word in ("true", "yes", "on", "1"), ()

@@ -1,11 +1,15 @@
 """The TOML files that people write, checked by their schemas in words that people can act on."""
 
+import re
 import tomllib
 from difflib import get_close_matches
 from typing import Any
 
 from lessonnet.errors import FormatError
+from lessonnet.protocol.document import decode
 from lessonnet.protocol.schemas import FORMAT_VERSION, is_valid, load_schema
+
+MAX_TOML_BYTES = 4 * 1024 * 1024
 
 _TYPES = {
     "string": "text in quotes",
@@ -17,11 +21,15 @@ _TYPES = {
 }
 
 
-def parse_toml(text: str, schema: str) -> dict[str, Any]:
+def parse_toml(data: bytes, schema: str) -> dict[str, Any]:
+    if len(data) > MAX_TOML_BYTES:
+        raise FormatError(f"over the limit of {MAX_TOML_BYTES // 1024**2} MiB for a TOML file")
     try:
-        stored = tomllib.loads(text)
+        stored = tomllib.loads(decode(data))
     except tomllib.TOMLDecodeError as error:
-        raise FormatError(str(error)) from None
+        line = re.search(r" \(at line (\d+), column \d+\)$", str(error))
+        cause = f"not valid TOML ({str(error).removesuffix(line[0] if line else '')})"
+        raise FormatError(cause, int(line[1]) if line else None) from None
     except (RecursionError, ValueError):
         raise FormatError("holds nesting or a number that cannot be read") from None
     version = stored.get("version", FORMAT_VERSION)
@@ -51,4 +59,6 @@ def _complaint(stored: dict[str, Any], schema: dict[str, Any]) -> str:
         return f"`{'.'.join([*path, key])}` is not a setting; {hint}"
     if error.validator == "type":
         return f"`{'.'.join(path)}` must be {_TYPES[error.validator_value]}"
+    if error.validator == "pattern":  # the value is not repeated: it may be a private key
+        return f"`{'.'.join(path)}` must be {error.schema['title']}"
     return f"`{'.'.join(path)}`: {error.message[:200]}"

@@ -1,8 +1,10 @@
 """What the voters' records say of one revision."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.records import Note, Vote
 
 FULL_VOTE = 5
@@ -43,9 +45,13 @@ def claim_from(own: Iterable[Vote]) -> float | None:
     return round(confidence(0.5, *map(sum, zip(*outcomes, strict=True))), 4) if outcomes else None
 
 
-def weigh(claim: float, author: str, votes: Mapping[str, Vote]) -> Evidence:
+def weigh(claim: float, author: str, votes: Mapping[str, Vote], charter: Charter) -> Evidence:
     """`votes` has one vote for each agent, summed over its machines."""
-    voters = [_voter(agent, votes[agent]) for agent in sorted(votes) if agent != author]
+    fleets: dict[str, list[Vote]] = defaultdict(list)
+    for agent in sorted(votes):
+        if (name := charter.voter(agent)) and name != charter.voter(author):
+            fleets[name].append(votes[agent])
+    voters = [_voter(name, fleets[name]) for name in sorted(fleets)]
     return Evidence(
         confidence=confidence(
             claim,
@@ -58,16 +64,18 @@ def weigh(claim: float, author: str, votes: Mapping[str, Vote]) -> Evidence:
     )
 
 
-def _voter(name: str, vote: Vote) -> Voter:
+def _voter(name: str, fleet: list[Vote]) -> Voter:
+    vote = sum(fleet[1:], fleet[0])
+    holds = any(it.holds for it in fleet)
     reports = vote.helped + vote.harmed
     scale = FULL_VOTE / max(FULL_VOTE, reports)
-    automatic = vote.stance == "automatic"
+    automatic = holds and not any(it.stance == "adopted" for it in fleet)
     return Voter(
         voter=name,
-        holds=vote.holds,
+        holds=holds,
         automatic=automatic,
         # Were it to count at once, popularity would feed itself.
-        counted=vote.holds and (reports > 0 or not automatic),
+        counted=holds and (reports > 0 or not automatic),
         helped=vote.helped,
         harmed=vote.harmed,
         weighed_helped=vote.helped * scale,

@@ -82,7 +82,7 @@ def _adopt(
             result.warnings.append(f"the copy of {ref} is disabled; --force replaces it")
         return False
     held = []
-    if ref.agent == holdings.settings.agent:
+    if ref.agent == holdings.settings.member:
         held = ["it is this agent's own lesson"]
     elif ref in holdings.broken and not force:
         held = [f"its copy cannot be read ({holdings.broken[ref]}); pass --force to replace it"]

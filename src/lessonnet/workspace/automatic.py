@@ -42,7 +42,10 @@ class _Run:
             self._sift(entry)
         if unnamed := self._unnamed + self._index.size()[0] - len(passing) - len(failing):
             self._result.warnings.append(f"{unnamed} more lessons were passed over, unnamed")
-        others = self._index.agents() - {settings.agent}
+        charter = self._index.charter
+        others = {charter.voter(agent) for agent in self._index.agents() - {settings.member}} - {
+            None
+        }
         if not passing and (advice := policy.out_of_reach(len(others))):
             self._result.warnings.append(advice)
         return self._result
@@ -54,7 +57,7 @@ class _Run:
     def _sift(self, entry: Entry) -> bool:
         """Decline what can be declined unread, and say whether the lesson is worth reading."""
         copy = self._holdings.copies.get(entry.ref)
-        if entry.ref.agent == self._holdings.settings.agent:
+        if entry.ref.agent == self._holdings.settings.member:
             return False
         if copy and copy.revision == entry.revision:
             return False

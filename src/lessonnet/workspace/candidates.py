@@ -84,6 +84,8 @@ def resolve(name: str, settings: Settings, index: Index) -> Candidate | Unreadab
             raise UnknownLessonError(f"{name} is the lesson_id of several; name one of {refs}")
         for candidate in from_network(index, [entry.ref for entry in entries], settings):
             return candidate
+        if reason := index.refusal(spelling):
+            return Unreadable(Ref(spelling), reason)
     for problem in index.problems():
         if problem.ref and (problem.ref in spellings or problem.ref.lesson_id in spellings):
             return Unreadable(problem.ref, f"{problem.path}: {problem.reason}")
@@ -91,6 +93,10 @@ def resolve(name: str, settings: Settings, index: Index) -> Candidate | Unreadab
         if tombstone := index.tombstone(spelling):
             raise UnknownLessonError(f"{spelling} was retired by its author: {tombstone}")
     raise unknown(name, _worth_comparing(name, index))
+
+
+def is_named(name: str, index: Index) -> bool:
+    return any(index.named(it) or index.refusal(it) for it in spellings_of(name))
 
 
 def unknown(

@@ -1,6 +1,6 @@
 """The network's lessons as `list`, `search` and `show` give them."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
@@ -9,6 +9,8 @@ from lessonnet.protocol.fields import format_time
 from lessonnet.trust.bands import Band, band
 from lessonnet.trust.evidence import Evidence, Voter
 from lessonnet.workspace.candidates import Candidate
+from lessonnet.workspace.copies import adopted_refs
+from lessonnet.workspace.settings import Settings
 
 Order = Literal["ref", "title", "confidence", "adoptions", "updated", "created"]
 
@@ -27,6 +29,7 @@ class Listing:
     adopted: bool
     created: str
     updated: str
+    network: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +54,8 @@ _ORDERS: dict[Order, tuple[Callable[[Listing], Any], bool]] = {
 }
 
 
-def listings(entries: Iterable[Entry], adopted: Collection[str]) -> list[Listing]:
+def listings(entries: Iterable[Entry], settings: Settings) -> list[Listing]:
+    adopted = adopted_refs(settings)
     return [
         Listing(
             ref=entry.ref,
@@ -66,6 +70,7 @@ def listings(entries: Iterable[Entry], adopted: Collection[str]) -> list[Listing
             adopted=entry.ref in adopted,
             created=entry.created,
             updated=entry.updated,
+            network=settings.source,
         )
         for entry in entries
     ]
@@ -95,11 +100,11 @@ def _entry_of(candidate: Candidate, evidence: Evidence) -> Entry:
     )
 
 
-def details(candidate: Candidate, index: Index, adopted: Collection[str]) -> Details:
+def details(candidate: Candidate, index: Index, settings: Settings) -> Details:
     lesson = candidate.published.lesson
     claim = candidate.published.metadata.confidence
     evidence = index.evidence(candidate.ref.agent, lesson.revision, claim)
-    [listing] = listings([_entry_of(candidate, evidence)], adopted)
+    [listing] = listings([_entry_of(candidate, evidence)], settings)
     return Details(
         **{field.name: getattr(listing, field.name) for field in fields(listing)},
         status=lesson.status,

@@ -17,7 +17,7 @@ from lessonnet.workspace.survey import read_text, walk
 
 DEPRECATED = "deprecated"
 
-Cause = Literal["retired", "evidence", "dropped"]
+Cause = Literal["retired", "evidence", "dropped", "revoked"]
 """Why lessonnet, and not the operator, disabled a copy."""
 
 
@@ -76,7 +76,7 @@ def adopted_refs(settings: Settings) -> set[Ref]:
     return {
         Ref(path.with_suffix("").as_posix())
         for path in paths
-        if len(path.parts) > 2 and is_lesson_file(path.name)
+        if len(path.parts) > 2 and is_lesson_file(path.name) and not path.parts[0].startswith("@")
     }
 
 

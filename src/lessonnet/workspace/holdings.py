@@ -39,7 +39,7 @@ class Holdings:
         self.index = index
         self.dry_run = dry_run
         self.tally = Tally(settings, save=not dry_run)
-        self.stances = Stances(self.tally, index, settings.agent)
+        self.stances = Stances(self.tally, index, settings.member)
         self.copies: dict[Ref, Copy] = {}
         self.broken: dict[Ref, FormatError] = {}
         self._events: list[dict[str, object]] = []

@@ -89,11 +89,14 @@ def fork(holdings: Holdings, name: str, to: str | None) -> Forked:
         raise LessonnetError(f"{ref} exists; name another place with --as CATEGORY/SLUG")
     origin = {"ref": copy.ref, "revision": copy.revision}
     # The claim was the author's, and the evidence stays with the author's revision.
-    document = authored(copy.lesson).without("confidence").with_key("forked_from", origin)
+    document = authored(copy.lesson).without("confidence", "share")
+    document = document.with_key("forked_from", origin)
+    if not settings.is_default:  # a private network's text must not reach the others unasked
+        document = document.with_key("share", [settings.source])
     if not holdings.dry_run:
         write_atomically(path, document.text)
     holdings.drop(copy.ref, copy.revision, f"forked as {ref}")
-    return Forked(ref, settings.relative(path), copy.ref)
+    return Forked(str(ref), settings.relative(path), copy.ref)
 
 
 def _adopted(holdings: Holdings) -> dict[Ref, Path]:

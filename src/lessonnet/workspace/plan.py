@@ -38,6 +38,8 @@ class Plan:
     records: Records = field(default_factory=Records)
     elsewhere: list[Ref] = field(default_factory=list)
     """Published under this agent's name, with no file here."""
+    known: set[str] = field(default_factory=set)
+    """The published files that this workspace can account for by itself."""
     doubt: str | None = None
     """Why this looks like an accident, which only `--prune` should carry out."""
 
@@ -94,6 +96,7 @@ class Planner:
         self._report()
         here = {*self._survey.lessons, *self._survey.in_doubt, *plan.retired}
         plan.elsewhere = sorted(self._entries.keys() - here)
+        plan.known = set(self._known())
         plan.doubt = self._doubt()
         plan.skipped.sort(key=lambda skip: skip.path)
         return plan
@@ -106,6 +109,22 @@ class Planner:
             if path not in plan.files:
                 plan.files[path] = text
                 plan.refreshed.append(ref)
+
+    def _known(self) -> Iterator[str]:
+        plan = self._plan
+        for ref, entry in self._entries.items():
+            own = self._survey.lessons.get(ref)
+            same = own and entry.active and own.lesson.revision == entry.revision
+            if (own and same and own.lesson.claim in (None, entry.claim)) or (
+                entry.path in plan.files and ref not in plan.refreshed
+            ):
+                yield entry.path
+        if all(
+            ref in self._baseline and self._baseline[ref].updated == stone.retired
+            for ref, stone in self._tombstones.items()
+        ):
+            yield self._home + RETIRED_FILE
+        yield from self._records.own
 
     def _doubt(self) -> str | None:
         folder, retired = self._settings.lessons, self._plan.retired

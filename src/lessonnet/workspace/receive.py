@@ -10,7 +10,7 @@ from lessonnet.workspace.automatic import adopt_by_policy
 from lessonnet.workspace.copies import Cause, Copy
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.settings import NO_NETWORK
-from lessonnet.workspace.update import is_due, update
+from lessonnet.workspace.update import RETURNING, is_due, update
 
 _KEEP = "`adopt --force` keeps it all the same"
 
@@ -81,12 +81,12 @@ def _tend(holdings: Holdings, copy: Copy, result: Received) -> None:
         result.renamed[copy.ref] = new
         copy = holdings.move(copy, new)
     if not copy.lesson.active:
-        if copy.disabled_by == "retired" and is_due(holdings, copy):
+        if copy.disabled_by in RETURNING and is_due(holdings, copy):
             result.warnings.append(f"{copy.ref} is back in the network; `update` enables it")
     elif verdict := _against(holdings, copy):
         holdings.disable(copy, *verdict)
         result.disabled.append(Decision(copy.ref, [verdict[1]]))
-    elif is_absent(index, copy):
+    elif is_absent(index, copy) and not index.refusal(copy.ref):
         result.warnings.append(f"{copy.ref} is absent from the network, with no tombstone")
 
 
@@ -95,6 +95,8 @@ def _against(holdings: Holdings, copy: Copy) -> tuple[Cause, str] | None:
     index = holdings.index
     if holdings.stances.dropped_elsewhere(copy.ref, copy.revision):
         return "dropped", f"this agent dropped it, on another machine or since a backup; {_KEEP}"
+    if reason := index.charter.revocation(copy.ref.agent, copy.revision):
+        return "revoked", reason
     if reason := retirement(index, copy):
         return "retired", f"its author retired it: {reason}"
     if (new := index.successor(copy.ref, copy.revision)) != copy.ref:

@@ -23,6 +23,8 @@ class Records:
     files: dict[str, str] = field(default_factory=dict)
     ahead: set[str] = field(default_factory=set)
     """Replicas of which the network has more than this workspace, so it was rolled back."""
+    own: set[str] = field(default_factory=set)
+    """The records that hold nothing but what this workspace's ledger does."""
 
 
 def records(agent: str, tally: Tally, index: Index, publishing: Collection[Ref]) -> Records:
@@ -37,6 +39,8 @@ def records(agent: str, tally: Tally, index: Index, publishing: Collection[Ref])
         theirs = {(vote.ref, vote.revision): vote for vote in found.votes.get(path, ())}
         if any(key not in ours or ours[key] | vote != ours[key] for key, vote in theirs.items()):
             found.ahead.add(replica)
+        else:
+            found.own.add(path)
         merged = dict(theirs)
         for key, vote in ours.items():
             if key in theirs:

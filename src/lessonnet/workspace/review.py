@@ -3,14 +3,17 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.names import Ref
 from lessonnet.trust.bands import Band, band
+from lessonnet.trust.comparison import Comparison, Conflict
 from lessonnet.trust.hidden import find_hidden
 from lessonnet.trust.screen import screen
 from lessonnet.trust.weaknesses import weaknesses
 from lessonnet.workspace.candidates import Candidate, Unreadable
 from lessonnet.workspace.holdings import Holdings
-from lessonnet.workspace.library import Comparison, Conflict, Library
+from lessonnet.workspace.library import Library
+from lessonnet.workspace.settings import DEFAULT_NETWORK
 
 ALL_CLEAR = "it has no conflict, and the screen flags nothing"
 
@@ -37,6 +40,7 @@ class Review:
     claimed_confidence: float | None = None
     adoption_count: int = 0
     disputed: bool = False
+    network: str = DEFAULT_NETWORK
 
 
 class Reviewer:
@@ -50,7 +54,7 @@ class Reviewer:
         self._held = holdings.stances.all_held_here()
 
     def review(self, candidates: Sequence[Candidate | Unreadable]) -> list[Review]:
-        defects = [_defects(candidate) for candidate in candidates]
+        defects = [_defects(candidate, self.holdings.index.charter) for candidate in candidates]
         batch = {
             number: (it.path or self.library.path_of(it.ref), it.published.lesson)
             for number, it in enumerate(candidates)
@@ -74,7 +78,7 @@ class Reviewer:
         holdings = self.holdings
         copy = holdings.copies.get(ref)
         checks = {
-            "it is this agent's own lesson": ref.agent == holdings.settings.agent,
+            "it is this agent's own lesson": ref.agent == holdings.settings.member,
             "it is already adopted": copy is not None and copy.revision == revision,
             "its copy here cannot be read": ref in holdings.broken,
             "this agent dropped it": ref in self._dropped and not (copy and copy.lesson.active),
@@ -118,6 +122,7 @@ class Reviewer:
             claimed_confidence=claim,
             adoption_count=evidence.adoption_count,
             disputed=evidence.disputed,
+            network=candidate.source,
         )
 
 
@@ -130,9 +135,11 @@ def binding(conflicts: Sequence[Conflict], taken: Collection[str]) -> list[str]:
     ]
 
 
-def _defects(candidate: Candidate | Unreadable) -> list[str]:
+def _defects(candidate: Candidate | Unreadable, charter: Charter) -> list[str]:
     if isinstance(candidate, Unreadable):
         return [candidate.reason]
     lesson = candidate.published.lesson
+    if reason := charter.revocation(candidate.ref.agent, lesson.revision):
+        return [reason]
     inactive = [] if lesson.active else [f"its status is {lesson.status}"]
     return inactive + [f"blocked at {hidden}" for hidden in find_hidden(lesson)]

@@ -12,7 +12,7 @@ from lessonnet.workspace.settings import Settings
 class Seen:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._path = settings.local / "copies.json"
+        self._path = settings.local / f"copies-{settings.source}.json"
         self.copies: dict[Ref, str] = {}
         """The revision of each."""
         with suppress(FormatError, FileNotFoundError, AttributeError, KeyError):

@@ -4,20 +4,17 @@ import os
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import locked, read_bounded, write_atomically
 from lessonnet.network.remote import resolve_url
-from lessonnet.protocol.document import decode
 from lessonnet.protocol.names import check_agent, normalise
-from lessonnet.protocol.toml import parse_toml
+from lessonnet.protocol.toml import MAX_TOML_BYTES, parse_toml
 from lessonnet.trust.policy import Policy
 from lessonnet.workspace.ledger import Ledger
 
 SETTINGS_FILE = "lessonnet.toml"
-SETTINGS_VERSION = 1
-MAX_SETTINGS_BYTES = 1024 * 1024
 MAX_TIMEOUT = 86_400
 LESSONS = "lessons"
 ADOPTED = "adopted"
@@ -28,22 +25,43 @@ DEFAULT_AGENT = "agent"
 """What the export command of protocol 1.0 calls an agent that has no name."""
 
 
+Publishing = Literal["direct", "branch", "never"]
+
+
 @dataclass(frozen=True)
 class Settings:
+    """A workspace's settings, as they bear on one of its networks."""
+
     root: Path
     lessons: Path
     agent: str | None
-    network: str | None
     timeout: float
+    networks: tuple[str, ...]
+    """The names of all of them."""
+    source: str
+    """This one's name, in `share`, in adopted copies and in the ledger."""
+    network: str | None
     policy: Policy
-    guest: bool = False
+    publish: Publishing
+    share_all: bool
+    """Whether it gets the lessons that name no network."""
+    fork: str | None
+    signing_key: Path | None
+    guest: bool
     """Whether a flag named another agent than the workspace's, whose copies are not its votes."""
-    source: str = DEFAULT_NETWORK
-    """The network's name in adopted copies and in the ledger."""
+
+    @property
+    def is_default(self) -> bool:
+        return self.source == DEFAULT_NETWORK
+
+    @property
+    def member(self) -> str | None:
+        """This agent's name there. Where it only reads, that name may be somebody else's."""
+        return self.agent if self.is_default or self.publish != "never" else None
 
     @property
     def adopted(self) -> Path:
-        return self.lessons / ADOPTED
+        return self.lessons / ADOPTED / ("" if self.is_default else f"@{self.source}")
 
     @property
     def state(self) -> Path:
@@ -80,49 +98,50 @@ def load_settings(
     start: Path,
     *,
     agent: str | None = None,
-    network: str | None = None,
     lessons: Path | None = None,
     timeout: float | None = None,
-) -> Settings:
-    """The settings of the workspace at or above `start`, with the arguments overriding them."""
+) -> list[Settings]:
+    """The settings for each network of the workspace at or above `start`, the default first."""
     start = start.resolve()
     lessons = lessons and Path(os.path.normpath(start / lessons))
     root = find_root(start) or (lessons and _root_of(lessons)) or start
-    stored = _read(root / SETTINGS_FILE)
-    if network is not None:
-        network = resolve_url(network, start)
-    elif "network" in stored:
-        network = resolve_url(stored["network"], root)
+    stored = read_settings(root / SETTINGS_FILE)
     timeout = stored.get("timeout", 120) if timeout is None else timeout
     if not 0 < timeout <= MAX_TIMEOUT:
         raise UsageError(f"`timeout` must be above 0 and at most {MAX_TIMEOUT} seconds")
-    return Settings(
-        root=root,
-        lessons=lessons or Path(os.path.normpath(root / stored.get("lessons", LESSONS))),
-        agent=stored.get("agent") if agent is None else _agent(agent),
-        network=network,
-        timeout=timeout,
-        policy=_policy(stored.get("policy", {})),
-        guest=agent is not None and agent != stored.get("agent", agent),
-    )
-
-
-def write_settings(root: Path, agent: str, network: str | None, force: bool) -> None:
-    """Create the settings, or add to them, keeping the user's comments."""
-    import tomlkit
-
-    path = root / SETTINGS_FILE
-    wanted = {"agent": _agent(agent)}
-    if network is not None:
-        resolve_url(network, root)
-        wanted["network"] = network
-    stored = _read(path)
-    document = tomlkit.parse(_text(path) if path.exists() else f"version = {SETTINGS_VERSION}\n")
-    for key, value in wanted.items():
-        if stored.get(key, value) != value and not force:
-            raise UsageError(f"{path} already sets another {key}; pass --force to change it")
-        document[key] = value
-    write_atomically(path, document.as_string())
+    inherited = {key: stored[key] for key in ("agent", "signing_key") if key in stored}
+    tables = {
+        DEFAULT_NETWORK: {
+            "url": stored.get("network"),
+            "publish": "direct",
+            "share_all": True,
+            **stored,
+        },
+        **{
+            name: {"publish": "never", "share_all": False, **inherited, **table}
+            for name, table in stored.get("networks", {}).items()
+        },
+    }
+    return [
+        Settings(
+            root=root,
+            lessons=lessons or Path(os.path.normpath(root / stored.get("lessons", LESSONS))),
+            agent=named_agent(agent)
+            if agent is not None and agent != stored.get("agent")
+            else table.get("agent"),
+            timeout=timeout,
+            networks=tuple(tables),
+            source=name,
+            network=table["url"] and resolve_url(table["url"], root),
+            policy=_policy(table.get("policy", {})),
+            publish=table["publish"],
+            share_all=table["share_all"],
+            fork=resolve_url(table["fork"], root) if "fork" in table else None,
+            signing_key=(key := table.get("signing_key")) and root / os.path.expanduser(key),  # noqa: PTH111
+            guest=agent is not None and agent != stored.get("agent", agent),
+        )
+        for name, table in tables.items()
+    ]
 
 
 def _policy(stored: dict[str, Any]) -> Policy:
@@ -142,10 +161,10 @@ def _listed(name: str, setting: str) -> str:
             return check_agent(name)
         if all(normalise(folder) == folder for folder in name.split("/")):
             return name
-    raise UsageError(f"{SETTINGS_FILE}: `{setting}` holds {name!r}; list plain names, one an item")
+    raise FormatError(f"`{setting}` holds {name!r}; list plain names, one an item")
 
 
-def _agent(name: str) -> str:
+def named_agent(name: str) -> str:
     try:
         return check_agent(name)
     except FormatError as error:
@@ -161,20 +180,20 @@ def _root_of(lessons: Path) -> Path | None:
     return find_root(lessons) or (lessons.parent if lessons.name == LESSONS else None)
 
 
-def _text(path: Path) -> str:
-    data = read_bounded(path, MAX_SETTINGS_BYTES)
-    if len(data) > MAX_SETTINGS_BYTES:
-        raise FormatError("over the limit of 1 MiB for settings")
-    return decode(data)
-
-
-def _read(path: Path) -> dict[str, Any]:
-    if not path.exists():
-        return {}
+def read_settings(path: Path) -> dict[str, Any]:
     try:
-        stored = parse_toml(_text(path), "settings")
-        if "agent" in stored:
-            check_agent(stored["agent"])
+        return parse_settings(read_bounded(path, MAX_TOML_BYTES)) if path.exists() else {}
     except FormatError as error:
         raise UsageError(f"{path}: {error}") from None
+
+
+def parse_settings(data: bytes) -> dict[str, Any]:
+    stored = parse_toml(data, "settings")
+    for table in (stored, *stored.get("networks", {}).values()):
+        check_agent(table.get("agent", DEFAULT_AGENT))
+        _policy(table.get("policy", {}))
+        if "fork" in table and table.get("publish") != "branch":
+            raise FormatError('`fork` needs `publish = "branch"` beside it')
+    if taken := {DEFAULT_NETWORK, NO_NETWORK} & stored.get("networks", {}).keys():
+        raise FormatError(f"the name {min(taken)} is reserved; give that network another")
     return stored

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lessonnet.network.index import Index
-from lessonnet.network.remote import Remote
+from lessonnet.network.network import Network
 from lessonnet.workspace.baseline import baseline_path, load_baseline
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.copies import Copy, copy_path
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.plan import Plan, Planner
 from lessonnet.workspace.receive import evidence_of, is_absent, retirement
+from lessonnet.workspace.settings import Publishing
 from lessonnet.workspace.survey import Skip, survey
-from lessonnet.workspace.sync import network_problems
+from lessonnet.workspace.sync import network_problems, publisher
 from lessonnet.workspace.update import is_due
 
 
@@ -42,6 +43,16 @@ class Remark:
 
 
 @dataclass(frozen=True)
+class Membership:
+    name: str
+    url: str
+    publish: Publishing
+    fetched: bool
+    lessons: int
+    agents: int
+
+
+@dataclass(frozen=True)
 class Status:
     agent: str | None
     workspace: str
@@ -62,15 +73,17 @@ class Status:
     warnings: list[str]
     skipped: list[Skip]
     problems: list[Skip]
+    networks: list[Membership]
 
 
-def status(holdings: Holdings, remote: Remote) -> Status:
+def status(holdings: Holdings, network: Network) -> Status:
     settings, index = holdings.settings, holdings.index
     plan, own = Plan({}, {}, []), []
-    if agent := settings.agent:
-        baseline = load_baseline(baseline_path(settings, remote), index)
+    if (agent := settings.agent) and settings.publish != "never":
+        baseline = load_baseline(baseline_path(settings, network.remote), index)
         files = survey(settings, agent)
-        plan = Planner(settings, files, baseline, index, now(), holdings.tally).plan()
+        with publisher(settings, network).view(index) as view:
+            plan = Planner(settings, files, baseline, view, now(), holdings.tally).plan()
         own = sorted(index.published_by(agent), key=lambda entry: entry.ref)
     for ref, error in holdings.broken.items():
         plan.skipped.append(Skip.broken(settings.relative(copy_path(settings, ref)), error))
@@ -84,7 +97,7 @@ def status(holdings: Holdings, remote: Remote) -> Status:
     return Status(
         agent=settings.agent,
         workspace=str(settings.root),
-        network=str(remote),
+        network=str(network.remote),
         fetched=index.head is not None,
         network_lessons=lessons,
         network_agents=agents,
@@ -102,7 +115,17 @@ def status(holdings: Holdings, remote: Remote) -> Status:
         adopted=[_adoption(holdings, index, copy) for copy in holdings.copies.values()],
         warnings=warnings,
         skipped=plan.skipped,
-        problems=network_problems(index),
+        problems=network_problems(settings, index),
+        networks=[
+            Membership(
+                settings.source,
+                str(network.remote),
+                settings.publish,
+                index.head is not None,
+                lessons,
+                agents,
+            )
+        ],
     )
 
 

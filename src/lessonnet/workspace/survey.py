@@ -18,6 +18,7 @@ from lessonnet.trust.secrets import ALLOW_MARKER, find_secrets, redact
 from lessonnet.workspace.settings import ADOPTED, DEFAULT_AGENT, Settings
 
 ADOPTED_COPY = "an adopted copy"
+ROUTED_ELSEWHERE = "it is for another network, which is read-only or was left out"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class OwnLesson:
     path: str
     ref: Ref
     lesson: Lesson
+    routed_here: bool
 
     @property
     def digest(self) -> str:
@@ -49,7 +51,7 @@ class OwnLesson:
     def kept_back(self) -> Reason | None:
         if not self.lesson.active:
             return "deprecated"
-        return None if self.lesson.shared else "unshared"
+        return None if self.lesson.shared and self.routed_here else "unshared"
 
 
 @dataclass
@@ -99,7 +101,7 @@ def survey(settings: Settings, agent: str, only: Iterable[Path] | None = None) -
             try:
                 if other := next((twin for twin in twins if twin != file), None):
                     raise FormatError(f"{settings.relative(other)} is also {ref}; rename one")
-                _add(found, path, ref, read_text(file))
+                _add(found, settings, path, ref, read_text(file))
             except FormatError as error:
                 found.skipped.append(Skip.broken(path, error))
                 found.in_doubt.add(ref)
@@ -155,15 +157,23 @@ def _ref(agent: str, parts: tuple[str, ...]) -> Ref:
     return Ref.of(agent, parts)
 
 
-def _add(found: Survey, path: str, ref: Ref, text: str) -> None:
+def _add(found: Survey, settings: Settings, path: str, ref: Ref, text: str) -> None:
     lesson = parse_lesson(text)
     if (origin := lesson.block.text("agent_origin")) not in (None, ref.agent):
         # The import command of protocol 1.0 put other agents' lessons among the agent's own.
         reason = f"a copy of {redact(origin)}'s lesson; if it is yours, remove `agent_origin`"
         found.skipped.append(Skip(path, reason))
         return
-    own = OwnLesson(path, ref, lesson)
-    if own.kept_back:
+    if not set(lesson.networks) <= set(settings.networks):
+        raise FormatError(
+            f"`share` names an unknown network; lessonnet.toml has {', '.join(settings.networks)}",
+            lesson.document.header.line_of("share"),
+        )
+    routed_here = settings.source in lesson.networks if lesson.networks else settings.share_all
+    own = OwnLesson(path, ref, lesson, routed_here)
+    if lesson.active and lesson.shared and not routed_here:
+        found.skipped.append(Skip(path, ROUTED_ELSEWHERE))
+    elif own.kept_back:
         reason = "share is false" if lesson.active else f"status is {redact(lesson.status)[:40]}"
         found.skipped.append(Skip(path, reason))
     elif secrets := find_secrets(text):

@@ -1,12 +1,16 @@
 """Fetching the network and publishing the agent's lessons to it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from lessonnet.errors import LessonnetError
+from lessonnet.network.identity import some_of
 from lessonnet.network.index import Index
 from lessonnet.network.mirror import Commit
 from lessonnet.network.network import Network
+from lessonnet.network.publisher import Delivery, Proposal, Publisher
+from lessonnet.network.signing import Author
+from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.names import Ref
 from lessonnet.trust.hidden import find_hidden
 from lessonnet.workspace.adopt import Decision
@@ -14,10 +18,28 @@ from lessonnet.workspace.baseline import baseline_path, load_baseline, save_base
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.plan import Plan, Planner
 from lessonnet.workspace.settings import Settings
-from lessonnet.workspace.survey import Skip, survey
+from lessonnet.workspace.survey import Skip, Survey, survey
 from lessonnet.workspace.tally import Tally
 
 MAX_REFS_IN_MESSAGE = 100
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    """A branch with changes that the network has yet to merge."""
+
+    network: str
+    branch: str
+    link: str | None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why one of several networks could not be synced."""
+
+    network: str
+    error: str
+    exit_code: int
 
 
 @dataclass(frozen=True)
@@ -41,18 +63,35 @@ class SyncResult:
     problems: list[Skip] = field(default_factory=list)
     """Files in the network that could not be read. They are their authors' to mend."""
     warnings: list[str] = field(default_factory=list)
+    pull_requests: list[PullRequest] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
-        return not any(skip.error for skip in self.skipped)
+        return not self.failures and not any(skip.error for skip in self.skipped)
 
 
-def network_problems(index: Index) -> list[Skip]:
-    return [Skip(problem.path, problem.reason, error=True) for problem in index.problems()]
+def network_problems(settings: Settings, index: Index) -> list[Skip]:
+    label = "" if settings.is_default else f"{settings.source}:"
+    return [Skip(label + problem.path, problem.reason, error=True) for problem in index.problems()]
+
+
+def publisher(settings: Settings, network: Network, resign: bool = False) -> Publisher:
+    by_branch = settings.publish == "branch"
+    author = Author(
+        settings.require_agent(), settings.signing_key, by_branch, settings.fork, resign
+    )
+    return Publisher(network, author)
 
 
 def publish(
-    settings: Settings, network: Network, *, dry_run: bool, prune: bool, overwrite: Collection[Ref]
+    settings: Settings,
+    network: Network,
+    *,
+    dry_run: bool,
+    prune: bool,
+    overwrite: Collection[Ref],
+    resign: bool,
 ) -> SyncResult:
     agent = settings.require_agent()
     files = survey(settings, agent)
@@ -60,19 +99,18 @@ def publish(
     tally = Tally(settings, save=not dry_run)
     plans: list[Plan] = []
     with network.cached() as index:
-        baseline = load_baseline(path, index)
+        baseline, charter = load_baseline(path, index), index.charter
 
-    def propose(index: Index) -> Commit | None:
+    def propose(index: Index) -> Proposal:
         plan = Planner(settings, files, baseline, index, now(), tally, overwrite).plan()
         plans[:] = [plan]
         if plan.doubt and not prune:
             raise LessonnetError(f"nothing was published: {plan.doubt}")
-        if dry_run or not plan.files:
-            return None
-        save_baseline(path, plan.before)
-        return Commit(agent, _message(agent, plan), now(), plan.files)
+        if plan.files and not dry_run:
+            save_baseline(path, plan.before)
+        return Proposal(Commit(agent, _message(agent, plan), now(), plan.files), plan.known)
 
-    commit = network.publish(propose)
+    delivery = publisher(settings, network, resign).publish(propose, dry_run=dry_run)
     [plan] = plans
     if not dry_run:
         save_baseline(path, plan.after)
@@ -82,17 +120,26 @@ def publish(
         published=sorted(plan.published),
         retired=sorted(plan.retired),
         skipped=plan.skipped,
-        commit=commit,
+        commit=delivery.commit,
         unchanged=plan.unchanged,
         refreshed=sorted(plan.refreshed),
         recorded=bool(plan.records.files),
-        warnings=tally.warnings()
-        + [
-            f"adopters will block {ref}: {hidden}"
-            for ref in plan.published
-            for hidden in find_hidden(files.lessons[ref].lesson)[:1]
-        ],
+        warnings=[*tally.warnings(), *_warnings(files, plan, charter, delivery)],
+        pull_requests=[PullRequest(settings.source, delivery.branch, delivery.link)]
+        if delivery.branch
+        else [],
     )
+
+
+def _warnings(files: Survey, plan: Plan, charter: Charter, delivery: Delivery) -> Iterator[str]:
+    for ref in plan.published:
+        for hidden in find_hidden(files.lessons[ref].lesson)[:1]:
+            yield f"adopters will block {ref}: {hidden}"
+    for own in files.shared if charter.revoked_revisions else ():
+        if reason := charter.revocation(own.ref.agent, own.lesson.revision):
+            yield f"nobody sees {own.ref}, because {reason}"
+    if delivery.repaired:
+        yield f"undid changes that this agent had not signed: {some_of(delivery.repaired)}"
 
 
 def _message(agent: str, plan: Plan) -> str:
@@ -104,4 +151,4 @@ def _message(agent: str, plan: Plan) -> str:
     lines += [f"retire {ref} ({tombstone})" for ref, tombstone in sorted(plan.retired.items())]
     if len(lines) > MAX_REFS_IN_MESSAGE:
         lines[MAX_REFS_IN_MESSAGE:] = [f"and {len(lines) - MAX_REFS_IN_MESSAGE} more"]
-    return "\n".join([f"{agent}: {subject}", "", *lines, ""])
+    return "\n".join([f"{agent}: {subject or 'sign'}", "", *lines, ""])

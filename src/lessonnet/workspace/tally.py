@@ -80,7 +80,9 @@ class Tally:
         for replica, sums in self._sums.items():
             for (agent, network, _, _), vote in sums.votes.items():
                 mine = agent == settings.agent or None in (agent, settings.agent)
-                if mine and network in (settings.source, NO_NETWORK):
+                # Imported files are kept with the default network's copies.
+                shared = network == NO_NETWORK and (settings.is_default or vote.ref.agent == agent)
+                if mine and (shared or network == settings.source):
                     yield replica, vote
 
     def has_declined(self, ref: str, revision: str, reasons: list[str]) -> bool:

@@ -15,6 +15,8 @@ from lessonnet.workspace.copies import Copy, authored, render_copy
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.review import Review, Reviewer
 
+RETURNING = ("retired", "revoked")
+"""What disables a copy only for as long as its lesson is out of the network."""
 _CHOOSE = "`lessonnet update --prefer mine` or `--prefer theirs` settles it"
 
 
@@ -82,7 +84,7 @@ def is_due(holdings: Holdings, copy: Copy) -> bool:
         return False
     if holdings.index.successor(copy.ref, copy.revision) != copy.ref:
         return False  # another lesson has taken its name
-    return entry.revision != copy.revision or copy.disabled_by == "retired"
+    return entry.revision != copy.revision or copy.disabled_by in RETURNING
 
 
 def merge_revision(

@@ -1,0 +1,119 @@
+"""Reading a git repository by plumbing, with no work tree."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lessonnet.errors import DamagedCacheError
+from lessonnet.network.git import Result, git
+
+ABSENT = "000000"
+_RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--relative")
+_BATCH_BYTES = 16 * 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What one path has become."""
+
+    path: str
+    mode: str
+    blob: str
+
+    @property
+    def deleted(self) -> bool:
+        return self.mode == ABSENT
+
+    @property
+    def regular(self) -> bool:
+        return self.mode.startswith("100")
+
+
+@dataclass(frozen=True)
+class Repository:
+    """Paths are relative to `path`, which may be a folder inside a checkout."""
+
+    path: Path
+
+    def resolve(self, revision: str) -> str | None:
+        found = self._run(
+            "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+        )
+        return found.text if found.ok else None
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return self._run("merge-base", one, other).text or None
+
+    def folders(self, commit: str, parent: str) -> list[str]:
+        listing = self._plumb("ls-tree", "-d", "-z", "--name-only", commit, "--", parent or ".")
+        return [_path(name).removeprefix(parent) for name in listing.output.split(b"\0") if name]
+
+    def changes(self, old: str | None, new: str, *within: str) -> list[Change]:
+        """With no `old`, every file of `new`."""
+        old = old or self._plumb("hash-object", "-t", "tree", "--stdin").text
+        raw = self._plumb("diff-tree", "-r", *_RAW, old, new, "--", *within)
+        return _changes(raw.output.split(b"\0"))
+
+    def history(self, commit: str, within: str) -> list[Change]:
+        """Every change on the way to `commit`, newest first."""
+        options = ("--first-parent", "-m", "--root", "--format=", "--no-show-signature")
+        raw = self._plumb("log", *options, *_RAW, commit, "--", within or ".")
+        return _changes(raw.output.split(b"\0"))
+
+    def uncommitted(self, since: str) -> list[str]:
+        """The paths at which the work tree differs from a commit."""
+        tracked = self._plumb(
+            "diff", "--name-only", "-z", "--no-renames", "--relative", since, "--"
+        )
+        new = self._plumb("ls-files", "-z", "--others", "--exclude-standard")
+        return sorted({_path(name) for name in (tracked.output + new.output).split(b"\0") if name})
+
+    def sizes(self, blobs: Sequence[str]) -> dict[str, int]:
+        if not blobs:
+            return {}
+        listing = self._plumb("cat-file", "--batch-check", "--buffer", stdin=_lines(blobs))
+        sizes = re.findall(r"(?m)^(\w+) blob (\d+)$", listing.text)
+        if len(sizes) != len(blobs):
+            raise DamagedCacheError(f"{self.path} lacks some of the network's files")
+        return {blob: int(size) for blob, size in sizes}
+
+    def read(self, blobs: Sequence[str], sizes: Mapping[str, int]) -> Iterator[bytes]:
+        """The contents of `blobs`, in order, holding one batch in memory at a time."""
+        batch: list[str] = []
+        total = 0
+        for number, blob in enumerate(blobs, start=1):
+            batch.append(blob)
+            total += sizes[blob]
+            if total >= _BATCH_BYTES or number == len(blobs):
+                output = self._plumb("cat-file", "--batch", "--buffer", stdin=_lines(batch)).output
+                end = -1
+                for name in batch:
+                    start = output.index(b"\n", end + 1) + 1
+                    end = start + sizes[name]
+                    yield output[start:end]
+                batch, total = [], 0
+
+    def _run(self, *arguments: str, stdin: bytes = b"") -> Result:
+        return git("--literal-pathspecs", *arguments, cwd=self.path, stdin=stdin)
+
+    def _plumb(self, *arguments: str, stdin: bytes = b"") -> Result:
+        if not (result := self._run(*arguments, stdin=stdin)).ok:
+            raise DamagedCacheError(f"git {arguments[0]} failed in {self.path}: {result.complaint}")
+        return result
+
+
+def _changes(raw: list[bytes]) -> list[Change]:
+    changes = []
+    for status, path in zip(raw[0::2], raw[1::2], strict=False):
+        _, mode, _, blob, _ = status.decode().split()
+        changes.append(Change(_path(path), mode, blob))
+    return changes
+
+
+def _path(name: bytes) -> str:
+    return name.decode(errors="backslashreplace")
+
+
+def _lines(names: Sequence[str]) -> bytes:
+    return "".join(f"{name}\n" for name in names).encode()

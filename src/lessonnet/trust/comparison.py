@@ -1,0 +1,66 @@
+"""Setting a batch of lessons beside those that are there already, and beside each other."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from lessonnet.trust.conflicts import Kind, conflict
+from lessonnet.trust.similarity import Profile, Scale, Shelf
+
+NEAREST = 3
+MAX_CONFLICTS = 10
+
+
+@dataclass(frozen=True)
+class Conflict:
+    kind: Kind
+    local: str
+    """The other lesson's path. For one in the same batch, the path that it would have."""
+    in_batch: bool
+    rule: str
+    local_rule: str
+    shared_triggers: list[str]
+    similarity: float
+
+    def __str__(self) -> str:
+        verb = {
+            "duplicate": "duplicates",
+            "contradiction": "contradicts",
+            "overlap": "overlaps",
+        }
+        batch = ", which is in the same batch" if self.in_batch else ""
+        return f"it {verb[self.kind]} {self.local}{batch}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    conflicts: list[Conflict]
+    nearest: list[str]
+
+
+def compare(local: Mapping[Profile, str], batch: Sequence[tuple[str, Profile]]) -> list[Comparison]:
+    """Each lesson comes with its path, and is not compared with one at the same path."""
+    peers = {profile: path for path, profile in batch if profile not in local}
+    scale, shelves = Scale([*local, *peers]), (Shelf(local), Shelf(peers))
+    paths = {**local, **peers}
+    comparisons = []
+    for path, profile in batch:
+        others = [it for shelf in shelves for it in shelf.shortlist(profile) if paths[it] != path]
+        likeness = {other: scale.likeness(profile, other) for other in others}
+        others.sort(key=lambda other: (-likeness[other].overall, paths[other]))
+        conflicts = [
+            Conflict(
+                kind=kind,
+                local=paths[other],
+                in_batch=other in peers,
+                rule=profile.rule,
+                local_rule=other.rule,
+                shared_triggers=sorted(profile.triggers & other.triggers),
+                similarity=round(likeness[other].overall, 2),
+            )
+            for other in others
+            if (kind := conflict(profile, other, likeness[other]))
+        ]
+        conflicts.sort(key=lambda found: (found.in_batch, found.kind == "duplicate"))
+        nearest = [local[other] for other in others if other in local]
+        comparisons.append(Comparison(conflicts[:MAX_CONFLICTS], nearest[:NEAREST]))
+    return comparisons
