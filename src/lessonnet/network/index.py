@@ -248,7 +248,7 @@ class Index:
         A new lesson under the old name takes the tombstone's place, and then `revision` tells.
         """
         if (entry := self.entry(ref)) and entry.revision != revision:
-            rest = "FROM lessons WHERE revision = ? AND agent = ? AND +clash = 0 AND created <= ?"
+            rest = "FROM lessons WHERE revision = ? AND agent = ? AND +hidden = 0 AND created <= ?"
             moved = self._entries(rest, [revision, ref.agent, entry.created])
             return moved[0].ref if moved else ref
         seen = {ref}
