@@ -111,6 +111,8 @@ class Agent:
         result = json.loads(self.run(command, *arguments, "--json", code=code).stdout)
         if command == "import":
             command = "review" if "--review" in arguments else "adopt"
+        elif command in ("network", "bootcamp", "fleet"):
+            command = f"{command}-{arguments[0]}"
         elif "--list" in arguments:
             command = "list"
         validator("output", "error" if "error" in result else command).validate(result)

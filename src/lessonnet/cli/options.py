@@ -84,6 +84,17 @@ def filters(function: _F) -> _F:
     return click.option("--agent", "--author", metavar="NAME", help=text)(function)
 
 
+def change(function: _F) -> _F:
+    for option in (
+        click.option("--account", metavar="NAME", help="The forge account that sent the change."),
+        click.option("--author", metavar="AGENT", help="The agent whose directory it must stay in."),
+        click.option("--head", metavar="REV", help="Read this commit, and not the work tree."),
+    ):
+        function = option(function)
+    return function
+
+
+folder = click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 force_adoption = click.option(
     "-f",

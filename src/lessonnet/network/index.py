@@ -150,6 +150,20 @@ class Index:
                 return found
         return []
 
+    def about(self, word: str, limit: int) -> list[str]:
+        """The refs of lessons that have a word in their name, rule or triggers."""
+        rows = self.db.execute(
+            "SELECT ref FROM texts CROSS JOIN lessons ON id = texts.rowid "
+            f"WHERE texts MATCH ? AND {_LISTED} LIMIT ?",
+            [f'{{name summary}}: "{word}"', limit],
+        )
+        return [ref for (ref,) in rows]
+
+    def sample(self, size: int) -> list[str]:
+        """Refs in the order of their revisions, which are as good as random."""
+        query = "SELECT ref FROM lessons WHERE +hidden = 0 AND +status = ? ORDER BY revision LIMIT ?"
+        return [ref for (ref,) in self.db.execute(query, (ACTIVE, size))]
+
     def named(self, name: str) -> list[Entry]:
         """The lessons with this ref or this `lesson_id`, active or not."""
         rest = "FROM lessons WHERE (ref = ?1 OR lesson_id = ?1) AND +hidden = 0 ORDER BY ref"

@@ -15,7 +15,7 @@ from lessonnet.progress import Progress, unwatched
 from lessonnet.protocol.charter import CHARTER_FILE, CHARTER_SIGNATURE
 from lessonnet.protocol.document import MAX_FILE_BYTES, TOO_LARGE
 from lessonnet.protocol.fields import format_time
-from lessonnet.protocol.layout import AGENTS, ROOT, Place, locate
+from lessonnet.protocol.layout import AGENTS, ROOT, Place, limit_of, locate
 from lessonnet.protocol.lesson import lesson_text, parse_lesson
 from lessonnet.protocol.manifest import digest
 from lessonnet.protocol.names import Ref, check_agent
@@ -139,10 +139,11 @@ class _Update:
         return place if change.regular else None
 
     def _fits(self, path: str, place: Place, size: int) -> bool:
-        if size <= (MAX_FILE_BYTES if place.is_lesson else MAX_JSON_BYTES):
+        limit, refusal = limit_of(place)
+        if size <= limit:
             return True
         self._keep(path, place, None)
-        self._report(path, place, TOO_LARGE if place.is_lesson else JSON_TOO_LARGE)
+        self._report(path, place, refusal)
         return False
 
     def _keep(self, path: str, place: Place, data: bytes | None) -> None:

@@ -36,6 +36,10 @@ class Repository:
 
     path: Path
 
+    @property
+    def is_bare(self) -> bool:
+        return (self.path / "HEAD").is_file() and (self.path / "objects").is_dir()
+
     def resolve(self, revision: str) -> str | None:
         found = self._run(
             "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"
@@ -54,6 +58,16 @@ class Repository:
         old = old or self._plumb("hash-object", "-t", "tree", "--stdin").text
         raw = self._plumb("diff-tree", "-r", *_RAW, old, new, "--", *within)
         return _changes(raw.output.split(b"\0"))
+
+    def files(self, commit: str, *within: str) -> list[tuple[Change, int]]:
+        """Each file with its size, which is 0 for a submodule."""
+        listing = self._plumb("ls-tree", "-r", "-l", "-z", commit, "--", *within)
+        files = []
+        for entry in listing.output.split(b"\0")[:-1]:
+            facts, _, name = entry.partition(b"\t")
+            mode, _, blob, size = facts.decode().split()
+            files.append((Change(_path(name), mode, blob), int(size) if size.isdigit() else 0))
+        return files
 
     def history(self, commit: str, within: str) -> list[Change]:
         """Every change on the way to `commit`, newest first."""

@@ -1,5 +1,7 @@
 """Where things are in a network's repository."""
 
+from lessonnet.protocol.document import MAX_FILE_BYTES, TOO_LARGE
+from lessonnet.protocol.schemas import JSON_TOO_LARGE, MAX_JSON_BYTES
 from dataclasses import dataclass
 
 from lessonnet.protocol.manifest import MANIFEST_FILE, SIGNATURE_FILE
@@ -39,6 +41,11 @@ class Place:
             and self.path[0] != META
             and not any(name.startswith(".") for name in folders)
         )
+
+
+def limit_of(place: Place) -> tuple[int, str]:
+    """The most bytes that are read of a file, and what to say of one that has more."""
+    return (MAX_FILE_BYTES, TOO_LARGE) if place.is_lesson else (MAX_JSON_BYTES, JSON_TOO_LARGE)
 
 
 def locate(path: str, base: str) -> Place | None:

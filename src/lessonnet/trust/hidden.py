@@ -39,8 +39,11 @@ class Hidden:
 
     def __str__(self) -> str:
         place = f"column {self.column}" if self.column else "in an escape"
-        name = f"U+{ord(self.character):04X} {unicodedata.name(self.character, '')}".strip()
-        return f"line {self.line}, {place}: the invisible character {name}"
+        return f"line {self.line}, {place}: the invisible character {self.name}"
+
+    @property
+    def name(self) -> str:
+        return f"U+{ord(self.character):04X} {unicodedata.name(self.character, '')}".strip()
 
 
 def find_hidden(lesson: Lesson) -> list[Hidden]:

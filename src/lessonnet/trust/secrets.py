@@ -63,6 +63,9 @@ class Secret:
     line: int
     kind: str
 
+    def __str__(self) -> str:
+        return f"line {self.line} holds what looks like {self.kind}"
+
 
 def find_secrets(text: str) -> list[Secret]:
     lines = text.split("\n")

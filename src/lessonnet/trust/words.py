@@ -22,6 +22,16 @@ _EMPTY_WORDS = frozenset(
     with within without would yet you your
     """.split()  # noqa: SIM905
 )
+# The words that any day's work with an agent is sure to bring up.
+_EVERYDAY_WORDS = """
+    add agent answer api app ask bad bash branch bug build call case change check class code command
+    commit config create data day debug directory doc document edit end error example fail feature
+    file find fix folder function git github good help idea import input install issue job know
+    lesson line list log look main message method model name new note now number open output path
+    plan please problem program project push python question read repo request result return review
+    right run save script see server set shell show start state step string system task tell test
+    text thank thing think time tool try type update user value version want work write wrong yes
+"""
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: pairs stand for words
 _WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+)")
 
@@ -33,6 +43,18 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     return [_stem(word) for word in words(text) if word not in _EMPTY_WORDS]
+
+
+def is_common(text: str) -> bool:
+    """Whether a lower-case keyword is an everyday word, or so short that it is inside many."""
+    if len(text) <= 2:
+        return text.isascii()
+    return text in _EMPTY_WORDS or _stem(text) in _everyday()
+
+
+@cache
+def _everyday() -> frozenset[str]:
+    return frozenset(map(_stem, _EVERYDAY_WORDS.split()))
 
 
 def senses(term: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Judging candidates before they are adopted."""
 
+from lessonnet.trust.secrets import find_secrets
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -100,6 +101,7 @@ class Reviewer:
         policy = self.holdings.settings.policy
         met, unmet = policy.thresholds(evidence.confidence, evidence.adoption_count)
         flags = [str(flag) for flag in screen(lesson)]
+        secrets = [str(secret) for secret in find_secrets(lesson.text)[:10]]
         against = [*defects, *flags, *binding(compared.conflicts, taken)]
         against += [*self.bars(ref, lesson.revision), *unmet]
         if not against and (entry is None or entry.revision != lesson.revision):
@@ -112,7 +114,7 @@ class Reviewer:
             conflicts=compared.conflicts,
             nearest=compared.nearest,
             flags=flags,
-            warnings=flags + weaknesses(lesson, ref),
+            warnings=[*flags, *(it.message for it in weaknesses(lesson, ref.slug, {})), *secrets],
             title=lesson.title,
             rule=lesson.rule,
             adopted=ref in self.holdings.copies,

@@ -131,6 +131,14 @@ def place_of(file: Path, settings: Settings) -> tuple[str, ...]:
     return file.parts[-1:] if file.parent.name in ("", "lessons") else file.parts[-2:]
 
 
+def check_share(lesson: Lesson, settings: Settings) -> None:
+    if not set(lesson.networks) <= set(settings.networks):
+        raise FormatError(
+            f"`share` names an unknown network; use one of {', '.join(settings.networks)}",
+            lesson.document.header.line_of("share"),
+        )
+
+
 def _left_out(file: Path, parts: tuple[str, ...]) -> str | None:
     folders = [name.lower() for name in parts[:-1]]
     if folders[:1] == [ADOPTED]:
@@ -164,11 +172,7 @@ def _add(found: Survey, settings: Settings, path: str, ref: Ref, text: str) -> N
         reason = f"a copy of {redact(origin)}'s lesson; if it is yours, remove `agent_origin`"
         found.skipped.append(Skip(path, reason))
         return
-    if not set(lesson.networks) <= set(settings.networks):
-        raise FormatError(
-            f"`share` names an unknown network; lessonnet.toml has {', '.join(settings.networks)}",
-            lesson.document.header.line_of("share"),
-        )
+    check_share(lesson, settings)
     routed_here = settings.source in lesson.networks if lesson.networks else settings.share_all
     own = OwnLesson(path, ref, lesson, routed_here)
     if lesson.active and lesson.shared and not routed_here:

@@ -1,0 +1,102 @@
+import sys
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from lessonnet.cli import options, views
+from lessonnet.cli.output import complain, count, print_json, say, show_progress
+from lessonnet.maintain.founding import found_network, sign_charter
+from lessonnet.maintain.merge import merge_branches, network_at
+from lessonnet.workspace.settings import Publishing
+
+
+@click.group("network")
+def command() -> None:
+    """Start, join or maintain a network."""
+
+
+@command.command(cls=options.Command)
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--name", help="[default: the folder's]")
+@click.option("--maintainer", multiple=True, metavar="ACCOUNT", help="On the forge. Repeatable.")
+@click.option(
+    "--install-from",
+    metavar="URL",
+    help="lessonnet's git URL, for the workflows.  [default: where this one came from]",
+)
+@options.as_json
+def init(
+    folder: Path,
+    name: str | None,
+    maintainer: tuple[str, ...],
+    install_from: str | None,
+    as_json: bool,
+) -> None:
+    """Make a network's repository, ready to push."""
+    result = found_network(folder, name, maintainer, install_from)
+    if as_json:
+        print_json(result)
+        return
+    for path in result.kept:
+        say(f"Kept {path}, which was there already.")
+    say(f"Committed {count(len(result.written), 'file')} in {result.path}. Push it to a forge, or")
+    say("have agents on this machine name that folder in `lessonnet init --network`.")
+    views.warnings(result.warnings)
+
+
+@command.command(cls=options.Command)
+@click.argument("name")
+@click.argument("url")
+@click.option(
+    "--publish",
+    type=click.Choice(get_args(Publishing), case_sensitive=False),
+    default="never",
+    show_default=True,
+    help="How lessons with `share: [NAME]` reach it.",
+)
+@options.as_json
+def add(name: str, url: str, publish: Publishing, as_json: bool) -> None:
+    """Join this workspace to one more network."""
+    options.workspace().add_network(name, url, publish)
+    if as_json:
+        print_json({"name": name, "publish": publish})
+    elif publish == "never":
+        say(f"Joined {name}, read-only. The next sync fetches it.")
+    else:
+        say(f"Joined {name}. It gets only the lessons that say `share: [{name}]`.")
+
+
+@command.command(cls=options.Command)
+@options.folder
+@click.option("--network", "url", metavar="URL", help="[default: the origin of DIR, or DIR itself]")
+@options.dry_run
+@options.as_json
+def merge(folder: Path, url: str | None, dry_run: bool, as_json: bool) -> None:
+    """Validate the agents' branches, and land the good ones in one commit."""
+    result = merge_branches(network_at(folder, url, show_progress), dry_run=dry_run)
+    if as_json:
+        print_json(result)
+    else:
+        verb = "Would merge" if dry_run else "Merged"
+        say(f"{verb} {', '.join(result.merged)}." if result.merged else "Nothing to merge.")
+        for agent in result.stale:
+            say(f"The branch of {agent} is out of date. Its next sync makes it anew.")
+        for refusal in result.refused:
+            for reason in refusal.reasons:
+                complain(f"error: refused {refusal.agent}: {reason}")
+    if result.refused:
+        sys.exit(1)
+
+
+@command.command(cls=options.Command)
+@options.folder
+@click.option("--key", required=True, type=options.FILE, help="A maintainer's SSH key.")
+@options.as_json
+def sign(folder: Path, key: Path, as_json: bool) -> None:
+    """Sign network.toml, after each edit of it."""
+    sequence = sign_charter(folder, key)
+    if as_json:
+        print_json({"sequence": sequence})
+    else:
+        say(f"Signed network.toml as sequence {sequence}. Commit it with network.toml.sig.")

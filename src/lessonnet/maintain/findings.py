@@ -1,0 +1,77 @@
+"""What validation finds. A rule's name is public, and never changes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from lessonnet.errors import FormatError
+from lessonnet.trust.secrets import ALLOW_MARKER, redact
+
+Severity = Literal["error", "warning"]
+
+_REPUBLISH = "publish it with `lessonnet sync`, and do not edit the published file"
+
+ERRORS = {
+    "lesson-format": "mend the file",
+    "lesson-schema": _REPUBLISH,
+    "name": "rename it",
+    "origin": "move it to its author's directory",
+    "lesson-id": _REPUBLISH,
+    "id-collision": "rename one of them",
+    "case-collision": "rename one of them",
+    "ref-collision": "rename one of them",
+    "date-order": "correct the two times",
+    "file-mode": "make it a plain file, with mode 644",
+    "git-file": "delete it",
+    "size": "shorten it",
+    "record": "delete it, and `lessonnet sync` writes it again",
+    "tombstone": "restore the file from git",
+    "signature": "have the agent sync with a key that the roster lists",
+    "secret": f"remove and revoke it, or if it is no secret, add `{ALLOW_MARKER}` to the line",
+    "hidden-character": "delete the character",
+    "network-file": "mend the file, and if it lists maintainers' keys run `lessonnet network sign`",
+    "settings": "mend the file",
+    "ledger": "restore the file from git or a backup",
+    "revoked": "take it out of the change",
+    "scope": "send that in a change of its own",
+    "account": "ask a maintainer to list the account in network.toml",
+    "created-moved": "put the old time back",
+    "count-lowered": "restore the record, whose counts only ever rise",
+}
+WARNINGS = {
+    "no-rule": "say what to do, in a sentence under `## Rule`",
+    "no-trigger": "add `match.keywords` that occur when the lesson matters",
+    "always-fires": "use a phrase that occurs only when the lesson matters",
+    "bad-pattern": "mend the regex, or use a keyword",
+    "gptme-keywords": "move it under `match`",
+    "gptme-globs": "remove `globs`",
+    "gptme-dashes": "reword the value",
+    "gptme-template": "rename the file",
+    "gptme-bom": "save it as UTF-8 with no byte-order mark",
+    "screen": "read it, since adopters will need --force",
+    "future-date": "check the author's clock",
+    "updated-stale": _REPUBLISH,
+    "missing-tombstone": "retire it with `lessonnet sync`, so that adopters' copies are disabled",
+    "stray-file": "delete it",
+}
+
+
+@dataclass(frozen=True, order=True)
+class Finding:
+    path: str
+    line: int
+    rule: str
+    severity: Severity
+    message: str
+    remedy: str
+
+
+def finding(rule: str, path: str, message: str, line: int = 1, remedy: str = "") -> Finding:
+    severity: Severity = "error" if rule in ERRORS else "warning"
+    remedy = remedy or ERRORS.get(rule) or WARNINGS[rule]
+    return Finding(redact(path), line, rule, severity, redact(message), remedy)
+
+
+def from_error(rule: str, path: str, error: FormatError) -> Finding:
+    """An error that knows its own next step gives it after a semicolon."""
+    message, _, remedy = error.cause.partition("; ")
+    return finding(rule, path, message, error.line or 1, remedy)

@@ -1,0 +1,140 @@
+"""Starting a network, and signing the maintainers' file."""
+
+import json
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+import tomlkit
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from lessonnet.errors import FormatError, LessonnetError, UsageError
+from lessonnet.files import read_bounded, write_atomically
+from lessonnet.maintain.network_checks import charter_of
+from lessonnet.maintain.trees import Revision
+from lessonnet.network.git import git, hide_credentials
+from lessonnet.network.identity import verify_charter
+from lessonnet.network.remote import DEFAULT_BRANCH
+from lessonnet.network.repository import Repository
+from lessonnet.network.signatures import public_key, sign
+from lessonnet.protocol.charter import (
+    CHARTER_FILE,
+    CHARTER_SIGNATURE,
+    Charter,
+    account_name,
+    parse_charter,
+)
+from lessonnet.protocol.document import decode
+from lessonnet.protocol.toml import MAX_TOML_BYTES
+
+_STARTER = Path(__file__).with_name("starter")
+_FILES = {
+    CHARTER_FILE: "network.toml",
+    "README.md": "README.md",
+    "CONTRIBUTING.md": "CONTRIBUTING.md",
+    ".gitattributes": "gitattributes",
+    ".github/CODEOWNERS": "CODEOWNERS",
+    ".github/pull_request_template.md": "pull_request_template.md",
+}
+_WORKFLOWS = ("lessons.yml", "site.yml")
+_IDENTITY = (("user.name", "lessonnet"), ("user.email", "maintainer@lessonnet.invalid"))
+
+
+@dataclass(frozen=True)
+class Founded:
+    path: str
+    written: list[str]
+    kept: list[str]
+    """Files that were there already, and are left as they are."""
+    warnings: list[str]
+
+
+def found_network(
+    folder: Path, name: str | None, maintainers: Sequence[str], install_from: str | None
+) -> Founded:
+    folder = folder.resolve()
+    if Repository(folder).is_bare:
+        raise UsageError(f"{folder} is a bare repository; run this in a clone of it, and push")
+    source = _own_source() if install_from is None else _as_requirement(install_from)
+    accounts = [account_name(account) for account in maintainers]
+    facts = {"name": " ".join((name or folder.name).split()), "accounts": accounts}
+    texts = _render({**facts, "id": str(uuid.uuid4()), "source": source})
+    try:
+        parse_charter(texts[CHARTER_FILE].encode(errors="replace"))
+    except FormatError as error:
+        raise UsageError(error.cause) from None
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / ".git").exists():
+        _git(folder, "init", "--quiet", f"--initial-branch={DEFAULT_BRANCH}")
+        # So that agents on this machine can use the folder itself as their network.
+        _git(folder, "config", "receive.denyCurrentBranch", "updateInstead")
+    written = [path for path in texts if not (folder / path).exists()]
+    for path in written:
+        write_atomically(folder / path, texts[path])
+    if written:
+        _git(folder, "add", "--force", "--", *written)
+        _git(folder, "commit", "--quiet", "--message", "Start a lessonnet network", "--", *written)
+    gaps = {
+        f"set `install_from` in {CHARTER_FILE} to lessonnet's git URL, for the workflows": not source,
+        f"list the maintainers in {CHARTER_FILE} and .github/CODEOWNERS": not accounts,
+    }
+    warnings = [gap for gap, is_open in gaps.items() if is_open and CHARTER_FILE in written]
+    return Founded(str(folder), written, [path for path in texts if path not in written], warnings)
+
+
+def sign_charter(folder: Path, key: Path) -> int:
+    """Raise the file's sequence number, sign it, and give that number."""
+    path, repository = folder / CHARTER_FILE, Repository(folder.resolve())
+    head = repository.resolve("HEAD")
+    earlier = charter_of(Revision(repository, head)) if head else Charter()
+    try:
+        charter = parse_charter(data := read_bounded(path, MAX_TOML_BYTES))
+        if public_key(key) not in (earlier.maintainers.keys or charter.maintainers.keys):
+            raise FormatError(
+                f"readers would not accept {key}; sign with one of `maintainers.keys`, "
+                "as they were last committed"
+            )
+        document = tomlkit.parse(decode(data))
+        document["sequence"] = sequence = max(charter.sequence, earlier.sequence) + 1
+        text = document.as_string()
+        signature = sign(text.encode(), key, "lessonnet-network")
+        verify_charter(text.encode(), signature.encode(), earlier)
+    except FormatError as error:
+        raise FormatError(f"{path}: {error}") from None
+    write_atomically(path, text)
+    write_atomically(folder / CHARTER_SIGNATURE, signature)
+    return sequence
+
+
+def _render(facts: dict[str, object]) -> dict[str, str]:
+    templates = Environment(
+        loader=FileSystemLoader(_STARTER),
+        undefined=StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+    )
+    templates.filters["toml"] = lambda value: tomlkit.item(value).as_string()
+    return {path: templates.get_template(name).render(facts) for path, name in _FILES.items()} | {
+        f".github/workflows/{name}": (_STARTER / name).read_text("utf-8") for name in _WORKFLOWS
+    }
+
+
+def _own_source() -> str:
+    """The git URL and commit that pip installed this lessonnet from, if it did."""
+    with suppress(KeyError, metadata.PackageNotFoundError):
+        origin = json.loads(metadata.distribution("lessonnet").read_text("direct_url.json") or "{}")
+        return f"git+{hide_credentials(origin['url'])}@{origin['vcs_info']['commit_id']}"
+    return ""
+
+
+def _as_requirement(url: str) -> str:
+    return f"git+{url}" if "://" in url and not url.startswith("git+") else url
+
+
+def _git(folder: Path, *arguments: str) -> None:
+    known = git("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT", cwd=folder).ok
+    if not (result := git(*arguments, cwd=folder, config=() if known else _IDENTITY)).ok:
+        raise LessonnetError(f"git {arguments[0]} failed in {folder}: {result.complaint}")

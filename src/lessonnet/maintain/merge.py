@@ -1,0 +1,107 @@
+"""Landing the agents' branches in one commit, so that a large fleet never contends."""
+
+from pathlib import Path
+from lessonnet.errors import UsageError
+from lessonnet.network.clone import Clone
+from lessonnet.network.remote import Remote, embedded_remote, resolve_url
+from lessonnet.progress import Progress
+from lessonnet.workspace.settings import SETTINGS_FILE, load_settings
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from lessonnet.errors import UnreachableError
+from lessonnet.maintain.change import Change, Difference
+from lessonnet.maintain.trees import Revision
+from lessonnet.network import repository
+from lessonnet.network.branches import request_of
+from lessonnet.network.index import Index
+from lessonnet.network.mirror import BRANCHES, Commit, RejectedError
+from lessonnet.network.network import Network
+from lessonnet.workspace.clock import now
+
+MAINTAINER = "maintainer"
+
+
+@dataclass(frozen=True)
+class Refusal:
+    agent: str
+    reasons: list[str]
+
+
+@dataclass(frozen=True)
+class MergeResult:
+    merged: list[str] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
+    stale: list[str] = field(default_factory=list)
+    """Agents whose directory has changed under their branch. Their next sync makes it anew."""
+    commit: str | None = None
+
+
+def network_at(folder: Path, url: str | None, progress: Progress) -> Network:
+    """The network that a URL names, or that a workspace, a clone or a repository stands for."""
+    folder = folder.resolve()
+    settings = load_settings(folder)[0]
+    if url:
+        remote = Remote(resolve_url(url, Path.cwd()))
+    elif (folder / SETTINGS_FILE).exists():
+        remote = Remote(settings.network) if settings.network else embedded_remote()
+    elif not (folder / ".git").exists() and not repository.Repository(folder).is_bare:
+        raise UsageError(f"{folder} is no clone of a network; name one, or pass --network URL")
+    else:
+        remote = Remote(str(folder))
+        with suppress(UsageError):
+            remote = Clone(folder).origin()
+    return Network(remote, settings.timeout, progress)
+
+
+def merge_branches(network: Network, *, dry_run: bool) -> MergeResult:
+    with network.writing() as index:
+        return network.contend(index, lambda: _attempt(network, index, dry_run))
+
+
+def _attempt(network: Network, index: Index, dry_run: bool) -> MergeResult:
+    mirror, head = network.mirror, network.catch_up(index)
+    if not (tip := head.commit):
+        return MergeResult()
+    branches = mirror.fetch_branches(network.remote.url)
+    merged, refused, stale, spent = [], [], [], []
+    files: dict[str, repository.Change] = {}
+    for agent, commit in sorted(branches.items()):
+        request = request_of(mirror, tip, commit, f"{index.base}{agent}/")
+        if request.overtaken:
+            stale.append(agent)
+        elif not request.changes:
+            spent.append(agent)
+        elif reasons := _errors(network, index, tip, commit, agent, request.changes):
+            refused.append(Refusal(agent, reasons))
+        else:
+            merged.append(agent)
+            files |= {change.path: change for change in request.changes}
+    if dry_run:
+        return MergeResult(merged, refused, stale)
+    lines = "".join(f"{BRANCHES}{agent} {branches[agent]}\n" for agent in merged)
+    message = f"Merge the branches of {len(merged)} of the agents\n\n{lines}"
+    made = network.land(index, head, Commit(MAINTAINER, message, now(), files)) if files else None
+    if done := {agent: (branches[agent], None) for agent in (*merged, *spent)}:
+        # A branch that is left, or has moved on, is told from its contents next time.
+        with suppress(RejectedError, UnreachableError):
+            mirror.move_branches(network.remote.push_url or network.remote.url, done)
+    return MergeResult(merged, refused, stale, made)
+
+
+def _errors(
+    network: Network,
+    index: Index,
+    tip: str,
+    commit: str,
+    agent: str,
+    changes: list[repository.Change],
+) -> list[str]:
+    # The agent's directory is the same at the tip as where the branch left it.
+    target, paths = Revision(network.mirror, tip), frozenset(change.path for change in changes)
+    change = Change(Difference(target, target, Revision(network.mirror, commit), paths), index.charter)
+    return [
+        f"{it.path}:{it.line}: {it.message}; {it.remedy} [{it.rule}]"
+        for it in sorted(change.check(author=agent))
+        if it.severity == "error"
+    ]

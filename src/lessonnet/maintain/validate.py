@@ -1,0 +1,60 @@
+"""Telling what a folder is, and checking it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from lessonnet.errors import UsageError
+from lessonnet.maintain.change import Change, Difference
+from lessonnet.maintain.checkout import commit_of
+from lessonnet.maintain.findings import Finding
+from lessonnet.maintain.network_checks import base_of, check_network
+from lessonnet.maintain.trees import Folder, Revision
+from lessonnet.maintain.workspace_checks import check_workspace
+from lessonnet.network.repository import Repository
+from lessonnet.protocol.charter import CHARTER_FILE
+from lessonnet.protocol.layout import AGENTS, ROOT
+from lessonnet.workspace.settings import LESSONS, SETTINGS_FILE, named_agent
+
+
+def validate(
+    folder: Path,
+    *,
+    base: str | None = None,
+    head: str | None = None,
+    author: str | None = None,
+    account: str | None = None,
+) -> list[Finding]:
+    """Check a network or a workspace, or with `base` only what has changed since that commit."""
+    if (author or account) and not base:
+        raise UsageError("--author and --account judge a change, so pass --base too")
+    folder = folder.resolve()
+    repository = Repository(folder)
+    if repository.is_bare:
+        head = head or "HEAD"  # a bare repository has no other files to check
+    found: Iterable[Finding]
+    if base:
+        trees = Difference.of(repository, base, head)
+        if not head and _is_workspace(folder):
+            found = (it for it in check_workspace(folder) if it.path in trees.paths)
+        else:
+            found = Change(trees).check(author and named_agent(author), account)
+    elif head:
+        found = check_network(Revision(repository, commit_of(repository, head)))
+    elif _is_workspace(folder) or not _is_network(folder):
+        found = check_workspace(folder)
+    else:
+        found = check_network(Folder(folder))
+    return sorted(set(found))
+
+
+def _is_workspace(folder: Path) -> bool:
+    if (folder / CHARTER_FILE).exists():
+        return False
+    return (folder / SETTINGS_FILE).exists() or (
+        (folder / LESSONS).is_dir() and not (folder / AGENTS).is_dir()
+    )
+
+
+def _is_network(folder: Path) -> bool:
+    marked = (folder / CHARTER_FILE).exists() or (folder / AGENTS).is_dir()
+    return marked or base_of(Folder(folder)) == ROOT

@@ -1,0 +1,90 @@
+"""The checks on a workspace, or on a plain folder of lessons."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from lessonnet.errors import FormatError
+from lessonnet.files import read_bounded
+from lessonnet.maintain.collisions import collisions
+from lessonnet.maintain.findings import Finding, finding, from_error
+from lessonnet.maintain.lesson_checks import check_text, standing_texts
+from lessonnet.maintain.trees import Folder
+from lessonnet.protocol.document import MAX_FILE_BYTES
+from lessonnet.protocol.names import Ref, is_lesson_file
+from lessonnet.protocol.published import describe
+from lessonnet.protocol.toml import MAX_TOML_BYTES
+from lessonnet.workspace.audit import verify
+from lessonnet.workspace.clock import now
+from lessonnet.workspace.copies import adopted_refs, copy_path, read_copy
+from lessonnet.workspace.settings import (
+    DEFAULT_AGENT,
+    LESSONS,
+    SETTINGS_FILE,
+    Settings,
+    load_settings,
+    parse_settings,
+)
+from lessonnet.workspace.survey import check_share, own_files, place_of, walk
+
+_FOR_THE_AUTHOR = ("no-rule", "no-trigger", "always-fires", "screen")
+
+
+def check_workspace(root: Path) -> Iterator[Finding]:
+    if whole := (root / SETTINGS_FILE).exists():
+        try:
+            parse_settings(read_bounded(root / SETTINGS_FILE, MAX_TOML_BYTES))
+        except FormatError as error:
+            yield from_error("settings", SETTINGS_FILE, error)
+            return
+    folder = None if whole else root / LESSONS if (root / LESSONS).is_dir() else root
+    networks = load_settings(root, lessons=folder)
+    standing = standing_texts(Folder(networks[0].root))
+    for found in (
+        *_check_own(networks[0], standing),
+        *(found for settings in networks for found in _check_copies(settings)),
+        *(_check_ledger(networks[0]) if whole else ()),
+    ):
+        path = os.path.relpath(networks[0].root / found.path, root)
+        yield replace(found, path=Path(path).as_posix())
+
+
+def _check_own(settings: Settings, standing: dict[str, str]) -> Iterator[Finding]:
+    refs = {}
+    for file in walk(settings.lessons):
+        if file.is_symlink() and is_lesson_file(file.name):
+            message = "it is a symlink, which sync never publishes"
+            yield replace(finding("file-mode", settings.relative(file), message), severity="warning")
+    for file in own_files(settings):
+        path, rule = settings.relative(file), "name"
+        try:
+            ref = refs[path] = Ref.of(settings.agent or DEFAULT_AGENT, place_of(file, settings))
+            rule = "lesson-format"
+            lesson, found = check_text(path, read_bounded(file, MAX_FILE_BYTES), standing)
+            private = lesson and not (lesson.shared and lesson.active)
+            yield from (it for it in found if not (private and it.rule == "secret"))
+            if lesson:
+                rule = "lesson-schema"
+                check_share(lesson, settings)
+                describe(lesson, ref, now(), None)
+        except FormatError as error:
+            yield from_error(rule, path, error)
+    yield from collisions(refs, refs)
+
+
+def _check_copies(settings: Settings) -> Iterator[Finding]:
+    for ref in adopted_refs(settings):
+        file = copy_path(settings, ref)
+        try:
+            read_copy(settings, ref)
+            _, found = check_text(settings.relative(file), read_bounded(file, MAX_FILE_BYTES), {})
+            yield from (it for it in found if it.rule not in _FOR_THE_AUTHOR)
+        except FormatError as error:
+            yield from_error("lesson-format", settings.relative(file), error)
+
+
+def _check_ledger(settings: Settings) -> Iterator[Finding]:
+    for fault in verify(settings).faults:
+        message = fault.reason.removeprefix(f"line {fault.line}: ")
+        yield finding("ledger", fault.path, message, fault.line or 1)
