@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from support.fleet import Agent, Hub
+from support.networks import Key, Maintainer
 
 settings.register_profile(
     "seeded",
@@ -52,6 +53,16 @@ def alice(join):
 @pytest.fixture
 def bob(join):
     return join("bob")
+
+
+@pytest.fixture
+def maintainer(tmp_path, hub):
+    return Maintainer(tmp_path / "maintainer", hub)
+
+
+@pytest.fixture
+def key(tmp_path):
+    return lambda name: Key(tmp_path / f"{name}-key")
 
 
 @pytest.fixture(scope="session")

@@ -22,4 +22,5 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: make test
+      - run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
+      - run: PATH="$PATH:$HOME/go/bin" make test

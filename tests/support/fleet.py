@@ -179,6 +179,14 @@ class Agent:
             validator("ledger").validate(entry)
         return entries
 
+    def set(self, **values):
+        """Top-level settings, which must come before any table."""
+        path = self.root / "lessonnet.toml"
+        lines = [f"{key} = {json.dumps(value, default=str)}\n" for key, value in values.items()]
+        kept = [it for it in path.read_text().splitlines(True) if it.split(" ")[0] not in values]
+        path.write_text("".join(lines + kept))
+        return self
+
     def configure(self, text):
         with (self.root / "lessonnet.toml").open("a") as settings:
             settings.write(f"{text}\n")

@@ -87,7 +87,9 @@ def filters(function: _F) -> _F:
 def change(function: _F) -> _F:
     for option in (
         click.option("--account", metavar="NAME", help="The forge account that sent the change."),
-        click.option("--author", metavar="AGENT", help="The agent whose directory it must stay in."),
+        click.option(
+            "--author", metavar="AGENT", help="The agent whose directory it must stay in."
+        ),
         click.option("--head", metavar="REV", help="Read this commit, and not the work tree."),
     ):
         function = option(function)

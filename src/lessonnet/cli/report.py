@@ -28,7 +28,12 @@ _LIVE = re.compile(r"(`[^`]+`|\S*(?:@|#\d|://|www\.|GH-\d)\S*)")
 @options.change
 @options.as_json
 def command(
-    folder: Path, base: str, head: str | None, author: str | None, account: str | None, as_json: bool
+    folder: Path,
+    base: str,
+    head: str | None,
+    author: str | None,
+    account: str | None,
+    as_json: bool,
 ) -> None:
     """Sum up a change to a network, in Markdown."""
     change = Change(Difference.of(Repository(folder.resolve()), base, head))
@@ -51,7 +56,9 @@ def _markdown(result: Report) -> Iterator[str]:
     yield f"## {who}: {totals or 'no lesson changes'}"
     yield from _section("Needs attention", attention) if attention else ("", "Nothing stands out.")
     for kind in ("changed", "retired", "renamed", "added"):
-        items = sorted((it for it in result.lessons if it.kind == kind), key=lambda it: -it.adopters)
+        items = sorted(
+            (it for it in result.lessons if it.kind == kind), key=lambda it: -it.adopters
+        )
         yield from _section(kind.capitalize(), [_item(item) for item in items])
     weak = [it for it in result.findings if it.severity == "warning" and it.rule != "screen"]
     yield from _section("Warnings", [_finding(it) for it in weak])

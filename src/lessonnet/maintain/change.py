@@ -110,7 +110,9 @@ class Change:
             yield from self._check_scope(author, account)
         if paths & {CHARTER_FILE, CHARTER_SIGNATURE}:
             yield from check_charter(self.trees.new, self.charter)
-        yield from self._new.check({f: place for f, place in self._files.items() if f.path in paths})
+        yield from self._new.check(
+            {f: place for f, place in self._files.items() if f.path in paths}
+        )
         everything = self._files | self._new.of(self._neighbours())
         yield from (found for found in check_collisions(everything) if found.path in paths)
         for agent in self.agents:

@@ -27,7 +27,7 @@ def _by_case(paths: Collection[str]) -> Iterator[Finding]:
         spellings[unicodedata.normalize("NFC", part).casefold()].add(part)
     twins = {part: group for group in spellings.values() if len(group) > 1 for part in group}
     for path in paths if twins else ():
-        if part := next((part for part in _way_to(path) if part in twins), None):
+        if part := next((part for part in _way_to(path) if part in twins), ""):
             message = f"{part} and {min(twins[part] - {part})} differ only in letter case"
             yield finding("case-collision", path, message)
 

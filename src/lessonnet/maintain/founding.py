@@ -78,7 +78,7 @@ def found_network(
         _git(folder, "add", "--force", "--", *written)
         _git(folder, "commit", "--quiet", "--message", "Start a lessonnet network", "--", *written)
     gaps = {
-        f"set `install_from` in {CHARTER_FILE} to lessonnet's git URL, for the workflows": not source,
+        f"set `install_from` in {CHARTER_FILE} to lessonnet's git URL, for CI": not source,
         f"list the maintainers in {CHARTER_FILE} and .github/CODEOWNERS": not accounts,
     }
     warnings = [gap for gap, is_open in gaps.items() if is_open and CHARTER_FILE in written]

@@ -50,7 +50,9 @@ def check_text(
     for weakness in weaknesses(lesson, path.rpartition("/")[2], standing) if lesson.active else ():
         found.append(finding(weakness.rule, path, weakness.message, weakness.line))
     if data.startswith(codecs.BOM_UTF8):
-        found.append(finding("gptme-bom", path, "gptme finds no frontmatter after a byte-order mark"))
+        found.append(
+            finding("gptme-bom", path, "gptme finds no frontmatter after a byte-order mark")
+        )
     return lesson, found
 
 
@@ -74,7 +76,9 @@ def check_block(path: str, lesson: Lesson, ref: Ref) -> Iterator[Finding]:
         yield from_error("lesson-schema", path, error)
         return
     if metadata.agent_origin != ref.agent:
-        yield at("origin", "agent_origin", f"`agent_origin` is not {ref.agent}, whose directory this is")
+        yield at(
+            "origin", "agent_origin", f"`agent_origin` is not {ref.agent}, whose directory this is"
+        )
     as_typed = path.removesuffix(".md").split("/")[-len(ref.split("/")) :]
     if metadata.lesson_id not in (ref.lesson_id, "-".join(as_typed)):
         yield at("lesson-id", "lesson_id", f"`lesson_id` must be {ref.lesson_id}, as its path says")

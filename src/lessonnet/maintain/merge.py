@@ -1,23 +1,22 @@
 """Landing the agents' branches in one commit, so that a large fleet never contends."""
 
-from pathlib import Path
-from lessonnet.errors import UsageError
-from lessonnet.network.clone import Clone
-from lessonnet.network.remote import Remote, embedded_remote, resolve_url
-from lessonnet.progress import Progress
-from lessonnet.workspace.settings import SETTINGS_FILE, load_settings
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from lessonnet.errors import UnreachableError
+from lessonnet.errors import UnreachableError, UsageError
 from lessonnet.maintain.change import Change, Difference
 from lessonnet.maintain.trees import Revision
 from lessonnet.network import repository
 from lessonnet.network.branches import request_of
+from lessonnet.network.clone import Clone
 from lessonnet.network.index import Index
 from lessonnet.network.mirror import BRANCHES, Commit, RejectedError
 from lessonnet.network.network import Network
+from lessonnet.network.remote import Remote, embedded_remote, resolve_url
+from lessonnet.progress import Progress
 from lessonnet.workspace.clock import now
+from lessonnet.workspace.settings import SETTINGS_FILE, load_settings
 
 MAINTAINER = "maintainer"
 
@@ -99,7 +98,9 @@ def _errors(
 ) -> list[str]:
     # The agent's directory is the same at the tip as where the branch left it.
     target, paths = Revision(network.mirror, tip), frozenset(change.path for change in changes)
-    change = Change(Difference(target, target, Revision(network.mirror, commit), paths), index.charter)
+    change = Change(
+        Difference(target, target, Revision(network.mirror, commit), paths), index.charter
+    )
     return [
         f"{it.path}:{it.line}: {it.message}; {it.remedy} [{it.rule}]"
         for it in sorted(change.check(author=agent))

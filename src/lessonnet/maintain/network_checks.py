@@ -40,7 +40,9 @@ class NetworkFiles:
             yield from self._check_content(file.path, files[file], data)
 
     def directory(self, agent: str, files: dict[File, Place]) -> Directory:
-        covered = {f: p for f, p in files.items() if p.agent == agent and (p.is_signed or p.is_seal)}
+        covered = {
+            f: p for f, p in files.items() if p.agent == agent and (p.is_signed or p.is_seal)
+        }
         readable = [file for file, place in covered.items() if _is_readable(file, place)]
         digests = {place.file: "" for place in covered.values() if place.is_signed}
         seal = {}

@@ -129,7 +129,9 @@ def _unsupported(ref: Ref, new: Published, change: Change, index: Index) -> Iter
     old = change.before.lessons[ref][1] if ref in change.before.lessons else None
     before = old.metadata if old and old.lesson.revision == revision else None
     votes = [*index.votes_on(ref.agent, revision).values()]
-    votes += (it for some in change.after.records.values() for it in some if it.revision == revision)
+    votes += (
+        it for some in change.after.records.values() for it in some if it.revision == revision
+    )
     bold = band(claimed.confidence) in ("validated", "reliable")
     raised = not before or claimed.confidence > before.confidence
     if bold and raised and not any(vote.helped for vote in votes):

@@ -73,7 +73,9 @@ class Folder:
             name = os.fsencode(path.relative_to(self.root).as_posix())
             mode = "100755" if facts.st_mode & stat.S_IXUSR else PLAIN
             mode = mode if stat.S_ISREG(facts.st_mode) else "120000"
-            found.append(File(name.decode(errors="backslashreplace"), mode, facts.st_size, str(path)))
+            found.append(
+                File(name.decode(errors="backslashreplace"), mode, facts.st_size, str(path))
+            )
         return sorted(found, key=lambda file: file.path)
 
     def read(self, files: Sequence[File]) -> Iterator[bytes]:

@@ -55,7 +55,9 @@ def _check_own(settings: Settings, standing: dict[str, str]) -> Iterator[Finding
     for file in walk(settings.lessons):
         if file.is_symlink() and is_lesson_file(file.name):
             message = "it is a symlink, which sync never publishes"
-            yield replace(finding("file-mode", settings.relative(file), message), severity="warning")
+            yield replace(
+                finding("file-mode", settings.relative(file), message), severity="warning"
+            )
     for file in own_files(settings):
         path, rule = settings.relative(file), "name"
         try:

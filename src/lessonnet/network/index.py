@@ -161,7 +161,9 @@ class Index:
 
     def sample(self, size: int) -> list[str]:
         """Refs in the order of their revisions, which are as good as random."""
-        query = "SELECT ref FROM lessons WHERE +hidden = 0 AND +status = ? ORDER BY revision LIMIT ?"
+        query = (
+            "SELECT ref FROM lessons WHERE +hidden = 0 AND +status = ? ORDER BY revision LIMIT ?"
+        )
         return [ref for (ref,) in self.db.execute(query, (ACTIVE, size))]
 
     def named(self, name: str) -> list[Entry]:

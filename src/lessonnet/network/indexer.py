@@ -13,7 +13,6 @@ from lessonnet.network.pins import Pins
 from lessonnet.network.repository import Change, Repository
 from lessonnet.progress import Progress, unwatched
 from lessonnet.protocol.charter import CHARTER_FILE, CHARTER_SIGNATURE
-from lessonnet.protocol.document import MAX_FILE_BYTES, TOO_LARGE
 from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.layout import AGENTS, ROOT, Place, limit_of, locate
 from lessonnet.protocol.lesson import lesson_text, parse_lesson
@@ -21,7 +20,6 @@ from lessonnet.protocol.manifest import digest
 from lessonnet.protocol.names import Ref, check_agent
 from lessonnet.protocol.published import read_published
 from lessonnet.protocol.records import RECORD_FILE, parse_record
-from lessonnet.protocol.schemas import JSON_TOO_LARGE, MAX_JSON_BYTES
 from lessonnet.protocol.tombstones import RETIRED_FILE, parse_tombstones
 
 _BY_PATH = ("files", "tombstones", "votes", "problems")

@@ -1,11 +1,11 @@
 """Where things are in a network's repository."""
 
-from lessonnet.protocol.document import MAX_FILE_BYTES, TOO_LARGE
-from lessonnet.protocol.schemas import JSON_TOO_LARGE, MAX_JSON_BYTES
 from dataclasses import dataclass
 
+from lessonnet.protocol.document import MAX_FILE_BYTES, TOO_LARGE
 from lessonnet.protocol.manifest import MANIFEST_FILE, SIGNATURE_FILE
 from lessonnet.protocol.names import META, is_agent, is_lesson_file
+from lessonnet.protocol.schemas import JSON_TOO_LARGE, MAX_JSON_BYTES
 
 AGENTS = "agents/"
 ROOT = ""

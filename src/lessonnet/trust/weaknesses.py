@@ -48,7 +48,9 @@ def _triggers(lesson: Lesson, standing: Mapping[str, str]) -> Iterator[Weakness]
     def line_of(key: str, trigger: str) -> int:
         header = lesson.document.header
         before, found, _ = header.text_of("match").partition(trigger)
-        return header.line_of("match") + before.count("\n") if found else header.line_of("match", key)
+        return (
+            header.line_of("match") + before.count("\n") if found else header.line_of("match", key)
+        )
 
     for keyword in lesson.keywords[:MAX_TRIGGERS_CHECKED]:
         plain = keyword.lower().strip().strip("*")

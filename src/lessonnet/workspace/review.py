@@ -1,6 +1,5 @@
 """Judging candidates before they are adopted."""
 
-from lessonnet.trust.secrets import find_secrets
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -10,6 +9,7 @@ from lessonnet.trust.bands import Band, band
 from lessonnet.trust.comparison import Comparison, Conflict
 from lessonnet.trust.hidden import find_hidden
 from lessonnet.trust.screen import screen
+from lessonnet.trust.secrets import find_secrets
 from lessonnet.trust.weaknesses import weaknesses
 from lessonnet.workspace.candidates import Candidate, Unreadable
 from lessonnet.workspace.holdings import Holdings
