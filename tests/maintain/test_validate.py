@@ -33,7 +33,7 @@ def record(helped):
 
 STANDING = [
     ("lesson-format", {X: "---\nmatch:\n  keywords:\n    - `x\n---\n"}, 4),
-    ("lesson-schema", {X: lesson()}, 2),
+    ("lesson-schema", {X: lesson()}, 1),
     ("lesson-schema", {X: published(REF, created="soon")}, 7),
     ("name", {"agents/Alice_B/tools/x.md": published(REF)}, 1),
     ("origin", {X: published(REF, agent_origin="bob")}, 6),
