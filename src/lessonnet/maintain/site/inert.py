@@ -14,6 +14,7 @@ from markupsafe import Markup
 from lessonnet.trust.hidden import _offsets as hidden_offsets
 
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^/?#]")
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 _SPELLED = re.compile(r"⟦U\+[0-9A-F]{4,6}⟧")
 
 
@@ -26,6 +27,11 @@ def visible(text: str) -> str:
 
 def source_html(text: str) -> Markup:
     return _marked(escape(visible(text)))
+
+
+def line_html(text: str) -> Markup:
+    """One line of Markdown, with only its code spans set."""
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", escape(visible(text))))
 
 
 def body_html(body: str, title: str) -> Markup:

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from lessonnet.maintain.site import charts
 from lessonnet.maintain.site.addresses import agent_file, lesson_file, lesson_url, root_from
-from lessonnet.maintain.site.inert import body_html, source_html, visible
+from lessonnet.maintain.site.inert import body_html, line_html, source_html, visible
 from lessonnet.maintain.site.model import Site
 from lessonnet.maintain.site.patterns import Pattern
 from lessonnet.maintain.site.search import DATA_FILE, search_data, shorten
@@ -63,6 +63,7 @@ def _templates(site: Site) -> Environment:
         "lesson_url": lesson_url,
         "band": band,
         "body_html": body_html,
+        "line_html": line_html,
         "source_html": source_html,
         "shell_quoted": shlex.quote,
         "shorten": shorten,

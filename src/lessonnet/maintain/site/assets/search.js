@@ -1,7 +1,7 @@
 "use strict";
 
 // The form and the page number are the whole state, and the URL mirrors them.
-// Lesson text reaches the document only through textContent.
+// Lesson text reaches the document only as text nodes.
 
 const PAGE_SIZE = 25;
 const FIELDS = ["q", "agent", "category", "band", "sort"];
@@ -66,11 +66,16 @@ function search() {
   found.sort(ORDERS[sort]);
 }
 
+function withCode(text) {
+  const code = (textContent) => Object.assign(document.createElement("code"), { textContent });
+  return text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? code(part) : part));
+}
+
 function item(lesson) {
   const node = byId("result").content.cloneNode(true);
   const fill = (selector, properties) => Object.assign(node.querySelector(selector), properties);
   fill("a", { href: lesson.url, textContent: lesson.title });
-  fill(".rule", { textContent: lesson.rule });
+  node.querySelector(".rule").append(...withCode(lesson.rule));
   fill(".band", { textContent: `${lesson.band} ${lesson.rounded}` }).classList.add(lesson.band);
   fill(".disputed", { hidden: !lesson.disputed });
   fill(".adopters", { textContent: counted(lesson.adopters, "adopter") });
