@@ -24,7 +24,11 @@ test: lint
 
 bench: setup
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/site_size.py
+	$(BIN)/python benchmarks/hook.py
+	$(BIN)/python benchmarks/trials.py
 	if [ -n "$$LESSONNET_TEST_DATA" ]; then $(BIN)/python benchmarks/conflicts.py; fi
+	if [ -n "$$LESSONNET_TEST_DATA" ]; then $(BIN)/python benchmarks/relevance.py; fi
 
 format: setup
 	$(BIN)/ruff check --fix-only --quiet .

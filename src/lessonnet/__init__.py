@@ -10,6 +10,9 @@ from lessonnet.errors import LessonnetError, UnknownLessonError, UnreachableErro
 
 if TYPE_CHECKING:
     from lessonnet.api import Workspace
+    from lessonnet.api.recalling import Recall
+    from lessonnet.recall.outcome import Outcome
+    from lessonnet.recall.prune import PruneResult
     from lessonnet.workspace.adopt import AdoptResult
     from lessonnet.workspace.audit import LedgerCheck
     from lessonnet.workspace.catalog import Details, Listing
@@ -30,6 +33,9 @@ __all__ = [
     "LedgerCheck",
     "LessonnetError",
     "Listing",
+    "Outcome",
+    "PruneResult",
+    "Recall",
     "Review",
     "Status",
     "SyncResult",
@@ -43,7 +49,7 @@ __all__ = [
 _HOMES = (
     *("api", "workspace.adopt", "workspace.audit", "workspace.catalog", "workspace.export"),
     *("workspace.local", "workspace.review", "workspace.status", "workspace.sync"),
-    "workspace.update",
+    *("workspace.update", "api.recalling"),
 )
 
 if not TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import platform
 import sqlite3
 import stat
 from collections.abc import Iterator
@@ -65,8 +64,13 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
+def _host() -> str:
+    # `platform.node()` gives the same, and its import would cost the hook a twentieth of its time.
+    return os.uname().nodename if hasattr(os, "uname") else os.environ.get("COMPUTERNAME", "")
+
+
 def fingerprint(path: Path) -> str:
     """Changes when the file is touched, copied or restored, or is seen from another host."""
     found = path.stat()
-    facts = f"{platform.node()} {found.st_ino} {found.st_ctime_ns}"
+    facts = f"{_host()} {found.st_ino} {found.st_ctime_ns}"
     return hashlib.sha256(os.fsencode(facts)).hexdigest()[:16]

@@ -1,11 +1,12 @@
 """The Python API: a workspace, with a method for each command."""
 
+from lessonnet.api.recalling import Recalling
 from lessonnet.api.adopting import Adopting
 from lessonnet.api.browsing import Browsing
 from lessonnet.api.sharing import Sharing
 
 
-class Workspace(Sharing, Browsing, Adopting):
+class Workspace(Sharing, Browsing, Adopting, Recalling):
     """One agent's lessons and its networks.
 
     `lessonnet.toml` is looked for from `path` upward, and the other arguments override it.

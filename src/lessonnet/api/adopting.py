@@ -14,7 +14,7 @@ from lessonnet.protocol.names import Ref
 from lessonnet.workspace import candidates, local
 from lessonnet.workspace.adopt import AdoptResult, adopt
 from lessonnet.workspace.audit import LedgerCheck, verify
-from lessonnet.workspace.automatic import adopt_by_policy
+from lessonnet.workspace.automatic import adopt_and_explore
 from lessonnet.workspace.candidates import Candidate, Unreadable
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.local import Dropped, Feedback, Forked, Verdict
@@ -60,7 +60,7 @@ class Adopting(Base):
     def adopt_auto(self, *, dry_run: bool = False) -> AdoptResult:
         """Adopt the lessons and the new revisions that pass the policy."""
         return combined(
-            self._each(lambda it: it.tend(adopt_by_policy, dry_run=dry_run, fetch=True))
+            self._each(lambda it: it.tend(adopt_and_explore, dry_run=dry_run, fetch=True))
         )
 
     @operation

@@ -57,6 +57,7 @@ class Base:
         settings = load_settings(Path(path), agent=agent, lessons=folder, timeout=timeout)
         self._all = self._links = [Link(each, progress) for each in settings]
         self._progress, self._warn = progress, warn
+        self._overrides = folder and settings[0].lessons, agent
         if len({link.configured.key for link in self._all}) < len(self._all):
             raise UsageError("two networks in lessonnet.toml have the same address; remove one")
         if network is not None:

@@ -31,7 +31,7 @@ class Link:
 
     @property
     def configured(self) -> Remote:
-        return Remote(self.settings.network) if self.settings.network else embedded_remote()
+        return self.settings.remote
 
     @cached_property
     def network(self) -> Network:

@@ -8,6 +8,7 @@ COMMANDS = (
     *("init", "sync", "status"),
     *("list", "search", "show", "review", "adopt"),
     *("feedback", "update", "drop", "fork", "ledger"),
+    *("recall", "outcome", "prune"),
     *("network", "validate", "report", "site"),
     *("export", "import", "completion"),
 )

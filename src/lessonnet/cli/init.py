@@ -4,7 +4,7 @@ from lessonnet.api import Workspace
 from lessonnet.cli import options
 from lessonnet.cli.output import complain, print_json, say
 from lessonnet.network.git import hide_credentials
-from lessonnet.workspace.settings import find_root
+from lessonnet.workspace.root import find_root
 
 
 @click.command("init", cls=options.Command)

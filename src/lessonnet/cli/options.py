@@ -84,6 +84,11 @@ def filters(function: _F) -> _F:
     return click.option("--agent", "--author", metavar="NAME", help=text)(function)
 
 
+def scope(function: _F) -> _F:
+    function = click.option("--task-type", metavar="NAME", help="The kind of work.")(function)
+    return click.option("--role", metavar="NAME", help="The agent's role.")(function)
+
+
 def change(function: _F) -> _F:
     for option in (
         click.option("--account", metavar="NAME", help="The forge account that sent the change."),

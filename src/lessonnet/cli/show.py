@@ -1,3 +1,4 @@
+from lessonnet.trust.lift import Lift
 import sys
 
 import click
@@ -34,6 +35,8 @@ def command(name: str, raw: bool, as_json: bool) -> None:
             "confidence": views.confidence(found.confidence, found.disputed),
             "from": _arithmetic(found),
             "adopters": str(found.adoption_count),
+            "lift": _plot(found.lift),
+            **({"lift here": _plot(found.own_lift)} if found.own_lift.voters else {}),
             "keywords": ", ".join(found.keywords),
         }
         for label, fact in facts.items():
@@ -56,6 +59,17 @@ def _arithmetic(found: Details) -> str:
         f"(2 * the author's claim of {found.claimed_confidence:.2f} + {helped:.4g} helped)"
         f" / (2 + {helped:.4g} helped + {harmed:.4g} harmed)"
     )
+
+
+def _plot(lift: Lift) -> str:
+    runs = f"{lift.shown} shown, {lift.withheld} withheld"
+    if lift.verdict == "not enough runs" or lift.lift is None or lift.low is None or lift.high is None:
+        return f"not enough runs ({runs})"
+    low, zero, estimate, high = (round(10 * (1 + it)) for it in (lift.low, 0, lift.lift, lift.high))
+    cells = ["=" if low <= at <= high else "." for at in range(21)]
+    cells[zero], cells[estimate] = "|", "O"
+    figures = f"{lift.lift:+.2f} ({lift.low:+.2f} to {lift.high:+.2f})"
+    return f"-1 {''.join(cells)} +1  {figures}: {lift.verdict} ({runs})"
 
 
 def _row(voter: Voter) -> tuple[str, ...]:

@@ -3,7 +3,7 @@ import click
 from lessonnet.cli import options, views
 from lessonnet.cli.output import count, print_json, say
 
-_STATES = ("outdated", "edited", "retired", "disputed", "disabled", "absent")
+_STATES = ("probation", "outdated", "edited", "retired", "disputed", "disabled", "absent")
 _MODES = {"direct": "", "branch": "; published to by branch", "never": "; read-only"}
 
 

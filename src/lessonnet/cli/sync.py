@@ -89,7 +89,12 @@ def _report(result: SyncResult, dry_run: bool, pushed: bool) -> None:
         say(f"{'Would follow' if dry_run else 'Followed'} {old} to its new name, {new}.")
     for disabled in result.disabled:
         views.decision("Would disable" if dry_run else "Disabled", disabled)
+    for kept in result.kept:
+        views.decision("Would keep" if dry_run else "Kept", kept, "green")
+    for released in result.released:
+        views.decision("Would let go of" if dry_run else "Let go of", released)
     views.refs("Would adopt" if dry_run else "Adopted", result.adopted, "green")
+    views.refs("Of those, on probation:", result.probation)
     views.refs("Would update" if dry_run else "Updated", result.updated, "green")
     if result.recorded:
         say(f"{'Would publish' if dry_run else 'Published'} this agent's adoptions and feedback.")

@@ -1,5 +1,6 @@
 """Landing the agents' branches in one commit, so that a large fleet never contends."""
 
+from lessonnet.workspace.root import SETTINGS_FILE
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +17,7 @@ from lessonnet.network.network import Network
 from lessonnet.network.remote import Remote, embedded_remote, resolve_url
 from lessonnet.progress import Progress
 from lessonnet.workspace.clock import now
-from lessonnet.workspace.settings import SETTINGS_FILE, load_settings
+from lessonnet.workspace.settings import load_settings
 
 MAINTAINER = "maintainer"
 
@@ -43,7 +44,7 @@ def network_at(folder: Path, url: str | None, progress: Progress) -> Network:
     if url:
         remote = Remote(resolve_url(url, Path.cwd()))
     elif (folder / SETTINGS_FILE).exists():
-        remote = Remote(settings.network) if settings.network else embedded_remote()
+        remote = settings.remote
     elif not (folder / ".git").exists() and not repository.Repository(folder).is_bare:
         raise UsageError(f"{folder} is no clone of a network; name one, or pass --network URL")
     else:

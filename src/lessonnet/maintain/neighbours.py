@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from lessonnet.network.index import Index
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.trust.comparison import Comparison, compare
-from lessonnet.trust.similarity import MAX_RULE_CHARACTERS, Profile
+from lessonnet.trust.profiles import MAX_RULE_CHARACTERS, profile_of
 from lessonnet.trust.words import terms, words
 
 BACKGROUND = 80
@@ -26,8 +26,8 @@ def compare_with_network(
     for lesson in lessons.values():
         refs.update(_shortlist(index, lesson))
     others = index.texts(sorted(refs - {*lessons, *replaced}))
-    known = {Profile.of(parse_lesson(text)): str(entry.ref) for entry, text in others}
-    batch = [(ref, Profile.of(lesson)) for ref, lesson in lessons.items()]
+    known = {profile_of(parse_lesson(text)): str(entry.ref) for entry, text in others}
+    batch = [(ref, profile_of(lesson)) for ref, lesson in lessons.items()]
     return dict(zip(lessons, compare(known, batch), strict=True))
 
 

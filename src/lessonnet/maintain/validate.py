@@ -1,5 +1,6 @@
 """Telling what a folder is, and checking it."""
 
+from lessonnet.workspace.root import SETTINGS_FILE
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from lessonnet.maintain.workspace_checks import check_workspace
 from lessonnet.network.repository import Repository
 from lessonnet.protocol.charter import CHARTER_FILE
 from lessonnet.protocol.layout import AGENTS, ROOT
-from lessonnet.workspace.settings import LESSONS, SETTINGS_FILE, named_agent
+from lessonnet.workspace.settings import LESSONS, named_agent
 
 
 def validate(

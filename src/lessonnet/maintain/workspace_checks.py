@@ -1,5 +1,6 @@
 """The checks on a workspace, or on a plain folder of lessons."""
 
+from lessonnet.workspace.root import SETTINGS_FILE
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,7 +22,6 @@ from lessonnet.workspace.copies import adopted_refs, copy_path, read_copy
 from lessonnet.workspace.settings import (
     DEFAULT_AGENT,
     LESSONS,
-    SETTINGS_FILE,
     Settings,
     load_settings,
     parse_settings,

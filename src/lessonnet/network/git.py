@@ -1,5 +1,6 @@
 """The one place that runs git."""
 
+from lessonnet.processes import end
 import os
 import re
 import signal
@@ -75,7 +76,7 @@ def git(
         ) from None
     finally:
         if process.returncode is None:
-            _kill(process)
+            end(process)
     return Result(process.returncode == 0, output, error.decode(errors="replace"))
 
 
@@ -93,14 +94,6 @@ def _start(command: list[str], cwd: Path, env: Mapping[str, str]) -> Any:
     # A session of its own has no terminal for ssh to prompt on, and can be ended as a whole.
     options: dict[str, Any] = {"istream": subprocess.PIPE, "env": env, "start_new_session": True}
     return Git(cwd).execute(command, as_process=True, **options)
-
-
-def _kill(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(ProcessLookupError):
-        if hasattr(os, "killpg"):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.kill()
-    process.wait()
 
 
 def _as_variables(config: Sequence[tuple[str, str]]) -> dict[str, str]:

@@ -23,7 +23,7 @@ from lessonnet.protocol.records import Vote
 from lessonnet.protocol.tombstones import Tombstone
 from lessonnet.trust.evidence import Evidence, weigh
 
-INDEX_FILE = "index-3.sqlite"
+INDEX_FILE = "index-4.sqlite"
 """A change to the tables, or to what is read into them, takes a new number."""
 CLASH, SET_ASIDE = 1, 2
 """Why a lesson is `hidden`."""
@@ -33,8 +33,8 @@ BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS state (branch, tip, base);
 CREATE TABLE IF NOT EXISTS lessons (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, ref TEXT, agent TEXT, category TEXT, lesson_id TEXT,
-    title, revision TEXT, claim, status, created, updated, snapshot,
-    confidence, adopters DEFAULT 0, disputed DEFAULT 0, hidden DEFAULT 0
+    title, revision TEXT, claim, status, created, updated, snapshot, stated_rate,
+    confidence, adopters DEFAULT 0, disputed DEFAULT 0, holders DEFAULT 0, rate, hidden DEFAULT 0
 );
 CREATE INDEX IF NOT EXISTS lessons_by_revision ON lessons (revision, agent);
 CREATE INDEX IF NOT EXISTS lessons_by_evidence ON lessons (hidden, status, adopters, confidence);
@@ -63,7 +63,7 @@ COMMIT;
 """
 _ENTRY = (
     "path, ref, lesson_id, title, revision, claim, status, created, updated, "
-    "snapshot, confidence, adopters, disputed"
+    "snapshot, stated_rate, rate, confidence, adopters, disputed"
 )
 _LISTED = "hidden = 0 AND status = 'active'"
 _ADMITTED = "agent NOT IN (SELECT agent FROM aside)"
@@ -83,6 +83,8 @@ class Entry:
     updated: str
     snapshot: int
     """The adoption count that the file states."""
+    stated_rate: float | None
+    success_rate: float | None
     confidence: float
     adopters: int
     disputed: bool
@@ -188,6 +190,14 @@ class Index:
             f"FROM lessons WHERE {_LISTED} AND NOT (adopters > ? AND confidence > ?) "
             "ORDER BY adopters DESC, confidence DESC LIMIT ?",
             [adopters, confidence, limit],
+        )
+
+    def untested(self, confidence: float, limit: int) -> list[Entry]:
+        """Those that others are trying come first, so that a trial gathers enough runs to end."""
+        return self._entries(
+            f"FROM lessons WHERE {_LISTED} AND confidence >= ? "
+            "ORDER BY holders DESC, confidence DESC, revision LIMIT ?",
+            [confidence, limit],
         )
 
     def votes_on(self, author: str, revision: str) -> dict[str, Vote]:
@@ -321,10 +331,10 @@ class Index:
 
 
 @contextmanager
-def open_index(path: Path) -> Iterator[Index]:
+def open_index(path: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[Index]:
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with closing(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)) as db:
+        with closing(sqlite3.connect(path, timeout=wait)) as db:
             if db.execute("PRAGMA user_version").fetchone() == (0,):
                 db.executescript(_TABLES)
             yield Index(db)

@@ -113,8 +113,12 @@ class _Update:
             ).fetchall():
                 found = self._index.evidence(author, revision, claim)
                 self._db.execute(
-                    "UPDATE lessons SET confidence = ?, adopters = ?, disputed = ? WHERE id = ?",
-                    (found.confidence, found.adoption_count, found.disputed, row),
+                    "UPDATE lessons SET (confidence, adopters, disputed, holders, rate) "
+                    "= (?, ?, ?, ?, ?) WHERE id = ?",
+                    (
+                        *(found.confidence, found.adoption_count, found.disputed),
+                        *(sum(voter.holds for voter in found.voters), found.success_rate, row),
+                    ),
                 )
 
     def _take(self, change: Change) -> Place | None:
@@ -179,12 +183,12 @@ class _Update:
             )
         title = lesson.title or ref.slug
         row = self._db.execute(
-            f"INSERT OR REPLACE INTO lessons VALUES (NULL, {'?, ' * 13}0, 0, 0)",
+            f"INSERT OR REPLACE INTO lessons VALUES (NULL, {'?, ' * 14}0, 0, 0, NULL, 0)",
             (
                 *(path, ref, ref.agent, ref.category, metadata.lesson_id),
                 *(title, lesson.revision, metadata.confidence, lesson.status),
                 *(format_time(metadata.created), format_time(metadata.updated)),
-                *(metadata.adoption_count, metadata.confidence),
+                *(metadata.adoption_count, metadata.success_rate, metadata.confidence),
             ),
         )
         summary = " ".join((lesson.description, lesson.section("rule"), *lesson.keywords))

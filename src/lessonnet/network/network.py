@@ -32,6 +32,7 @@ class Network:
         self.remote = remote
         self._progress = progress
         self._cache = user_cache_path("lessonnet") / remote.key
+        self.index_file = self._cache / INDEX_FILE
         self._lock = self._cache.with_suffix(".lock")
         self._pins = user_data_path("lessonnet") / "pins" / f"{remote.key}.json"
         self.mirror = Mirror(self._cache / "mirror.git", remote, timeout)
@@ -39,7 +40,7 @@ class Network:
     @contextmanager
     def cached(self) -> Iterator[Index]:
         """The index as it stands, which is empty before the first fetch."""
-        with open_index(self._cache / INDEX_FILE) as index:
+        with open_index(self.index_file) as index:
             yield index
 
     @contextmanager
@@ -98,7 +99,7 @@ class Network:
     def repin(self) -> None:
         """Forget what was verified, so that the next fetch is trusted as a first one is."""
         with locked(self._lock):
-            (self._cache / INDEX_FILE).unlink(missing_ok=True)
+            self.index_file.unlink(missing_ok=True)
             self._pins.unlink(missing_ok=True)
 
     def fast_forward(self, clone: Clone) -> str | None:

@@ -1,5 +1,7 @@
 """A lesson: what its frontmatter and body say, and its revision."""
 
+from contextlib import suppress
+from lessonnet.protocol.labels import label
 import hashlib
 import json
 import re
@@ -13,6 +15,7 @@ from lessonnet.protocol.fields import Fields
 ACTIVE = "active"
 OUTSIDE_REVISION = frozenset({"network", "status", "confidence", "share"})
 
+_YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 _CODE_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,2})[ \t]+(\S.*)")
 
@@ -29,6 +32,8 @@ class Lesson:
     keywords: tuple[str, ...]
     patterns: tuple[str, ...]
     tools: tuple[str, ...]
+    roles: tuple[str, ...]
+    task_types: tuple[str, ...]
     block: Fields
     """The `network` block, which is empty in most lessons that have not been published."""
 
@@ -47,6 +52,14 @@ class Lesson:
         header = json.dumps(kept, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
         body = self.document.body.strip(" \t\n")
         return hashlib.sha256(f"{header}\n{body}".encode()).hexdigest()
+
+    @property
+    def learned(self) -> bool:
+        return "learned" in self.document.header.data
+
+    @property
+    def allows_trial(self) -> bool:
+        return self._prose("trial").lower() not in _NO
 
     @property
     def title(self) -> str:
@@ -109,11 +122,23 @@ def parse_lesson(text: str) -> Lesson:
         keywords=match.texts("keywords"),
         patterns=match.texts("patterns"),
         tools=match.texts("tools"),
+        roles=_scope(fields, "role"),
+        task_types=_scope(fields, "task_type"),
         block=block,
     )
     if not document.body.strip() and not document.header.data:
         raise FormatError("the file is empty; write the lesson or delete it")
     return lesson
+
+
+def _scope(fields: Fields, key: str) -> tuple[str, ...]:
+    """Other tools have their own uses for these keys, so what is not text is passed over."""
+    names: list[str] = []
+    for parent in (fields, fields.mapping("match")):
+        for spelling in (key, f"{key}s", key.replace("_", "-")):
+            with suppress(FormatError):
+                names += (name for text in parent.texts(spelling) for name in text.split(","))
+    return tuple(dict.fromkeys(filter(None, map(label, names))))
 
 
 def _share(fields: Fields) -> tuple[bool, tuple[str, ...]]:
@@ -124,6 +149,6 @@ def _share(fields: Fields) -> tuple[bool, tuple[str, ...]]:
         networks = tuple(name.strip().lower() for name in fields.texts("share"))
         return bool(networks), networks
     word = (fields.text("share") or "true").lower()
-    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+    if word not in _YES + _NO:
         raise fields.error("share", "must be true or false, or a list of networks such as [team]")
-    return word in ("true", "yes", "on", "1"), ()
+    return word in _YES, ()

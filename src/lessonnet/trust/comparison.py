@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lessonnet.trust.conflicts import Kind, conflict
-from lessonnet.trust.similarity import Profile, Scale, Shelf
+from lessonnet.trust.similarity import Profile, Scale
+from lessonnet.trust.shelf import Shelf
 
 NEAREST = 3
 MAX_CONFLICTS = 10
@@ -40,7 +41,7 @@ class Comparison:
 def compare(local: Mapping[Profile, str], batch: Sequence[tuple[str, Profile]]) -> list[Comparison]:
     """Each lesson comes with its path, and is not compared with one at the same path."""
     peers = {profile: path for path, profile in batch if profile not in local}
-    scale, shelves = Scale([*local, *peers]), (Shelf(local), Shelf(peers))
+    scale, shelves = Scale.of([*local, *peers]), (Shelf(local), Shelf(peers))
     paths = {**local, **peers}
     comparisons = []
     for path, profile in batch:

@@ -1,5 +1,6 @@
 """What the voters' records say of one revision."""
 
+from lessonnet.trust.lift import Lift, Verdict, has_both_arms, lift_of
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -33,6 +34,9 @@ class Evidence:
     adoption_count: int
     disputed: bool
     voters: list[Voter]
+    lift: Lift
+    success_rate: float | None
+    """The share of runs that succeeded when it was shown, the author's among them."""
 
 
 def confidence(claim: float, helped: float, harmed: float) -> float:
@@ -41,8 +45,13 @@ def confidence(claim: float, helped: float, harmed: float) -> float:
 
 def claim_from(own: Iterable[Vote]) -> float | None:
     """The claim of an author who states none, from its own outcomes if it has any."""
-    outcomes = [(vote.helped, vote.harmed) for vote in own if vote.helped or vote.harmed]
-    return round(confidence(0.5, *map(sum, zip(*outcomes, strict=True))), 4) if outcomes else None
+    if not (votes := list(own)):
+        return None
+    vote = sum(votes[1:], votes[0])
+    verdict = lift_of([vote]).verdict
+    helped = vote.helped + FULL_VOTE * (verdict == "helps")
+    harmed = vote.harmed + FULL_VOTE * (verdict == "harms")
+    return round(confidence(0.5, helped, harmed), 4) if helped or harmed else None
 
 
 def weigh(claim: float, author: str, votes: Mapping[str, Vote], charter: Charter) -> Evidence:
@@ -51,7 +60,9 @@ def weigh(claim: float, author: str, votes: Mapping[str, Vote], charter: Charter
     for agent in sorted(votes):
         if (name := charter.voter(agent)) and name != charter.voter(author):
             fleets[name].append(votes[agent])
-    voters = [_voter(name, fleets[name]) for name in sorted(fleets)]
+    sums = {name: sum(fleet[1:], fleet[0]) for name, fleet in fleets.items()}
+    lift = lift_of(sums.values())
+    voters = [_voter(name, fleets[name], sums[name], lift) for name in sorted(fleets)]
     return Evidence(
         confidence=confidence(
             claim,
@@ -59,26 +70,41 @@ def weigh(claim: float, author: str, votes: Mapping[str, Vote], charter: Charter
             sum(voter.weighed_harmed for voter in voters),
         ),
         adoption_count=sum(voter.counted for voter in voters),
-        disputed=any(voter.harmed > voter.helped for voter in voters),
+        disputed=any(voter.weighed_harmed > voter.weighed_helped for voter in voters),
         voters=voters,
+        lift=lift,
+        success_rate=_success_rate([*sums.values(), *filter(None, [votes.get(author)])]),
     )
 
 
-def _voter(name: str, fleet: list[Vote]) -> Voter:
-    vote = sum(fleet[1:], fleet[0])
+def weighed(vote: Vote, verdict: Verdict) -> tuple[float, float]:
+    """One voter's helped and harmed. A trial's verdict is a full vote of those who took part."""
+    trial = FULL_VOTE * has_both_arms(vote)
+    helped = vote.helped + trial * (verdict == "helps")
+    harmed = vote.harmed + trial * (verdict == "harms")
+    scale = FULL_VOTE / max(FULL_VOTE, helped + harmed)
+    return helped * scale, harmed * scale
+
+
+def _success_rate(votes: list[Vote]) -> float | None:
+    runs = sum(vote.shown for vote in votes)
+    successes = sum(min(vote.shown, vote.shown_successes) for vote in votes)
+    return round(successes / runs, 2) if runs else None
+
+
+def _voter(name: str, fleet: list[Vote], vote: Vote, lift: Lift) -> Voter:
     holds = any(it.holds for it in fleet)
-    reports = vote.helped + vote.harmed
-    scale = FULL_VOTE / max(FULL_VOTE, reports)
+    helped, harmed = weighed(vote, lift.verdict if lift.robust else "unclear")
     automatic = holds and not any(it.stance == "adopted" for it in fleet)
     return Voter(
         voter=name,
         holds=holds,
         automatic=automatic,
         # Were it to count at once, popularity would feed itself.
-        counted=holds and (reports > 0 or not automatic),
+        counted=holds and (helped + harmed > 0 or not automatic),
         helped=vote.helped,
         harmed=vote.harmed,
-        weighed_helped=vote.helped * scale,
-        weighed_harmed=vote.harmed * scale,
+        weighed_helped=helped,
+        weighed_harmed=harmed,
         notes=list(vote.notes),
     )

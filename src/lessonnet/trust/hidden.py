@@ -51,13 +51,13 @@ def find_hidden(lesson: Lesson) -> list[Hidden]:
     typed = (
         Hidden(line[at], number, at + 1)
         for number, line in enumerate(lesson.text.split("\n"), start=1)
-        for at in _offsets(line)
+        for at in hidden_offsets(line)
     )
     escaped = (
         Hidden(text[at], header.line_of(key), None)
         for key, value in header.data.items()
         for text in texts_in({key: value})
-        for at in _offsets(text)
+        for at in hidden_offsets(text)
     )
     return list(islice(typed, MAX_REPORTED)) or list(islice(escaped, MAX_REPORTED))
 
@@ -73,7 +73,7 @@ def texts_in(value: Value) -> Iterator[str]:
         yield from texts_in(list(value.values()))
 
 
-def _offsets(line: str) -> Iterator[int]:
+def hidden_offsets(line: str) -> Iterator[int]:
     if not _HIDDEN.search(line):
         return
     line = _FLAGS.sub(lambda flag: "\U0001f3f4" * len(flag[0]), line)

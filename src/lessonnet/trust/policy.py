@@ -12,6 +12,7 @@ class Policy:
     confidence_above: float = 0.9
     adopters_above: int = 5
     max_per_run: int = 10
+    explore: int = 0
     allow_agents: Sequence[str] | None = None
     block_agents: Sequence[str] = ()
     allow_categories: Sequence[str] | None = None

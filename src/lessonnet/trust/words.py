@@ -5,7 +5,6 @@ import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
 
-from Stemmer import Stemmer
 
 # Grammar, and the words in which any rule on any subject is phrased.
 _EMPTY_WORDS = frozenset(
@@ -23,7 +22,7 @@ _EMPTY_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 # The words that any day's work with an agent is sure to bring up.
-_EVERYDAY_WORDS = """
+EVERYDAY_WORDS = """
     add agent answer api app ask bad bash branch bug build call case change check class code command
     commit config create data day debug directory doc document edit end error example fail feature
     file find fix folder function git github good help idea import input install issue job know
@@ -33,16 +32,22 @@ _EVERYDAY_WORDS = """
     text thank thing think time tool try type update user value version want work write wrong yes
 """
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: pairs stand for words
-_WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+)")
+_WORD = rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+)"
 
 
 def words(text: str) -> list[str]:
+    if text.isascii():  # the general pattern takes longer to compile than a recall may
+        return re.findall("[a-z0-9]+", text.lower())
     folded = unicodedata.normalize("NFKC", text).casefold()
-    return [pair or word for pair, word in _WORD.findall(folded)]
+    return [pair or word for pair, word in re.findall(_WORD, folded)]
+
+
+def telling_words(text: str) -> list[str]:
+    return [word for word in words(text) if word not in _EMPTY_WORDS]
 
 
 def terms(text: str) -> list[str]:
-    return [_stem(word) for word in words(text) if word not in _EMPTY_WORDS]
+    return [_stem(word) for word in telling_words(text)]
 
 
 def is_common(text: str) -> bool:
@@ -54,7 +59,7 @@ def is_common(text: str) -> bool:
 
 @cache
 def _everyday() -> frozenset[str]:
-    return frozenset(map(_stem, _EVERYDAY_WORDS.split()))
+    return frozenset(map(_stem, EVERYDAY_WORDS.split()))
 
 
 def senses(term: str) -> list[str]:
@@ -62,16 +67,22 @@ def senses(term: str) -> list[str]:
     return _thesaurus().get(term, [])
 
 
+def synonyms() -> list[list[str]]:
+    text = Path(__file__).with_name("thesaurus.txt").read_text(encoding="utf-8")
+    return [line.split() for line in text.splitlines() if not line.startswith("#")]
+
+
 @cache
 def _thesaurus() -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
-    text = Path(__file__).with_name("thesaurus.txt").read_text(encoding="utf-8")
-    for number, line in enumerate(text.splitlines()):
-        for term in () if line.startswith("#") else set(map(_stem, line.split())):
+    for number, group in enumerate(synonyms()):
+        for term in set(map(_stem, group)):
             groups.setdefault(term, []).append(f"~{number}")
     return groups
 
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
+    from Stemmer import Stemmer  # the hook imports this module, and never stems with it
+
     return str(Stemmer("english", 0).stemWord(word))  # a stemmer cannot be shared by threads

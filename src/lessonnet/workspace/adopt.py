@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from lessonnet.errors import FormatError
 from lessonnet.progress import Progress
 from lessonnet.workspace.candidates import Candidate, Unreadable
-from lessonnet.workspace.copies import render_copy
+from lessonnet.workspace.copies import Adopter, render_copy
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.review import Review, Reviewer, binding
 
@@ -37,9 +37,9 @@ def concerns(review: Review, taken: Collection[str]) -> list[str]:
     return review.flags + binding(review.conflicts, taken)
 
 
-def install(holdings: Holdings, candidate: Candidate, reasons: list[str], automatic: bool) -> None:
+def install(holdings: Holdings, candidate: Candidate, reasons: list[str], by: Adopter) -> None:
     published = candidate.published
-    text = render_copy(published, candidate.ref, candidate.source, automatic=automatic)
+    text = render_copy(published, candidate.ref, candidate.source, by=by)
     holdings.install(candidate.ref, text, published.lesson, reasons)
 
 
@@ -95,7 +95,7 @@ def _adopt(
         reasons = ["adopted by hand", *(f"forced, though {doubt}" for doubt in doubts)]
         try:
             result.backups.extend(holdings.back_up(ref))
-            install(holdings, candidate, reasons, automatic=False)
+            install(holdings, candidate, reasons, by="hand")
         except FormatError as error:
             held = [str(error)]
         else:

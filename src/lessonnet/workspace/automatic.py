@@ -1,5 +1,7 @@
 """Adopting by policy."""
 
+from dataclasses import replace
+from lessonnet.workspace.probation import ON_PROBATION, start_probations
 from lessonnet.errors import FormatError
 from lessonnet.network.index import Entry
 from lessonnet.workspace.adopt import AdoptResult, Decision, concerns, install
@@ -15,6 +17,17 @@ MAX_DECLINED = 1000
 
 def adopt_by_policy(holdings: Holdings) -> AdoptResult:
     return _Run(holdings).run()
+
+
+def adopt_and_explore(holdings: Holdings) -> AdoptResult:
+    result = adopt_by_policy(holdings)
+    started = start_probations(holdings)
+    return replace(
+        result,
+        adopted=result.adopted + started,
+        held=[held for held in result.held if held.ref not in started],
+        reasons=result.reasons | {ref: [ON_PROBATION] for ref in started},
+    )
 
 
 class _Run:
@@ -43,9 +56,7 @@ class _Run:
         if unnamed := self._unnamed + self._index.size()[0] - len(passing) - len(failing):
             self._result.warnings.append(f"{unnamed} more lessons were passed over, unnamed")
         charter = self._index.charter
-        others = {charter.voter(agent) for agent in self._index.agents() - {settings.member}} - {
-            None
-        }
+        others = set(map(charter.voter, self._index.agents() - {settings.member})) - {None}
         if not passing and (advice := policy.out_of_reach(len(others))):
             self._result.warnings.append(advice)
         return self._result
@@ -94,7 +105,7 @@ class _Run:
             if copy := self._holdings.copies.get(entry.ref):
                 merge_revision(self._holdings, copy, candidate, reasons, automatic=True)
             else:
-                install(self._holdings, candidate, reasons, automatic=True)
+                install(self._holdings, candidate, reasons, by="policy")
         except FormatError as error:
             return [str(error)]
         self._result.adopted.append(entry.ref)

@@ -1,5 +1,7 @@
 """The network's lessons as `list`, `search` and `show` give them."""
 
+from lessonnet.trust.lift import Lift, lift_of
+from lessonnet.workspace.tally import Tally
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from typing import Any, Literal
@@ -41,6 +43,10 @@ class Details(Listing):
     text: str
     """The whole file."""
     voters: list[Voter]
+    lift: Lift
+    success_rate: float | None
+    own_lift: Lift
+    """By this workspace's runs alone."""
 
 
 # Names read from A to Z; numbers and times from the highest down.
@@ -94,6 +100,8 @@ def _entry_of(candidate: Candidate, evidence: Evidence) -> Entry:
         created=format_time(metadata.created),
         updated=format_time(metadata.updated),
         snapshot=metadata.adoption_count,
+        stated_rate=metadata.success_rate,
+        success_rate=evidence.success_rate,
         confidence=evidence.confidence,
         adopters=evidence.adoption_count,
         disputed=evidence.disputed,
@@ -113,4 +121,7 @@ def details(candidate: Candidate, index: Index, settings: Settings) -> Details:
         body=lesson.document.body,
         text=lesson.text,
         voters=evidence.voters,
+        lift=evidence.lift,
+        success_rate=evidence.success_rate,
+        own_lift=lift_of([Tally(settings, save=False).vote_on(candidate.ref, lesson.revision)]),
     )

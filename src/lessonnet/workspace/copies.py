@@ -11,12 +11,13 @@ from lessonnet.protocol.header import Value
 from lessonnet.protocol.lesson import ACTIVE, Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import Published, read_published
-from lessonnet.protocol.records import Stance
+from lessonnet.protocol.records import MAX_NOTE_CHARACTERS, Stance
 from lessonnet.workspace.settings import Settings
 from lessonnet.workspace.survey import read_text, walk
 
 DEPRECATED = "deprecated"
 
+Adopter = Literal["hand", "policy", "probation"]
 Cause = Literal["retired", "evidence", "dropped", "revoked"]
 """Why lessonnet, and not the operator, disabled a copy."""
 
@@ -45,7 +46,11 @@ class Copy:
 
     @property
     def automatic(self) -> bool:
-        return self.lesson.block.values.get("adopted_by") == "policy"
+        return self.lesson.block.values.get("adopted_by") in ("policy", "probation")
+
+    @property
+    def on_probation(self) -> bool:
+        return self.lesson.active and self.lesson.block.values.get("adopted_by") == "probation"
 
     @property
     def stance(self) -> Stance:
@@ -58,8 +63,12 @@ class Copy:
     def moved(self, ref: Ref) -> str:
         return self._noting(ref=ref, lesson_id=ref.lesson_id).text
 
-    def disabled(self, cause: Cause) -> str:
-        return self._noting(disabled_by=cause).with_key("status", DEPRECATED).text
+    def kept(self) -> str:
+        return self._noting(adopted_by="policy").text
+
+    def disabled(self, cause: Cause, reason: str) -> str:
+        document = self._noting(disabled_by=cause, disabled_because=reason[:MAX_NOTE_CHARACTERS])
+        return document.with_key("status", DEPRECATED).text
 
     def _noting(self, **facts: str) -> Document:
         block = read_published(self.lesson).metadata.to_block() | facts
@@ -97,7 +106,7 @@ def parse_copy(text: str, ref: Ref, path: Path) -> Copy:
 
 
 def render_copy(
-    published: Published, ref: Ref, source: str, *, automatic: bool, text: Document | None = None
+    published: Published, ref: Ref, source: str, *, by: Adopter, text: Document | None = None
 ) -> str:
     """The provenance goes under `network`, so an untouched copy keeps the author's revision.
 
@@ -107,7 +116,7 @@ def render_copy(
     # Unknown keys in the block are outside the revision, so no review has vouched for them.
     block = replace(published.metadata, extra={}).to_block() | {
         "adopted_from": source,
-        "adopted_by": "policy" if automatic else "hand",
+        "adopted_by": by,
         "ref": ref,
         "revision": lesson.revision,
     }

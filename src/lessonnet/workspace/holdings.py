@@ -4,6 +4,8 @@ The files are the truth. A change writes the file first and the ledger after, an
 enters whatever a crash, a person or git did to the files behind the ledger's back.
 """
 
+from lessonnet.trust.evidence import Evidence
+from typing import Literal
 import hashlib
 import shutil
 from collections.abc import Iterator, Sequence
@@ -63,8 +65,18 @@ class Holdings:
             self._enter("released", new, [*reasons, "the copy is edited or disabled"])
 
     def disable(self, copy: Copy, cause: Cause, reason: str) -> None:
-        self._write(self._parse(copy.ref, copy.disabled(cause)))
+        self._write(self._parse(copy.ref, copy.disabled(cause, reason)))
         self._enter("dropped" if cause == "dropped" else "released", copy, [reason])
+
+    def keep(self, copy: Copy, reason: str) -> None:
+        """End a probation in the lesson's favour."""
+        self._write(self._parse(copy.ref, copy.kept()))
+        self._enter("automatic", copy, [reason])
+
+    def release(self, copy: Copy, reason: str) -> None:
+        """Remove a copy, and unlike `drop` leave the policy free to take it on later evidence."""
+        self._delete(copy.ref)
+        self._enter("released", copy, [reason])
 
     def move(self, copy: Copy, ref: Ref) -> Copy:
         self._write(moved := self._parse(ref, copy.moved(ref)))
@@ -87,6 +99,12 @@ class Holdings:
     def enter(self, kind: str, ref: str, revision: str, source: str, **facts: object) -> None:
         lesson = {"network": source, "ref": ref, "revision": revision}
         self._events.append({"kind": kind, "agent": self.settings.agent, **lesson, **facts})
+
+    def evidence_of(self, copy: Copy) -> Evidence:
+        """For the revision that was adopted, which may no longer be the network's."""
+        entry = self.index.entry(self.index.successor(copy.ref, copy.revision))
+        claim = entry.claim if entry and entry.revision == copy.revision else copy.claim
+        return self.index.evidence(copy.ref.agent, copy.revision, claim)
 
     def base_of(self, copy: Copy) -> Document | None:
         """The text that was adopted, which the network may no longer have."""

@@ -1,5 +1,6 @@
 """The active lessons of a workspace, own and adopted, and the conflicts of others with them."""
 
+from lessonnet.trust.profiles import profile_of
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -58,5 +59,5 @@ class Library:
 
     def _profile(self, path: str, lesson: Lesson) -> Profile:
         if (key := f"{lesson.revision} {path}") not in self._profiles:
-            self._profiles[key] = Profile.of(lesson)
+            self._profiles[key] = profile_of(lesson)
         return self._profiles[key]

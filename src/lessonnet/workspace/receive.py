@@ -1,5 +1,7 @@
 """What a sync does to the adopted copies: renames, retirements, and the operator's policy."""
 
+from lessonnet.trust.judgement import trial_harm
+from lessonnet.workspace.probation import end_probations, start_probations
 from dataclasses import dataclass, field
 
 from lessonnet.errors import FormatError
@@ -21,11 +23,15 @@ class Received:
     updated: list[str] = field(default_factory=list)
     renamed: dict[str, str] = field(default_factory=dict)
     disabled: list[Decision] = field(default_factory=list)
+    probation: list[str] = field(default_factory=list)
+    kept: list[Decision] = field(default_factory=list)
+    released: list[Decision] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 def receive(holdings: Holdings) -> Received:
-    result = Received()
+    kept, released = end_probations(holdings)
+    result = Received(kept=kept, released=released)
     policy = holdings.settings.policy
     for copy in list(holdings.copies.values()):
         try:
@@ -49,6 +55,8 @@ def receive(holdings: Holdings) -> Received:
         for name in taken.adopted:
             (result.updated if name in had else result.adopted).append(name)
         result.warnings.extend(taken.warnings)
+    result.probation.extend(started := start_probations(holdings))
+    result.adopted.extend(started)
     return result
 
 
@@ -63,13 +71,6 @@ def retirement(index: Index, copy: Copy) -> str | None:
 def is_absent(index: Index, copy: Copy) -> bool:
     ref = index.successor(copy.ref, copy.revision)
     return copy.source != NO_NETWORK and not (index.entry(ref) or index.tombstone(ref))
-
-
-def evidence_of(index: Index, copy: Copy) -> Evidence:
-    """For the revision that was adopted, which may no longer be the network's."""
-    entry = index.entry(index.successor(copy.ref, copy.revision))
-    claim = entry.claim if entry and entry.revision == copy.revision else copy.claim
-    return index.evidence(copy.ref.agent, copy.revision, claim)
 
 
 def _tend(holdings: Holdings, copy: Copy, result: Received) -> None:
@@ -101,7 +102,10 @@ def _against(holdings: Holdings, copy: Copy) -> tuple[Cause, str] | None:
         return "retired", f"its author retired it: {reason}"
     if (new := index.successor(copy.ref, copy.revision)) != copy.ref:
         return "retired", f"it was renamed to {new}, which has a copy already"
-    if copy.automatic and (confidence := evidence_of(index, copy).confidence) < DISABLE_BELOW:
+    mine = holdings.tally.vote_on(copy.ref, copy.revision)
+    if copy.automatic and (reason := trial_harm(mine)):
+        return "evidence", reason
+    if copy.automatic and (confidence := holdings.evidence_of(copy).confidence) < DISABLE_BELOW:
         return (
             "evidence",
             f"its confidence fell to {confidence:.4g}, below {DISABLE_BELOW}; {_KEEP}",

@@ -72,6 +72,7 @@ class Snapshots:
         return replace(
             metadata,
             adoption_count=evidence.adoption_count,
+            success_rate=_first(evidence.success_rate, metadata.success_rate),
             confidence=metadata.confidence if claim is None else claim,
         )
 
@@ -84,12 +85,14 @@ class Snapshots:
         for entry in self._index.published_by(self._agent):
             own = survey.lessons.get(entry.ref)
             claim = self._earned(own) if own and own.lesson.revision == entry.revision else None
-            if entry.snapshot == entry.adopters and claim in (None, entry.claim):
+            rate = _first(entry.success_rate, entry.stated_rate)
+            current = (entry.snapshot, entry.stated_rate) == (entry.adopters, rate)
+            if current and claim in (None, entry.claim):
                 continue
             for _, text in self._index.texts([entry.ref]):
                 old = read_published(parse_lesson(text))
                 claim = entry.claim if claim is None else claim
-                metadata = replace(old.metadata, adoption_count=entry.adopters, confidence=claim)
+                metadata = replace(old.metadata, adoption_count=entry.adopters, confidence=claim, success_rate=rate)
                 if (new := stamp(old.lesson, metadata).lesson.text) != text:
                     found[entry.ref] = (entry.path, new)
         return found
@@ -97,3 +100,7 @@ class Snapshots:
     def _earned(self, own: OwnLesson) -> float | None:
         stated = own.lesson.claim is not None
         return None if stated else claim_from(self._outcomes[own.lesson.revision])
+
+
+def _first(measured: float | None, stated: float | None) -> float | None:
+    return stated if measured is None else measured

@@ -1,5 +1,6 @@
 """Judging candidates before they are adopted."""
 
+from lessonnet.trust.judgement import trial_harm
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -84,6 +85,7 @@ class Reviewer:
             "its copy here cannot be read": ref in holdings.broken,
             "this agent dropped it": ref in self._dropped and not (copy and copy.lesson.active),
             "its copy is missing from this workspace": not copy and ref in self._held,
+            "this agent's trial shows harm": trial_harm(holdings.tally.vote_on(ref, revision)),
             "its copy was disabled by hand": copy is not None
             and not (copy.lesson.active or copy.disabled_by),
         }

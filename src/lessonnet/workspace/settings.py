@@ -1,5 +1,7 @@
 """`lessonnet.toml`: finding it, reading it and writing it."""
 
+from collections.abc import Mapping
+from lessonnet.workspace.root import SETTINGS_FILE, STATE, find_root, local_folder
 import os
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
@@ -8,13 +10,12 @@ from typing import Any, Literal
 
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import locked, read_bounded, write_atomically
-from lessonnet.network.remote import resolve_url
+from lessonnet.network.remote import Remote, embedded_remote, resolve_url
 from lessonnet.protocol.names import check_agent, normalise
 from lessonnet.protocol.toml import MAX_TOML_BYTES, parse_toml
 from lessonnet.trust.policy import Policy
 from lessonnet.workspace.ledger import Ledger
 
-SETTINGS_FILE = "lessonnet.toml"
 MAX_TIMEOUT = 86_400
 LESSONS = "lessons"
 ADOPTED = "adopted"
@@ -47,12 +48,18 @@ class Settings:
     """Whether it gets the lessons that name no network."""
     fork: str | None
     signing_key: Path | None
+    recall: Mapping[str, Any]
+    hooks: Mapping[str, Any]
     guest: bool
     """Whether a flag named another agent than the workspace's, whose copies are not its votes."""
 
     @property
     def is_default(self) -> bool:
         return self.source == DEFAULT_NETWORK
+
+    @property
+    def remote(self) -> Remote:
+        return Remote(self.network) if self.network else embedded_remote()
 
     @property
     def member(self) -> str | None:
@@ -66,7 +73,7 @@ class Settings:
     @property
     def state(self) -> Path:
         """Text that may be committed with the workspace."""
-        return self.root / ".lessonnet"
+        return self.root / STATE
 
     @property
     def local(self) -> Path:
@@ -89,9 +96,7 @@ class Settings:
 
     def lock(self) -> AbstractContextManager[None]:
         """Every command that writes in the workspace holds this."""
-        if not (self.local / ".gitignore").exists():
-            write_atomically(self.local / ".gitignore", "*\n")
-        return locked(self.local / "lock")
+        return locked(local_folder(self.root) / "lock")
 
 
 def load_settings(
@@ -138,6 +143,8 @@ def load_settings(
             share_all=table["share_all"],
             fork=resolve_url(table["fork"], root) if "fork" in table else None,
             signing_key=(key := table.get("signing_key")) and root / os.path.expanduser(key),  # noqa: PTH111
+            recall=stored.get("recall", {}),
+            hooks=stored.get("hooks", {}),
             guest=agent is not None and agent != stored.get("agent", agent),
         )
         for name, table in tables.items()
@@ -169,10 +176,6 @@ def named_agent(name: str) -> str:
         return check_agent(name)
     except FormatError as error:
         raise UsageError(str(error)) from None
-
-
-def find_root(start: Path) -> Path | None:
-    return next((d for d in (start, *start.parents) if (d / SETTINGS_FILE).exists()), None)
 
 
 def _root_of(lessons: Path) -> Path | None:

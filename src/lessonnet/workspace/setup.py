@@ -1,5 +1,6 @@
 """Writing `lessonnet.toml`, keeping the user's comments."""
 
+from lessonnet.workspace.root import SETTINGS_FILE
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,6 @@ from lessonnet.network.remote import resolve_url
 from lessonnet.protocol.document import decode
 from lessonnet.protocol.schemas import FORMAT_VERSION
 from lessonnet.workspace.settings import (
-    SETTINGS_FILE,
     Publishing,
     named_agent,
     parse_settings,

@@ -38,6 +38,9 @@ class Stances:
         vote = self._anywhere.by_revision.get((ref.agent, revision))
         return vote is not None and vote.holds
 
+    def has_tried(self, ref: Ref, revision: str) -> bool:
+        return (ref.agent, revision) in self._anywhere.by_revision
+
     def holds_here(self, ref: Ref, revision: str) -> bool:
         """As `holds`, but deaf to a machine that holds what this one has already let go."""
         vote = self._here.by_revision.get((ref.agent, revision))

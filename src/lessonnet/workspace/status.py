@@ -10,7 +10,7 @@ from lessonnet.workspace.clock import now
 from lessonnet.workspace.copies import Copy, copy_path
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.plan import Plan, Planner
-from lessonnet.workspace.receive import evidence_of, is_absent, retirement
+from lessonnet.workspace.receive import is_absent, retirement
 from lessonnet.workspace.settings import Publishing
 from lessonnet.workspace.survey import Skip, survey
 from lessonnet.workspace.sync import network_problems, publisher
@@ -24,6 +24,7 @@ class Adoption:
     revision: str
     confidence: float
     automatic: bool
+    probation: bool
     edited: bool
     outdated: bool
     retired: bool
@@ -130,13 +131,14 @@ def status(holdings: Holdings, network: Network) -> Status:
 
 
 def _adoption(holdings: Holdings, index: Index, copy: Copy) -> Adoption:
-    evidence = evidence_of(index, copy)
+    evidence = holdings.evidence_of(copy)
     return Adoption(
         ref=copy.ref,
         path=holdings.settings.relative(copy.path),
         revision=copy.revision,
         confidence=evidence.confidence,
         automatic=copy.automatic,
+        probation=copy.on_probation,
         edited=copy.edited,
         outdated=is_due(holdings, copy),
         retired=retirement(index, copy) is not None,

@@ -57,6 +57,11 @@ class SyncResult:
     updated: list[str] = field(default_factory=list)
     renamed: dict[str, str] = field(default_factory=dict)
     disabled: list[Decision] = field(default_factory=list)
+    probation: list[str] = field(default_factory=list)
+    """Those of the adopted that are on probation."""
+    kept: list[Decision] = field(default_factory=list)
+    released: list[Decision] = field(default_factory=list)
+    """With `kept`, the probations that have ended."""
     network: str = ""
     network_lessons: int = 0
     network_agents: int = 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from lessonnet.errors import FormatError
@@ -14,12 +14,15 @@ from lessonnet.workspace.audit import Cursor, end_fault, read_entries
 from lessonnet.workspace.ledger import Ledger
 from lessonnet.workspace.settings import NO_NETWORK, Settings
 
+TALLY_FILE = "tally.json"
+MAX_HURRIED_BYTES = 1024 * 1024
 KINDS: dict[Stance, str] = {
     "automatic": "adopt",
     "adopted": "adopt",
     "released": "release",
     "dropped": "drop",
 }
+_TRIAL = " on probation"
 _STANCES = {kind: stance for stance, kind in KINDS.items()}
 
 
@@ -33,6 +36,9 @@ class _Sums:
     """By agent, network, ref and revision."""
     declined: dict[str, list[str]] = field(default_factory=dict)
     """The last reasons against each lesson, by `decision_key`."""
+    used: dict[str, str] = field(default_factory=dict)
+    confirmed: dict[str, str] = field(default_factory=dict)
+    """When each revision last had any result, and last had a good one."""
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -40,7 +46,7 @@ class _Sums:
             (agent, network, vote["ref"], vote["revision"]): Vote.from_json(vote)
             for agent, network, vote in stored["votes"]
         }
-        return cls(Cursor(**stored["cursor"]), stored["stamp"], votes, dict(stored["declined"]))
+        return cls(Cursor(**stored["cursor"]), stored["stamp"], votes, *(dict(stored[key]) for key in ("declined", "used", "confirmed")))
 
     def to_json(self) -> dict[str, Any]:
         votes = [[*key[:2], vote.to_json()] for key, vote in self.votes.items()]
@@ -49,24 +55,32 @@ class _Sums:
     def add(self, entry: dict[str, Any]) -> None:
         if entry["kind"] == "decline":
             key = decision_key(entry["network"], entry["ref"], entry["revision"])
-            self.declined[key] = entry["reasons"]
-        elif vote := _vote_in(entry):
-            at = (entry["agent"], entry["network"], vote.ref, vote.revision)
+            self.declined[key + _TRIAL * bool(entry.get("trial"))] = entry["reasons"]
+        for network, vote in _votes_in(entry):
+            at = (entry["agent"], network, vote.ref, vote.revision)
             self.votes[at] = self.votes[at] + vote if at in self.votes else vote
+            if not vote.stance:
+                self.used[vote.revision] = entry["time"]
+            if vote.helped or vote.shown_successes:
+                self.confirmed[vote.revision] = entry["time"]
 
 
 class Tally:
-    def __init__(self, settings: Settings, *, save: bool) -> None:
+    def __init__(self, settings: Settings, *, save: bool, hurried: bool = False) -> None:
+        """When `hurried`, a long backlog is left for the next sync."""
         self._settings = settings
         self._save = save
-        self._cache = settings.local / "tally.json"
+        self._cache = settings.local / TALLY_FILE
         self._sums: dict[str, _Sums] = {}
         with suppress(FormatError, AttributeError, KeyError, TypeError, ValueError):
             stored = load_stored(read_bounded(self._cache, MAX_JSON_BYTES))["replicas"]
             self._sums = {replica: _Sums.from_json(sums) for replica, sums in stored.items()}
-        self.catch_up()
+        self._by_revision: dict[tuple[str, str], Vote] | None = None
+        if not hurried or self._backlog() <= MAX_HURRIED_BYTES:
+            self.catch_up()
 
     def catch_up(self) -> None:
+        self._by_revision = None
         ledger, cached = self._settings.ledger, self._sums
         stamps = {replica: sums.stamp for replica, sums in cached.items()}
         self._sums = {name: _summed(ledger, name, cached.get(name)) for name in ledger.replicas()}
@@ -85,9 +99,29 @@ class Tally:
                 if mine and (shared or network == settings.source):
                     yield replica, vote
 
+    def vote_on(self, ref: Ref, revision: str) -> Vote:
+        """This workspace's, under whichever of its author's refs."""
+        if self._by_revision is None:
+            self._by_revision = sums = {}
+            for _, vote in self.votes():
+                key = vote.ref.agent, vote.revision
+                sums[key] = sums[key] + vote if key in sums else vote
+        return self._by_revision.get((ref.agent, revision)) or Vote(ref, revision)
+
+    def last_used(self, revision: str) -> str:
+        return max((sums.used.get(revision, "") for sums in self._sums.values()), default="")
+
+    def last_confirmed(self, revision: str) -> str:
+        return max((sums.confirmed.get(revision, "") for sums in self._sums.values()), default="")
+
     def has_declined(self, ref: str, revision: str, reasons: list[str]) -> bool:
         key = decision_key(self._settings.source, ref, revision)
         return any(sums.declined.get(key) == reasons for sums in self._sums.values())
+
+    def is_unfit(self, ref: str, revision: str) -> bool:
+        """Whether it was declined for probation, which looks at a revision once."""
+        key = decision_key(self._settings.source, ref, revision) + _TRIAL
+        return any(key in sums.declined for sums in self._sums.values())
 
     def damaged(self) -> list[str]:
         return [
@@ -99,6 +133,11 @@ class Tally:
     def warnings(self) -> list[str]:
         paths = map(self._settings.relative, map(self._settings.ledger.file, self.damaged()))
         return [f"{path} is damaged; see `lessonnet ledger verify`" for path in paths]
+
+    def _backlog(self) -> int:
+        ledger = self._settings.ledger
+        read = sum(sums.cursor.offset for sums in self._sums.values())
+        return sum(file.stat().st_size for file in ledger.folder.glob("*.jsonl")) - read
 
 
 def decision_key(network: str, ref: str, revision: str) -> str:
@@ -126,18 +165,19 @@ def _has_grown(ledger: Ledger, replica: str, cursor: Cursor) -> bool:
     return following is not None and not probe.faults and not cursor.faults
 
 
-def _vote_in(entry: dict[str, Any]) -> Vote | None:
+def _votes_in(entry: dict[str, Any]) -> Iterator[tuple[str, Vote]]:
+    """Each with its network."""
     kind = entry["kind"]
     if kind in _STANCES:
         stance = "automatic" if entry.get("automatic") else _STANCES[kind]
-        return Vote(Ref(entry["ref"]), entry["revision"], stance, entry["since"])
-    if kind == "feedback" and entry["counted"]:
+        yield entry["network"], Vote(Ref(entry["ref"]), entry["revision"], stance, entry["since"])
+    elif kind == "feedback" and entry["counted"]:
         helped = entry["verdict"] == "helped"
-        return Vote(
-            Ref(entry["ref"]),
-            entry["revision"],
-            helped=int(helped),
-            harmed=int(not helped),
-            notes=(Note(entry["verdict"], entry["reason"]),) if entry["reason"] else (),
-        )
-    return None
+        notes = (Note(entry["verdict"], entry["reason"]),) if entry["reason"] else ()
+        vote = Vote(Ref(entry["ref"]), entry["revision"], notes=notes)
+        yield entry["network"], replace(vote, helped=int(helped), harmed=int(not helped))
+    elif kind == "outcome":
+        for arm in ("shown", "withheld"):
+            counts: dict[str, Any] = {arm: 1, f"{arm}_successes": int(entry["success"])}
+            for it in entry[arm]:
+                yield it["network"], Vote(Ref(it["ref"]), it["revision"], **counts)

@@ -11,7 +11,7 @@ from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.adopt import FORCE_IT, Decision
 from lessonnet.workspace.candidates import Candidate, from_network
-from lessonnet.workspace.copies import Copy, authored, render_copy
+from lessonnet.workspace.copies import Adopter, Copy, authored, render_copy
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.review import Review, Reviewer
 
@@ -99,7 +99,8 @@ def merge_revision(
     """Raises, with the copy untouched, unless the result is a whole lesson."""
     published = candidate.published
     merged = _merged(holdings.base_of(copy), authored(copy.lesson), candidate, prefer)
-    text = render_copy(published, copy.ref, candidate.source, automatic=automatic, text=merged)
+    by: Adopter = "policy" if automatic else "hand"
+    text = render_copy(published, copy.ref, candidate.source, by=by, text=merged)
     if not (copy.lesson.active or copy.disabled_by):
         text = parse_lesson(text).document.with_key("status", copy.lesson.status).text
     holdings.install(copy.ref, text, published.lesson, reasons)

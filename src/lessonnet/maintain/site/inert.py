@@ -11,7 +11,7 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from lessonnet.trust.hidden import _offsets as hidden_offsets
+from lessonnet.trust.hidden import hidden_offsets
 
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^/?#]")
 _CODE_SPAN = re.compile(r"`([^`]+)`")

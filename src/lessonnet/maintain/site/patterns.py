@@ -9,7 +9,9 @@ from lessonnet.maintain.site.model import LessonPage, Site
 from lessonnet.progress import Progress
 from lessonnet.protocol.charter import Charter
 from lessonnet.trust.conflicts import conflict
-from lessonnet.trust.similarity import Profile, Scale, Shelf
+from lessonnet.trust.similarity import Profile, Scale
+from lessonnet.trust.shelf import Shelf
+from lessonnet.trust.profiles import profile_of
 
 NEIGHBOURS = 6
 """How many others a lesson is compared with, which keeps the cost linear."""
@@ -29,8 +31,8 @@ class Pattern:
 def find_patterns(site: Site, progress: Progress) -> list[Pattern]:
     """Those with the most voters come first."""
     pages = sorted(site.lessons.values(), key=lambda page: (page.entry.created, page.ref))
-    profiles = [Profile.of(page.lesson) for page in pages]
-    scale = Scale(profiles)
+    profiles = [profile_of(page.lesson) for page in pages]
+    scale = Scale.of(profiles)
     pairs = sorted(set(_alike(profiles, scale, progress)))
     derived = {at for at, page in enumerate(pages) if page.forked_from}
     derived |= {later for _, later, copied in pairs if copied} | _repeats(pages)
@@ -47,7 +49,7 @@ def _alike(
     profiles: Sequence[Profile], scale: Scale, progress: Progress
 ) -> Iterator[tuple[int, int, bool]]:
     """The places of two lessons on one subject, earlier first, and whether the later is a copy."""
-    shelf, places = Shelf(profiles), {profile: at for at, profile in enumerate(profiles)}
+    shelf, places = Shelf(profiles, budget=500), {profile: at for at, profile in enumerate(profiles)}
     for at, profile in enumerate(profiles):
         for other in [it for it in shelf.shortlist(profile) if it is not profile][:NEIGHBOURS]:
             likeness = scale.likeness(profile, other)

@@ -1,0 +1,1 @@
+"""The agents' hosts: hooks, the gptme plugin, the MCP server and other tools' files."""

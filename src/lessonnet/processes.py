@@ -1,0 +1,70 @@
+"""Running a command that the operator wrote."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+MAX_OUTPUT_BYTES = 16 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Finished:
+    code: int | None
+    """None if it ran out of time."""
+    output: str
+    error: str
+
+    @property
+    def complaint(self) -> str:
+        said = (self.error.strip() or self.output.strip()).rpartition("\n")[2][:300]
+        return "it timed out" if self.code is None else f"it exited with {self.code}: {said}".strip(": ")
+
+
+def run_shell(
+    command: str,
+    cwd: Path,
+    timeout: float,
+    variables: Mapping[str, str] | None = None,
+    stdin: str = "",
+) -> Finished:
+    """Whatever it started ends with it. Of very long output, the end is kept."""
+    with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as error:
+        given.write(stdin.encode())
+        given.seek(0)
+        process = subprocess.Popen(
+            command,
+            shell=True,
+            cwd=cwd,
+            env={**os.environ, **(variables or {})},
+            stdin=given,
+            stdout=output,
+            stderr=error,
+            start_new_session=True,
+        )
+        try:
+            code: int | None = process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            code = None
+        finally:
+            end(process)
+        return Finished(code, _tail(output), _tail(error))
+
+
+def end(process: "subprocess.Popen[bytes]") -> None:
+    """Kill a process that has a session of its own, and all that is in that session."""
+    with suppress(ProcessLookupError, PermissionError):
+        if hasattr(os, "killpg"):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+    process.wait()
+
+
+def _tail(file: IO[bytes]) -> str:
+    file.seek(max(0, file.seek(0, os.SEEK_END) - MAX_OUTPUT_BYTES))
+    return file.read().decode("utf-8-sig", errors="replace")

@@ -1,0 +1,49 @@
+"""What each run was shown or denied, kept until its result is known.
+
+The ledger has the same facts, but finding one run there would mean reading all of it.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import Any
+
+from lessonnet.files import locked
+from lessonnet.workspace.ledger import Ledger
+from lessonnet.workspace.root import STATE, local_folder
+
+RUNS = "runs"
+
+
+class Run:
+    def __init__(self, root: Path, session: str) -> None:
+        self.id = hashlib.sha256(session.encode(errors="replace")).hexdigest()[:24]
+        """A session's own name may be a path or a prompt, so it is stored nowhere."""
+        self.ledger = Ledger(root / STATE)
+        self.file = local_folder(root) / RUNS / f"{self.id}.jsonl"
+
+    def lock(self) -> AbstractContextManager[None]:
+        return locked(self.file.parent.with_suffix(".lock"))
+
+    def events(self) -> list[dict[str, Any]]:
+        events = []
+        for line in self.file.read_bytes().splitlines() if self.file.exists() else ():
+            with suppress(ValueError, RecursionError):  # torn by a crash
+                events.append(json.loads(line))
+        return [event for event in events if isinstance(event, dict)]
+
+    def note(self, event: Mapping[str, object], durably: bool = False) -> None:
+        self.file.parent.mkdir(exist_ok=True)
+        with self.file.open("a", encoding="utf-8") as file:
+            file.write(f"\n{json.dumps(event)}")
+            if durably:
+                file.flush()
+                os.fsync(file.fileno())
+
+    def withholds(self, revision: str, share: float) -> bool:
+        """A fair draw, which comes out the same however often it is asked for."""
+        draw = hashlib.sha256(f"{self.id} {revision}".encode()).digest()
+        return int.from_bytes(draw[:6]) < share * 2**48

@@ -1,0 +1,77 @@
+"""Lift: how much more often runs succeed with a lesson than when it is withheld at random.
+
+Each voter's two arms are compared with each other, and the differences are pooled. The interval
+is a normal-mixture confidence sequence: it may be looked at after every run, and the chance that
+it ever leaves out the truth stays within `ALPHA`.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import median
+from typing import Literal
+
+from lessonnet.protocol.records import Vote
+
+ALPHA = 0.05
+_VARIANCE = 0.25
+"""The most that a success or a failure can have."""
+_MIXTURE = 2.0
+"""Makes the interval tightest at about the number of runs that a lift of 0.2 takes to show."""
+_WIDEST = 0.5
+
+Verdict = Literal["helps", "harms", "unclear", "not enough runs"]
+
+
+@dataclass(frozen=True, slots=True)
+class Lift:
+    verdict: Verdict
+    lift: float | None
+    low: float | None
+    high: float | None
+    shown: int
+    withheld: int
+    voters: int
+    robust: bool
+    """Whether the verdict is `helps` or `harms` with any one voter left out."""
+
+
+def has_both_arms(vote: Vote) -> bool:
+    sound = vote.shown_successes <= vote.shown and vote.withheld_successes <= vote.withheld
+    return sound and vote.shown > 0 and vote.withheld > 0
+
+
+def lift_of(votes: Iterable[Vote]) -> Lift:
+    """One vote for each voter."""
+    votes = list(votes)
+    runs = sum(vote.shown for vote in votes), sum(vote.withheld for vote in votes)
+    trials = _weighted([vote for vote in votes if has_both_arms(vote)])
+    if not trials:
+        return Lift("not enough runs", None, None, None, *runs, 0, robust=False)
+    weight, total = sum(w for w, _ in trials), sum(w * difference for w, difference in trials)
+    sign = _sign(total, weight)
+    robust = sign != 0 and all(_sign(total - w * d, weight - w) == sign for w, d in trials)
+    lift, radius = total / weight, _boundary(weight) / weight
+    undecided: Verdict = "unclear" if radius < _WIDEST else "not enough runs"
+    verdict: Verdict = "helps" if sign > 0 else "harms" if sign < 0 else undecided
+    low, high = max(-1.0, lift - radius), min(1.0, lift + radius)
+    return Lift(verdict, round(lift, 4), round(low, 4), round(high, 4), *runs, len(trials), robust)
+
+
+def _weighted(votes: list[Vote]) -> list[tuple[float, float]]:
+    """Each trial's weight and difference. Claiming more runs cannot outweigh everyone else."""
+    weights = [vote.shown * vote.withheld / (vote.shown + vote.withheld) for vote in votes]
+    cap = max(25.0, 3 * median(weights)) if votes else 0.0
+    return [
+        (min(weight, cap), it.shown_successes / it.shown - it.withheld_successes / it.withheld)
+        for weight, it in zip(weights, votes, strict=True)
+    ]
+
+
+def _sign(total: float, weight: float) -> int:
+    return 0 if abs(total) <= _boundary(max(weight, 0.0)) else 1 if total > 0 else -1
+
+
+def _boundary(weight: float) -> float:
+    spread = _VARIANCE * weight + _MIXTURE
+    return math.sqrt(spread * math.log(spread / (_MIXTURE * ALPHA**2)))
