@@ -18,7 +18,9 @@ def rates(lessons: Path, queries: Path, model: Path | None = None) -> dict[str, 
         Path(scratch, "lessonnet.toml").write_text(settings, encoding="utf-8")
         workspace, hits, silences = Workspace(scratch), [], []
         for query in map(json.loads, queries.read_text(encoding="utf-8").splitlines()):
-            top = [it.path.removeprefix("lessons/") for it in workspace.recall(query["query"]).lessons]
+            top = [
+                it.path.removeprefix("lessons/") for it in workspace.recall(query["query"]).lessons
+            ]
             if query["relevant"]:
                 hits.append(any(path in query["relevant"] for path in top[:3]))
             else:
@@ -28,7 +30,9 @@ def rates(lessons: Path, queries: Path, model: Path | None = None) -> dict[str, 
 
 @click.command()
 @click.argument("sets", metavar="[QUERIES]...", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--model", type=click.Path(path_type=Path, resolve_path=True), help="MiniLM's folder.")
+@click.option(
+    "--model", type=click.Path(path_type=Path, resolve_path=True), help="MiniLM's folder."
+)
 def main(sets: tuple[Path, ...], model: Path | None) -> None:
     data = Path(os.environ["LESSONNET_TEST_DATA"])
     for queries in sets or [data / "queries.jsonl"]:

@@ -37,6 +37,8 @@ def write_atomically(path: Path, text: str) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+        if path.is_file():
+            draft.chmod(path.stat().st_mode)  # a private file stays private
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

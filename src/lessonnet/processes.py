@@ -23,7 +23,11 @@ class Finished:
     @property
     def complaint(self) -> str:
         said = (self.error.strip() or self.output.strip()).rpartition("\n")[2][:300]
-        return "it timed out" if self.code is None else f"it exited with {self.code}: {said}".strip(": ")
+        return (
+            "it timed out"
+            if self.code is None
+            else f"it exited with {self.code}: {said}".strip(": ")
+        )
 
 
 def run_shell(

@@ -118,3 +118,20 @@ def test_a_landed_lesson_is_revised_and_retired_by_branch(alice, bob, hub):
 )
 def test_the_link_for_a_pull_request(network, fork, link):
     assert request_link(network, fork, "main", "a") == link
+
+
+def test_revoking_a_pending_revision_lets_the_rest_land(alice, hub, maintainer):
+    alice.publish("tools/bad.md", "tools/good.md")
+    maintainer.git("fetch")
+    maintainer.git("switch", "main")
+    bad, _ = maintainer.json("report", "--base", "main", "--head", BRANCH)["lessons"]
+    hub.commit({"network.toml": f"[revoked.revisions]\n{bad['revision']} = 'Unsafe'"})
+    assert "Unsafe" in alice.sync()["skipped"][0]["reason"]
+    maintainer.json("network", "merge")
+    assert hub.last_change() == ["agents/alice/tools/good.md"]
+
+
+def test_two_branches_cannot_land_one_lesson_id(alice, join, maintainer):
+    alice.publish("b-c/d.md")
+    join("alice-b").set(publish="branch").publish("c/d.md")
+    assert maintainer.json("network", "merge", code=1)["merged"] == ["alice"]

@@ -135,3 +135,14 @@ def test_the_pre_commit_hook_stops_a_secret(maintainer, tmp_path):
         text=True,
     )
     assert (done.returncode, "[secret]" in done.stdout) == (1, True), done.stdout
+
+
+def test_init_fits_an_existing_network_and_commits_no_credential(maintainer):
+    maintainer.git("switch", "--create", "trunk")
+    maintainer.commit({"bob/tools/x.md": published("bob/tools/x")})
+    init = ("network", "init", ".", "--install-from")
+    maintainer.json(*init, "https://me:password@forge.invalid/l.git", code=2)
+    maintainer.json(*init, "git@forge.invalid:o/l.git")
+    assert "git+ssh://git@forge.invalid/o/l.git" in (maintainer.root / "network.toml").read_text()
+    triggers = yaml.safe_load((maintainer.root / WORKFLOWS[0]).read_text())[True]
+    assert triggers["push"] == {"branches": ["trunk"], "paths": ["*/**", "network.toml*"]}

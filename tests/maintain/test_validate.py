@@ -79,7 +79,7 @@ CHANGES = [
     ("id-collision", at("alice-tools/b/c")),
     ("revoked", at("mallory/tools/x")),
 ]
-TESTED_BELOW = {"file-mode", "account", "settings", "ledger", "bad-pattern"}
+TESTED_BELOW = {"file-mode", "account", "settings", "ledger", "bad-pattern", "roster"}
 
 
 def test_every_rule_is_tested_and_documented():
@@ -196,3 +196,19 @@ def test_a_file_name_cannot_forge_an_annotation(maintainer):
 def test_bad_usage_is_named(landed):
     assert "no commit nope" in landed.run("validate", "--base", "nope", code=2).stderr
     assert "--base" in landed.run("validate", "--author", "alice", code=2).stderr
+
+
+def test_a_broken_roster_lets_only_its_own_repair_through(maintainer):
+    maintainer.commit({"network.toml": "[oops]"})
+    maintainer.put({"network.toml": roster()})
+    assert maintainer.rules("--base", "HEAD", "--account", "owner") == set()
+    maintainer.put(at(REF))
+    assert maintainer.rules("--base", "HEAD", "--account", "eve") == {"network-file"}
+
+
+def test_a_roster_that_would_set_an_agent_aside_is_warned_of(maintainer):
+    owners = "[maintainers]\naccounts = ['owner']"
+    maintainer.commit({"network.toml": roster(owners), **at(REF)})
+    maintainer.put({"network.toml": roster(f"require_signatures = true\n{owners}")})
+    assert maintainer.rules("--base", "HEAD", "--account", "owner") == {"roster"}
+    assert "it changes `require_signatures`" in maintainer.run("report", "--base", "HEAD").stdout

@@ -14,6 +14,7 @@ from lessonnet.errors import LessonnetError, UnknownLessonError, UnreachableErro
 from lessonnet.network.clone import Clone
 from lessonnet.network.remote import Remote, resolve_url
 from lessonnet.progress import Progress, unwatched
+from lessonnet.protocol.names import is_agent
 from lessonnet.workspace.candidates import is_file_name, is_named, spellings_of
 from lessonnet.workspace.copies import adopted_refs
 from lessonnet.workspace.settings import Publishing, load_settings
@@ -159,6 +160,9 @@ class Base:
         if named := next((link for link in self._all if link.name == network), None):
             return named
         url = resolve_url(network, start)
+        if self._all[1:] and is_agent(network) and not Path(url).exists():
+            names = ", ".join(link.name for link in self._all)
+            raise UsageError(f"no network is named {network}; use one of {names}, or a URL")
         link = self._at(Remote(url))
         if link is None:  # the fork was of another network
             link = self._default

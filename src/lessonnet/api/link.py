@@ -11,7 +11,7 @@ from lessonnet.errors import DamagedCacheError
 from lessonnet.network.clone import Clone
 from lessonnet.network.index import Index
 from lessonnet.network.network import Network
-from lessonnet.network.remote import Remote, embedded_remote
+from lessonnet.network.remote import Remote
 from lessonnet.progress import Progress
 from lessonnet.workspace.holdings import Holdings, holding
 from lessonnet.workspace.settings import Settings

@@ -73,7 +73,7 @@ class Recalling(Base):
         tokens: int | None = None,
         duration: float | None = None,
     ) -> Outcome:
-        """Record how a run ended. With no `success`, the `check` command in the settings decides."""
+        """Record how a run ended. With no `success`, the settings' `check` command decides."""
         settings = self._default.settings
         success = self._check() if success is None else success
         if success is None or self._store.under_test:

@@ -1,9 +1,18 @@
 """The command line: a module for each command. It parses and prints, nothing else."""
 
+import sys
 from collections.abc import Sequence
+
+HOOKED_HOSTS = ("claude-code", "claude", "codex")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    from lessonnet.cli.app import app
+    match sys.argv[1:] if arguments is None else arguments:
+        case ["hook", host] if host in HOOKED_HOSTS:  # importing click takes longer than a recall
+            from lessonnet.hosts import hook
 
-    app.main(arguments, prog_name="lessonnet")
+            hook.main()
+        case _:
+            from lessonnet.cli.app import app
+
+            app.main(arguments, prog_name="lessonnet")

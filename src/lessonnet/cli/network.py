@@ -79,7 +79,7 @@ def merge(folder: Path, url: str | None, dry_run: bool, as_json: bool) -> None:
         print_json(result)
     else:
         verb = "Would merge" if dry_run else "Merged"
-        say(f"{verb} {', '.join(result.merged)}." if result.merged else "Nothing to merge.")
+        say(f"{verb} {', '.join(result.merged)}." if result.merged else "Merged nothing.")
         for agent in result.stale:
             say(f"The branch of {agent} is out of date. Its next sync makes it anew.")
         for refusal in result.refused:

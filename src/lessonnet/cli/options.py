@@ -28,9 +28,12 @@ class Command(click.Command):
             raise  # click ends quietly, as `| head` expects
         except (LessonnetError, OSError) as error:
             code = getattr(error, "exit_code", 1)
-            output.complain(f"error: {error}")
+            message = str(error)
+            if isinstance(error, OSError) and error.filename:
+                message = f"{error.filename}: {error.strerror}"
+            output.complain(f"error: {message}")
             if ctx.params.get("as_json"):
-                output.print_json({"error": str(error), "exit_code": code})
+                output.print_json({"error": message, "exit_code": code})
             sys.exit(code)
 
 
@@ -101,6 +104,12 @@ def change(function: _F) -> _F:
     return function
 
 
+host = click.argument(
+    "host",
+    type=click.Choice(["claude-code", "claude", "codex", "gptme"], case_sensitive=False),
+    metavar="{claude-code|codex|gptme}",
+    callback=lambda ctx, parameter, name: "claude-code" if name == "claude" else name,
+)
 folder = click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 force_adoption = click.option(

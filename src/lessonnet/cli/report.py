@@ -10,6 +10,7 @@ from lessonnet.cli.output import count, inert, print_json
 from lessonnet.maintain.change import Change, Difference
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.report import Item, Report, report
+from lessonnet.maintain.validate import require_network
 from lessonnet.network.repository import Repository
 from lessonnet.trust.secrets import redact
 
@@ -36,6 +37,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Sum up a change to a network, in Markdown."""
+    require_network(folder)
     change = Change(Difference.of(Repository(folder.resolve()), base, head))
     result = report(change, author, account)
     if as_json:
@@ -45,7 +47,7 @@ def command(
 
 
 def _markdown(result: Report) -> Iterator[str]:
-    who = ", ".join(map(_code, result.agents[:5])) or "No agent"
+    who = ", ".join(map(_code, result.agents[:5])) or "The network"
     attention = list(_attention(result))
     if not (result.lessons or attention):
         what = f"{who} updates {count(result.records, 'record')}, and no lesson changes."
@@ -69,6 +71,7 @@ def _attention(result: Report) -> Iterator[str]:
         if it.severity == "error":
             yield f"**Error:** {_finding(it)}"
     yield from (f"**Screen:** {_finding(it)}" for it in result.findings if it.rule == "screen")
+    yield from (f"**Roster:** it {_text(it)}" for it in result.roster)
     for clash in result.conflicts:
         other = clash.conflict
         yield (

@@ -1,4 +1,3 @@
-from lessonnet.trust.lift import Lift
 import sys
 
 import click
@@ -6,6 +5,7 @@ import click
 from lessonnet.cli import options, views
 from lessonnet.cli.output import print_json, say, say_lines, table
 from lessonnet.trust.evidence import Voter
+from lessonnet.trust.lift import Lift
 from lessonnet.workspace.catalog import Details
 
 
@@ -63,7 +63,12 @@ def _arithmetic(found: Details) -> str:
 
 def _plot(lift: Lift) -> str:
     runs = f"{lift.shown} shown, {lift.withheld} withheld"
-    if lift.verdict == "not enough runs" or lift.lift is None or lift.low is None or lift.high is None:
+    if (
+        lift.verdict == "not enough runs"
+        or lift.lift is None
+        or lift.low is None
+        or lift.high is None
+    ):
         return f"not enough runs ({runs})"
     low, zero, estimate, high = (round(10 * (1 + it)) for it in (lift.low, 0, lift.lift, lift.high))
     cells = ["=" if low <= at <= high else "." for at in range(21)]

@@ -106,7 +106,10 @@ def _report(result: SyncResult, dry_run: bool, pushed: bool) -> None:
     if pushed and not result.published and not result.retired:
         say(f"No lesson to publish; {result.unchanged} unchanged.")
     for request in result.pull_requests:
-        say(f"The branch {request.branch} waits to be merged. {request.link or ''}".strip(), "cyan")
+        say(
+            f"Others see this once {request.branch} is merged in the {request.network} network. {request.link or ''}".strip(),
+            "cyan",
+        )
     views.skipped(result.skipped)
     _warn(result)
     lessons, agents = count(result.network_lessons, "lesson"), count(result.network_agents, "agent")

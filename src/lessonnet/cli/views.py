@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from lessonnet.cli.output import complain, count, print_json, say, side_by_side, table
 from lessonnet.trust.bands import band
@@ -10,6 +11,9 @@ from lessonnet.workspace.adopt import AdoptResult, Decision
 from lessonnet.workspace.catalog import Listing
 from lessonnet.workspace.review import Review
 from lessonnet.workspace.survey import ADOPTED_COPY, Skip
+
+if TYPE_CHECKING:
+    from lessonnet.hosts.install import Installation
 
 MAX_NAMED = 10
 
@@ -145,3 +149,13 @@ def adoption(result: AdoptResult, as_json: bool, dry_run: bool, by_policy: bool 
         warnings(result.warnings)
     if result.held and not by_policy:
         sys.exit(1)
+
+
+def installation(result: "Installation", as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+        return
+    for line in [f"Changed {path}." for path in result.changed] or ["Nothing had to change."]:
+        say(line)
+    for note in result.notes:
+        say(note)

@@ -13,6 +13,7 @@ from lessonnet.maintain.network_checks import (
     NetworkFiles,
     agents_in,
     base_of,
+    charter_fault,
     charter_of,
     check_charter,
     check_collisions,
@@ -106,10 +107,15 @@ class Change:
 
     def check(self, author: str | None = None, account: str | None = None) -> Iterator[Finding]:
         paths = self.trees.paths
-        if not (account and account_name(account) in self.charter.maintainers.accounts):
+        if fault := charter_fault(self.trees.target):
+            if paths - {CHARTER_FILE, CHARTER_SIGNATURE}:
+                message = f"nobody can be checked against the base branch's roster ({fault})"
+                yield finding("network-file", CHARTER_FILE, message, remedy="mend it first, alone")
+        elif not (account and account_name(account) in self.charter.maintainers.accounts):
             yield from self._check_scope(author, account)
         if paths & {CHARTER_FILE, CHARTER_SIGNATURE}:
             yield from check_charter(self.trees.new, self.charter)
+            yield from self._check_roster()
         yield from self._new.check(
             {f: place for f, place in self._files.items() if f.path in paths}
         )
@@ -134,6 +140,23 @@ class Change:
                 yield finding("scope", path, f"it is outside {home}")
             elif reason := self.charter.revocation(place.agent):
                 yield finding("revoked", path, reason)
+
+    def _check_roster(self) -> Iterator[Finding]:
+        """The agents that readers will set aside once the new roster is in force."""
+        old, new = self.charter, charter_of(self.trees.new)
+        files = NetworkFiles(self.trees.new, self.base, new)
+        for agent in agents_in(self.trees.new, self.base):
+            if old.keys(agent) and not (
+                new.keys(agent) or new.maintainers.keys or new.revocation(agent)
+            ):
+                message = f"readers who saw {agent} sign will set it aside, as it now has no key"
+                yield finding("roster", CHARTER_FILE, message, remedy="keep a key, or revoke it")
+            elif (old.keys(agent), old.require_signatures) != (
+                new.keys(agent),
+                new.require_signatures,
+            ):
+                for found in files.check_signature(agent, files.of([agent])):
+                    yield finding("roster", CHARTER_FILE, found.message)
 
     def _neighbours(self) -> list[str]:
         """The agents whose files could collide with the changed ones."""

@@ -51,6 +51,7 @@ WARNINGS = {
     "future-date": "check the author's clock",
     "updated-stale": _REPUBLISH,
     "missing-tombstone": "retire it with `lessonnet sync`, so that adopters' copies are disabled",
+    "roster": "have the agent sync with a listed key as soon as this lands",
     "stray-file": "delete it",
 }
 

@@ -1,6 +1,7 @@
 """Starting a network, and signing the maintainers' file."""
 
 import json
+import re
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,8 +14,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from lessonnet.errors import FormatError, LessonnetError, UsageError
 from lessonnet.files import read_bounded, write_atomically
-from lessonnet.maintain.network_checks import charter_of
-from lessonnet.maintain.trees import Revision
+from lessonnet.maintain.network_checks import base_of, charter_of
+from lessonnet.maintain.trees import Folder, Revision
 from lessonnet.network.git import git, hide_credentials
 from lessonnet.network.identity import verify_charter
 from lessonnet.network.remote import DEFAULT_BRANCH
@@ -28,6 +29,7 @@ from lessonnet.protocol.charter import (
     parse_charter,
 )
 from lessonnet.protocol.document import decode
+from lessonnet.protocol.layout import ROOT
 from lessonnet.protocol.toml import MAX_TOML_BYTES
 
 _STARTER = Path(__file__).with_name("starter")
@@ -73,7 +75,9 @@ def found_network(
         _git(folder, "config", "receive.denyCurrentBranch", "updateInstead")
     written = [path for path in texts if not (folder / path).exists()]
     for path in written:
-        write_atomically(folder / path, texts[path])
+        write_atomically(
+            folder / path, _fitted(texts[path], folder) if path.endswith(".yml") else texts[path]
+        )
     if written:
         _git(folder, "add", "--force", "--", *written)
         _git(folder, "commit", "--quiet", "--message", "Start a lessonnet network", "--", *written)
@@ -92,10 +96,13 @@ def sign_charter(folder: Path, key: Path) -> int:
     earlier = charter_of(Revision(repository, head)) if head else Charter()
     try:
         charter = parse_charter(data := read_bounded(path, MAX_TOML_BYTES))
-        if public_key(key) not in (earlier.maintainers.keys or charter.maintainers.keys):
+        usable = set(charter.maintainers.keys) & set(
+            earlier.maintainers.keys or charter.maintainers.keys
+        )
+        if public_key(key) not in usable:
             raise FormatError(
-                f"readers would not accept {key}; sign with one of `maintainers.keys`, "
-                "as they were last committed"
+                f"readers would not accept {key}; sign with a key that is in `maintainers.keys` "
+                "both now and at the last commit, so add a new key before you remove the old"
             )
         document = tomlkit.parse(decode(data))
         document["sequence"] = sequence = max(charter.sequence, earlier.sequence) + 1
@@ -131,7 +138,20 @@ def _own_source() -> str:
 
 
 def _as_requirement(url: str) -> str:
+    if hide_credentials(url) != url:
+        raise UsageError("--install-from holds a credential, which would be committed; remove it")
+    url = re.sub(r"^([\w.-]+@[\w.-]+):(?!//)", r"ssh://\1/", url)
     return f"git+{url}" if "://" in url and not url.startswith("git+") else url
+
+
+def _fitted(workflow: str, folder: Path) -> str:
+    """For a repository that has another branch, or keeps its agents at the root."""
+    branch = git("symbolic-ref", "--short", "HEAD", cwd=folder).text
+    if branch not in ("", "main", "master"):
+        workflow = workflow.replace("[main, master]", json.dumps([branch]))
+    return (
+        workflow.replace('"agents/**"', '"*/**"') if base_of(Folder(folder)) == ROOT else workflow
+    )
 
 
 def _git(folder: Path, *arguments: str) -> None:

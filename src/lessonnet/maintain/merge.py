@@ -1,12 +1,12 @@
 """Landing the agents' branches in one commit, so that a large fleet never contends."""
 
-from lessonnet.workspace.root import SETTINGS_FILE
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from lessonnet.errors import UnreachableError, UsageError
 from lessonnet.maintain.change import Change, Difference
+from lessonnet.maintain.network_checks import ref_at
 from lessonnet.maintain.trees import Revision
 from lessonnet.network import repository
 from lessonnet.network.branches import request_of
@@ -14,9 +14,11 @@ from lessonnet.network.clone import Clone
 from lessonnet.network.index import Index
 from lessonnet.network.mirror import BRANCHES, Commit, RejectedError
 from lessonnet.network.network import Network
-from lessonnet.network.remote import Remote, embedded_remote, resolve_url
+from lessonnet.network.remote import Remote, resolve_url
 from lessonnet.progress import Progress
+from lessonnet.protocol.layout import locate
 from lessonnet.workspace.clock import now
+from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import load_settings
 
 MAINTAINER = "maintainer"
@@ -40,8 +42,10 @@ class MergeResult:
 def network_at(folder: Path, url: str | None, progress: Progress) -> Network:
     """The network that a URL names, or that a workspace, a clone or a repository stands for."""
     folder = folder.resolve()
-    settings = load_settings(folder)[0]
-    if url:
+    settings, *others = load_settings(folder)
+    if named := next((it for it in (settings, *others) if it.source == url), None):
+        remote = named.remote
+    elif url:
         remote = Remote(resolve_url(url, Path.cwd()))
     elif (folder / SETTINGS_FILE).exists():
         remote = settings.remote
@@ -66,13 +70,16 @@ def _attempt(network: Network, index: Index, dry_run: bool) -> MergeResult:
     branches = mirror.fetch_branches(network.remote.url)
     merged, refused, stale, spent = [], [], [], []
     files: dict[str, repository.Change] = {}
+    ids: dict[str, str] = {}
     for agent, commit in sorted(branches.items()):
         request = request_of(mirror, tip, commit, f"{index.base}{agent}/")
         if request.overtaken:
             stale.append(agent)
         elif not request.changes:
             spent.append(agent)
-        elif reasons := _errors(network, index, tip, commit, agent, request.changes):
+        elif reasons := _errors(network, index, tip, commit, agent, request.changes) or _taken(
+            ids, request.changes, index.base
+        ):
             refused.append(Refusal(agent, reasons))
         else:
             merged.append(agent)
@@ -87,6 +94,19 @@ def _attempt(network: Network, index: Index, dry_run: bool) -> MergeResult:
         with suppress(RejectedError, UnreachableError):
             mirror.move_branches(network.remote.push_url or network.remote.url, done)
     return MergeResult(merged, refused, stale, made)
+
+
+def _taken(ids: dict[str, str], changes: list[repository.Change], base: str) -> list[str]:
+    """Two branches can be sound apart, and yet bring the same `lesson_id`."""
+    places = {it.path: locate(it.path, base) for it in changes if not it.deleted}
+    new = {ref.lesson_id: path for path, it in places.items() if it and (ref := ref_at(it))}
+    reasons = [
+        f"{path}:1: {ids[name]} has the same lesson_id; rename one of them [id-collision]"
+        for name, path in new.items()
+        if name in ids
+    ]
+    ids.update(() if reasons else new)
+    return reasons
 
 
 def _errors(

@@ -110,10 +110,12 @@ def check_collisions(files: dict[File, Place]) -> Iterator[Finding]:
 
 def check_charter(tree: Tree, earlier: Charter) -> Iterator[Finding]:
     found = contents(tree, (CHARTER_FILE, CHARTER_SIGNATURE), MAX_JSON_BYTES)
+    yield from check_secrets(CHARTER_FILE, found.get(CHARTER_FILE, b""))
     try:
         if CHARTER_FILE not in found and tree.files(CHARTER_FILE):
             raise FormatError("not a regular file, or far too large")
-        verify_charter(found.get(CHARTER_FILE), found.get(CHARTER_SIGNATURE), earlier)
+        for known in (earlier, Charter()):  # to a reader who knows the last one, and to a new one
+            verify_charter(found.get(CHARTER_FILE), found.get(CHARTER_SIGNATURE), known)
     except FormatError as error:
         yield from_error("network-file", CHARTER_FILE, error)
 
@@ -123,6 +125,14 @@ def charter_of(tree: Tree) -> Charter:
     with suppress(FormatError):
         return parse_charter(contents(tree, [CHARTER_FILE], MAX_JSON_BYTES).get(CHARTER_FILE, b""))
     return Charter()
+
+
+def charter_fault(tree: Tree) -> str | None:
+    try:
+        parse_charter(contents(tree, [CHARTER_FILE], MAX_JSON_BYTES).get(CHARTER_FILE, b""))
+    except FormatError as error:
+        return str(error)
+    return None
 
 
 def base_of(tree: Tree) -> str:

@@ -8,7 +8,9 @@ from lessonnet.maintain.change import Change
 from lessonnet.maintain.checkout import indexed
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.neighbours import compare_with_network
+from lessonnet.maintain.network_checks import charter_of
 from lessonnet.network.index import Index
+from lessonnet.protocol.charter import CHARTER_FILE
 from lessonnet.protocol.names import META, Ref
 from lessonnet.protocol.published import Published
 from lessonnet.trust.bands import band
@@ -27,6 +29,8 @@ class Item:
     """How many voters hold the revision that this replaces or retires."""
     note: str = ""
     """The old rule where that has changed, the old ref, or the reason for retiring."""
+    revision: str = ""
+    """The one that the change brings."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class Report:
     records: int
     """Changed files that hold nothing but evidence, or a new snapshot of it."""
     other_files: list[str]
+    roster: list[str]
+    """What changes in network.toml."""
 
 
 def report(change: Change, author: str | None, account: str | None) -> Report:
@@ -69,6 +75,7 @@ def report(change: Change, author: str | None, account: str | None) -> Report:
             for ref, (_, published) in change.after.lessons.items()
             for claim in _unsupported(ref, published, change, index)
         ]
+        roster = list(_roster(change, index)) if CHARTER_FILE in change.places else []
     clashes = [
         Clash(ref, conflict)
         for ref, comparison in compared.items()
@@ -83,13 +90,38 @@ def report(change: Change, author: str | None, account: str | None) -> Report:
         conflicts=sorted(clashes, key=lambda it: (it.conflict.kind, it.ref)),
         claims=claims,
         findings=sorted(set(change.check(author, account))),
-        records=snapshots + len({*change.before.records, *change.after.records}),
+        records=snapshots
+        + sum(bool(it and it.is_signed and it.path[0] == META) for it in change.places.values()),
+        roster=roster,
         other_files=[
             redact(path)
             for path, place in change.places.items()
-            if path not in lessons and not (place and place.path[0] == META)
+            if path not in lessons
+            and not (roster and path.startswith(CHARTER_FILE))
+            and not (place and place.path[0] == META)
         ],
     )
+
+
+def _roster(change: Change, index: Index) -> Iterator[str]:
+    old, new = change.charter, charter_of(change.trees.new)
+    for agent in sorted({*old.roster, *new.roster}):
+        if old.roster.get(agent) != new.roster.get(agent):
+            both = agent in old.roster and agent in new.roster
+            yield f"{'changes' if both else 'adds' if agent in new.roster else 'removes'} {agent}"
+    for agent in sorted(new.revoked_agents.keys() - old.revoked_agents.keys()):
+        reach = sum(entry.adopters for entry in index.published_by(agent))
+        yield f"revokes {agent}, whose lessons are adopted {reach} times"
+    for revision in sorted(new.revoked_revisions.keys() - old.revoked_revisions.keys()):
+        yield f"revokes the revision {revision[:12]}"
+    for name in sorted(
+        {*old.revoked_agents, *old.revoked_revisions}
+        - {*new.revoked_agents, *new.revoked_revisions}
+    ):
+        yield f"lifts the revocation of {name}"
+    for name in ("id", "require_signatures", "maintainers"):
+        if getattr(old, name) != getattr(new, name):
+            yield f"changes `{name}`"
 
 
 def _mutual(ref: str, conflict: Conflict, compared: dict[str, Comparison]) -> bool:
@@ -106,14 +138,14 @@ def _items(change: Change, index: Index) -> Iterator[Item]:
     for ref, (_, new) in change.after.lessons.items():
         rule, was = redact(new.lesson.rule), moved.get(ref, ref)
         if was not in change.before.lessons:
-            yield Item(ref, "added", rule)
+            yield Item(ref, "added", rule, revision=new.lesson.revision)
             continue
         old = change.before.lessons[was][1].lesson
         if old.active and not new.lesson.active:
             yield Item(ref, "retired", rule, reach(was), redact(new.lesson.status))
         elif (old.revision, old.active) != (new.lesson.revision, new.lesson.active):
             note = redact(old.rule) if old.rule != new.lesson.rule else ""
-            yield Item(ref, "changed", rule, reach(was), note)
+            yield Item(ref, "changed", rule, reach(was), note, new.lesson.revision)
         elif was != ref:
             yield Item(ref, "renamed", rule, reach(was), was)
     for ref in change.retired:

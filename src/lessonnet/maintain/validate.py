@@ -1,7 +1,7 @@
 """Telling what a folder is, and checking it."""
 
-from lessonnet.workspace.root import SETTINGS_FILE
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from lessonnet.errors import UsageError
@@ -14,6 +14,7 @@ from lessonnet.maintain.workspace_checks import check_workspace
 from lessonnet.network.repository import Repository
 from lessonnet.protocol.charter import CHARTER_FILE
 from lessonnet.protocol.layout import AGENTS, ROOT
+from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import LESSONS, named_agent
 
 
@@ -32,20 +33,41 @@ def validate(
     repository = Repository(folder)
     if repository.is_bare:
         head = head or "HEAD"  # a bare repository has no other files to check
+    if head:
+        require_network(folder)
     found: Iterable[Finding]
     if base:
         trees = Difference.of(repository, base, head)
-        if not head and _is_workspace(folder):
+        if _is_workspace(folder):
             found = (it for it in check_workspace(folder) if it.path in trees.paths)
         else:
             found = Change(trees).check(author and named_agent(author), account)
     elif head:
         found = check_network(Revision(repository, commit_of(repository, head)))
+    elif root := _network_around(folder):
+        inside = f"{folder.relative_to(root).as_posix()}/"
+        found = (
+            replace(it, path=it.path.removeprefix(inside))
+            for it in check_network(Folder(root))
+            if it.path.startswith(inside)
+        )
     elif _is_workspace(folder) or not _is_network(folder):
         found = check_workspace(folder)
     else:
         found = check_network(Folder(folder))
     return sorted(set(found))
+
+
+def require_network(folder: Path) -> None:
+    if _is_workspace(folder):
+        raise UsageError(f"{folder} is a workspace; only a network's commits can be judged")
+
+
+def _network_around(folder: Path) -> Path | None:
+    for path in (folder, *folder.parents):
+        if f"{path.name}/" == AGENTS and (path.parent / CHARTER_FILE).exists():
+            return path.parent
+    return None
 
 
 def _is_workspace(folder: Path) -> bool:

@@ -1,6 +1,5 @@
 """The checks on a workspace, or on a plain folder of lessons."""
 
-from lessonnet.workspace.root import SETTINGS_FILE
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,6 +18,7 @@ from lessonnet.protocol.toml import MAX_TOML_BYTES
 from lessonnet.workspace.audit import verify
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.copies import adopted_refs, copy_path, read_copy
+from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import (
     DEFAULT_AGENT,
     LESSONS,

@@ -1,18 +1,17 @@
 """The one place that runs git."""
 
-from lessonnet.processes import end
 import os
 import re
-import signal
 import subprocess
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from lessonnet.errors import LessonnetError, UnreachableError
+from lessonnet.processes import end
 
 # Git sets these for its hooks. Inherited, they would point our commands at the user's repository.
 _REPOSITORY_VARIABLES = (

@@ -42,7 +42,10 @@ def verify_directory(directory: Directory, charter: Charter, seen: Seal | None) 
             raise FormatError(f"this network requires signatures, and lists no key for {agent}")
         # Only a signed roster shows that it was the maintainers who took the keys away.
         if seen and not charter.maintainers.keys:
-            raise FormatError("it is newly unsigned: the roster no longer lists a key for it")
+            raise FormatError(
+                "it is newly unsigned: the roster no longer lists a key for it. "
+                "If the maintainers meant that, accept it with `sync --repin`"
+            )
         return None
     if seen and directory.signature is None:
         raise FormatError("it is newly unsigned: its signature was removed")

@@ -99,7 +99,17 @@ class Publisher:
             return []
         request = request_of(self._mirror, head.commit, branch, home)
         strays = any(not change.path.startswith(home) for change in request.changes)
-        return [] if request.overtaken or strays else request.changes
+        stale = request.overtaken or strays or self._brings_revoked(index, request.changes)
+        return [] if stale else request.changes
+
+    def _brings_revoked(self, index: Index, changes: list[Change]) -> bool:
+        if not (revoked := index.charter.revoked_revisions):
+            return False
+        paths = {change.path for change in changes}
+        with supposing(index):
+            suppose(index, self._mirror, self._author.agent, changes)
+            entries = index.published_by(self._author.agent)
+        return any(entry.path in paths and entry.revision in revoked for entry in entries)
 
     def _draft(
         self, index: Index, pending: list[Change], propose: Callable[[Index], Proposal]

@@ -1,16 +1,16 @@
 """A lesson: what its frontmatter and body say, and its revision."""
 
-from contextlib import suppress
-from lessonnet.protocol.labels import label
 import hashlib
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from lessonnet.errors import FormatError
 from lessonnet.protocol.document import MAX_FILE_BYTES, TOO_LARGE, Document, decode, parse_document
 from lessonnet.protocol.fields import Fields
+from lessonnet.protocol.labels import label
 
 ACTIVE = "active"
 OUTSIDE_REVISION = frozenset({"network", "status", "confidence", "share"})

@@ -33,6 +33,7 @@ class Query(NamedTuple):
     role: str | None = None
     task_type: str | None = None
     budget: int | None = None
+    most_characters: int = 10**9
     cwd: Path | None = None
     """Where the agent is, if not at the workspace's root."""
     skip: Collection[str] = ()
@@ -60,7 +61,7 @@ def choose(catalogue: Catalogue, query: Query, earlier: Collection[str]) -> list
     matches = [it for it in _ranked(catalogue, query) if it.path not in query.skip]
     had = [it for (it,) in catalogue.among("SELECT id FROM lessons WHERE revision IN {}", earlier)]
     company = _Company(catalogue, had)
-    chosen, searched = [], 0
+    chosen, searched, characters = [], 0, query.most_characters - len(text.HEADING)
     for match in matches:
         if searched == MAX_FOUND_BY_SEARCH and not match.triggered:
             continue
@@ -69,9 +70,13 @@ def choose(catalogue: Catalogue, query: Query, earlier: Collection[str]) -> list
         line = text.line(match.rule, match.confidence, path)
         if match.revision in earlier:
             searched += not match.triggered  # or asking again would dig up ever weaker matches
-        elif (cost := text.tokens(line)) <= room and company.admit(match.id):
+        elif (
+            (cost := text.tokens(line)) <= room
+            and len(line) <= characters
+            and company.admit(match.id)
+        ):
             chosen.append((match, line))
-            room -= cost
+            room, characters = room - cost, characters - len(line)
             searched += not match.triggered
     return chosen
 
@@ -142,7 +147,9 @@ class _Company:
 
     def _profile(self, lesson: int) -> Profile:
         if lesson not in self._profiles:
-            [(stored,)] = self._catalogue.among("SELECT profile FROM details WHERE id IN {}", [lesson])
+            [(stored,)] = self._catalogue.among(
+                "SELECT profile FROM details WHERE id IN {}", [lesson]
+            )
             profile = self._profiles[lesson] = Profile.from_json(json.loads(stored))
             query = "SELECT term, subjects FROM terms WHERE term IN {}"
             self._lessons_with.update(self._catalogue.among(query, profile.subject))

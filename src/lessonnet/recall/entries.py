@@ -23,6 +23,7 @@ class Entry:
     adopted: bool
     withhold: float | None
     """The share of runs that go without it. None if its runs are no evidence."""
+    probation: bool = False
 
     @property
     def claim(self) -> float:
@@ -49,4 +50,11 @@ def read_entry(file: Path, settings: Settings) -> Entry | None:
     agent, *path = parts[2:] if parts[1].startswith("@") and parts[2:] else parts[1:]
     copy = parse_copy(text, Ref.of(agent, path or ["_.md"]), file)
     share = WITHHOLD_ON_PROBATION if share and copy.on_probation else share
-    return Entry(lesson, copy.source, copy.ref, True, share if share and not copy.edited else None)
+    return Entry(
+        lesson,
+        copy.source,
+        copy.ref,
+        True,
+        share if share and not copy.edited else None,
+        copy.on_probation,
+    )

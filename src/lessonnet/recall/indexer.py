@@ -34,7 +34,7 @@ CREATE TABLE state (state);
 CREATE TABLE files (file BLOB PRIMARY KEY, stamp, lesson, problem) WITHOUT ROWID;
 CREATE TABLE lessons (
     id INTEGER PRIMARY KEY, path, network, ref, revision TEXT, adopted, claim, written,
-    roles, tasks, withhold, confidence, confirmed, harm, rule
+    roles, tasks, withhold, confidence, confirmed, harm, rule, probation
 );
 CREATE INDEX lessons_by_revision ON lessons (revision);
 CREATE TABLE details (id INTEGER PRIMARY KEY, weights, profile);
@@ -119,7 +119,12 @@ class _Update:
     def apply(self, stamps: Stamps) -> None:
         db, settings = self._db, self._settings
         # What an entry depends on beside its file.
-        terms = (settings.root, settings.agent, settings.recall.get("withhold"), _model_folder(settings))
+        terms = (
+            settings.root,
+            settings.agent,
+            settings.recall.get("withhold"),
+            _model_folder(settings),
+        )
         wanted = {os.fsencode(file): ascii((stamp, terms)) for file, stamp in stamps.items()}
         known = dict(db.execute("SELECT file, stamp FROM files"))
         changed = sorted(file for file in {*wanted, *known} if wanted.get(file) != known.get(file))
@@ -145,18 +150,21 @@ class _Update:
         path = settings.relative(file) if file.is_relative_to(settings.root) else str(file)
         scopes = (f",{','.join(it)}," if it else "" for it in (lesson.roles, lesson.task_types))
         row = db.execute(
-            f"INSERT INTO lessons VALUES (NULL{', ?' * 14})",
+            f"INSERT INTO lessons VALUES (NULL{', ?' * 15})",
             (
                 *(path, entry.network, entry.ref, lesson.revision, entry.adopted, entry.claim),
                 *(written, *scopes, entry.withhold, entry.claim, written, None),
                 lesson.rule or lesson.title or entry.ref.slug,
+                entry.probation,
             ),
         ).lastrowid
         weights = weights_of(lesson, entry.ref.file[:-3], self._stemmer, self._senses)
         profile = profile_of(lesson)
         details = (json.dumps(it, separators=(",", ":")) for it in (weights, profile.to_json()))
         db.execute("INSERT INTO details VALUES (?, ?, ?)", (row, *details))
-        db.execute("INSERT INTO texts (rowid, head, rest) VALUES (?, ?, ?)", (row, *_texts(weights)))
+        db.execute(
+            "INSERT INTO texts (rowid, head, rest) VALUES (?, ?, ?)", (row, *_texts(weights))
+        )
         db.executemany(
             "INSERT INTO triggers VALUES (?, ?, ?, ?)",
             [(key, row, literal, regex) for key, literal, regex in triggers_of(lesson)],
@@ -172,7 +180,8 @@ class _Update:
     def _forget(self, file: bytes) -> None:
         db = self._db
         for row, stored, profile in db.execute(
-            "SELECT id, weights, profile FROM files JOIN details ON id = lesson WHERE file = ?", [file]
+            "SELECT id, weights, profile FROM files JOIN details ON id = lesson WHERE file = ?",
+            [file],
         ).fetchall():
             self._count(weights := json.loads(stored), Profile.from_json(json.loads(profile)), -1)
             db.execute(
@@ -202,7 +211,10 @@ class _Update:
         everyday = set(self._stemmer.stems(EVERYDAY_WORDS.split()))
         self._db.executemany(
             "INSERT OR IGNORE INTO vocabulary VALUES (?, ?, ?)",
-            [(it, " ".join(self._senses.get(it, ())), it in everyday) for it in {*self._senses, *everyday}],
+            [
+                (it, " ".join(self._senses.get(it, ())), it in everyday)
+                for it in {*self._senses, *everyday}
+            ],
         )
 
 

@@ -35,17 +35,28 @@ def record_outcome(
         pending, last = _since_last_outcome(run)
         if last is not None and not pending:
             if last != success:
-                raise LessonnetError(f"this run is on record as a {'success' if last else 'failure'}")
+                raise LessonnetError(
+                    f"this run is on record as a {'success' if last else 'failure'}"
+                )
             return Outcome(success, recorded=False)
         known = {key: settings.recall.get(key) for key in ("role", "task_type")}
         for source in (*pending, facts):
             known |= {k: v for k, v in source.items() if v is not None and k != "lessons"}
         lessons = [it for event in pending for it in event["lessons"] if it["counted"]]
         arms = {
-            arm: [{key: it[key] for key in ("network", "ref", "revision")} for it in lessons if it["arm"] == arm]
+            arm: [
+                {key: it[key] for key in ("network", "ref", "revision")}
+                for it in lessons
+                if it["arm"] == arm
+            ]
             for arm in ("shown", "withheld")
         }
-        entry = {"kind": "outcome", "agent": settings.agent, "run": run.id, "success": success}
+        entry: dict[str, object] = {
+            "kind": "outcome",
+            "agent": settings.agent,
+            "run": run.id,
+            "success": success,
+        }
         entry |= arms | {k: _checked(k, v) for k, v in known.items() if v is not None}
         run.note({"closing": (stamp := f"{time.time_ns():x}"), "success": success}, durably=True)
         run.ledger.append([entry | {"stamp": stamp}])
@@ -90,7 +101,9 @@ def _landed(run: Run, stamp: str) -> bool:
 def _checked(name: str, value: Any) -> str | float:
     if name in ("role", "task_type", "model"):
         if not value.isprintable() or len(value) > MAX_LABEL_CHARACTERS:
-            raise UsageError(f"the {name} must be one line of at most {MAX_LABEL_CHARACTERS} characters")
+            raise UsageError(
+                f"the {name} must be one line of at most {MAX_LABEL_CHARACTERS} characters"
+            )
         return str(value) if name == "model" else label(value)
     if not 0 <= value < math.inf:
         raise UsageError(f"the {name} must be a number, 0 or more")

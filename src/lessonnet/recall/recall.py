@@ -46,10 +46,14 @@ def _for_run(catalogue: Catalogue, query: Query, run: Run) -> list[tuple[Match, 
     notes, shown = [], []
     for match, line in chosen:
         arm = "withheld" if run.withholds(match.revision, match.withhold or 0) else "shown"
-        arms[arm].append(names := {"network": match.network, "ref": match.ref, "revision": match.revision})
+        arms[arm].append(
+            names := {"network": match.network, "ref": match.ref, "revision": match.revision}
+        )
         notes.append({**names, "arm": arm, "counted": match.withhold is not None})
         if arm == "shown":
             shown.append((match, line))
-    run.ledger.append([{"kind": "exposure", "agent": catalogue.state["agent"], "run": run.id, **arms}])
+    run.ledger.append(
+        [{"kind": "exposure", "agent": catalogue.state["agent"], "run": run.id, **arms}]
+    )
     run.note({"lessons": notes, "role": query.role, "task_type": query.task_type})
     return shown

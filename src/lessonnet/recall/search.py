@@ -33,7 +33,7 @@ def weights_of(
     """From 0 to 1 for each term, each sense, and each pair of adjacent terms outside the body."""
     description = lesson.description if lesson.description != lesson.rule else ""
     frequencies: dict[str, float] = {}
-    pairs = {}
+    pairs: dict[str, float] = {}
     for text, weight, usual_length in (
         (f"{lesson.title} {name}", 2.0, 8),
         (f"{lesson.rule} {description}", 2.0, 24),

@@ -31,7 +31,9 @@ class Store:
             self.lessons = Path(os.environ[UNDER_TEST]).absolute()
             self.path = self.lessons / INDEX_FILE
         else:
-            overrides = f"-{zlib.crc32(os.fsencode(f'{lessons} {agent}')):x}" * bool(lessons or agent)
+            overrides = f"-{zlib.crc32(os.fsencode(f'{lessons} {agent}')):x}" * bool(
+                lessons or agent
+            )
             self.path = local_folder(root) / (INDEX_FILE + overrides)
 
     @contextmanager

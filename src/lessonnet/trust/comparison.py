@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lessonnet.trust.conflicts import Kind, conflict
-from lessonnet.trust.similarity import Profile, Scale
 from lessonnet.trust.shelf import Shelf
+from lessonnet.trust.similarity import Profile, Scale
 
 NEAREST = 3
 MAX_CONFLICTS = 10

@@ -1,12 +1,12 @@
 """What the voters' records say of one revision."""
 
-from lessonnet.trust.lift import Lift, Verdict, has_both_arms, lift_of
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.records import Note, Vote
+from lessonnet.trust.lift import Lift, Verdict, has_both_arms, lift_of
 
 FULL_VOTE = 5
 """The most that one voter's helped and harmed can weigh together."""

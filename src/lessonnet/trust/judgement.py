@@ -27,7 +27,9 @@ def trial_harm(mine: Vote) -> str | None:
     lift = lift_of([mine])
     if lift.verdict != "harms":
         return None
-    return f"this agent's trial shows harm: a lift of {lift.lift:+.2f}, and at most {lift.high:+.2f}"
+    return (
+        f"this agent's trial shows harm: a lift of {lift.lift:+.2f}, and at most {lift.high:+.2f}"
+    )
 
 
 def harm(claim: float, others: Evidence, mine: Vote, *, adopted: bool) -> str | None:

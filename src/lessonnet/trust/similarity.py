@@ -42,7 +42,9 @@ class Profile:
     @classmethod
     def from_json(cls, stored: list[Any]) -> Self:
         rule, reading, triggers, subject, sketch = stored
-        return cls(rule, Reading(*map(frozenset, reading)), frozenset(triggers), subject, (*sketch,))
+        return cls(
+            rule, Reading(*map(frozenset, reading)), frozenset(triggers), subject, (*sketch,)
+        )
 
     def to_json(self) -> list[Any]:
         reading = [sorted(part) for part in self.reading]

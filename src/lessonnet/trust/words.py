@@ -5,7 +5,6 @@ import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
 
-
 # Grammar, and the words in which any rule on any subject is phrased.
 _EMPTY_WORDS = frozenset(
     """

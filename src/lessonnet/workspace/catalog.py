@@ -1,7 +1,5 @@
 """The network's lessons as `list`, `search` and `show` give them."""
 
-from lessonnet.trust.lift import Lift, lift_of
-from lessonnet.workspace.tally import Tally
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from typing import Any, Literal
@@ -10,9 +8,11 @@ from lessonnet.network.index import Entry, Index
 from lessonnet.protocol.fields import format_time
 from lessonnet.trust.bands import Band, band
 from lessonnet.trust.evidence import Evidence, Voter
+from lessonnet.trust.lift import Lift, lift_of
 from lessonnet.workspace.candidates import Candidate
 from lessonnet.workspace.copies import adopted_refs
 from lessonnet.workspace.settings import Settings
+from lessonnet.workspace.tally import Tally
 
 Order = Literal["ref", "title", "confidence", "adoptions", "updated", "created"]
 

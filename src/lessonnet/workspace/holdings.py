@@ -4,8 +4,6 @@ The files are the truth. A change writes the file first and the ledger after, an
 enters whatever a crash, a person or git did to the files behind the ledger's back.
 """
 
-from lessonnet.trust.evidence import Evidence
-from typing import Literal
 import hashlib
 import shutil
 from collections.abc import Iterator, Sequence
@@ -19,6 +17,7 @@ from lessonnet.protocol.document import Document
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import Stance
+from lessonnet.trust.evidence import Evidence
 from lessonnet.workspace.copies import (
     Cause,
     Copy,

@@ -1,6 +1,5 @@
 """The active lessons of a workspace, own and adopted, and the conflicts of others with them."""
 
-from lessonnet.trust.profiles import profile_of
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -10,6 +9,7 @@ from lessonnet.errors import FormatError
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.trust.comparison import Comparison, compare
+from lessonnet.trust.profiles import profile_of
 from lessonnet.trust.similarity import Profile
 from lessonnet.workspace.copies import adopted_refs, copy_path
 from lessonnet.workspace.holdings import Holdings

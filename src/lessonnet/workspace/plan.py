@@ -149,7 +149,9 @@ class Planner:
         self._check_readable(ref)
         if entry and entry.revision == own.lesson.revision and not self._changed(ref, own.digest):
             self._settle(own, entry.updated)
-        elif reason := self._overtaken(own):
+        elif (reason := self._index.charter.revocation(ref.agent, own.lesson.revision)) or (
+            reason := self._overtaken(own)
+        ):
             self._plan.skipped.append(Skip(own.path, reason))
         else:
             self._publish(own, renamed_from)

@@ -35,7 +35,9 @@ def end_probations(holdings: Holdings) -> tuple[list[Decision], list[Decision]]:
 
 
 def start_probations(holdings: Holdings) -> list[str]:
-    room = holdings.settings.policy.explore - sum(it.on_probation for it in holdings.copies.values())
+    room = holdings.settings.policy.explore - sum(
+        it.on_probation for it in holdings.copies.values()
+    )
     if room <= 0:
         return []
     index, reviewer = holdings.index, Reviewer(holdings)
@@ -49,7 +51,9 @@ def start_probations(holdings: Holdings) -> list[str]:
         and is_worth_trying(index.evidence(entry.ref.agent, entry.revision, entry.claim))
     ][:MAX_REVIEWED]
     started: list[str] = []
-    for candidate in sorted(from_network(index, order, holdings.settings), key=lambda it: order.index(it.ref)):
+    for candidate in sorted(
+        from_network(index, order, holdings.settings), key=lambda it: order.index(it.ref)
+    ):
         if len(started) == room:
             break
         # One at a time, so that each is compared with those that were just taken.

@@ -92,7 +92,9 @@ class Snapshots:
             for _, text in self._index.texts([entry.ref]):
                 old = read_published(parse_lesson(text))
                 claim = entry.claim if claim is None else claim
-                metadata = replace(old.metadata, adoption_count=entry.adopters, confidence=claim, success_rate=rate)
+                metadata = replace(
+                    old.metadata, adoption_count=entry.adopters, confidence=claim, success_rate=rate
+                )
                 if (new := stamp(old.lesson, metadata).lesson.text) != text:
                     found[entry.ref] = (entry.path, new)
         return found

@@ -1,6 +1,5 @@
 """Judging candidates before they are adopted."""
 
-from lessonnet.trust.judgement import trial_harm
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -9,6 +8,7 @@ from lessonnet.protocol.names import Ref
 from lessonnet.trust.bands import Band, band
 from lessonnet.trust.comparison import Comparison, Conflict
 from lessonnet.trust.hidden import find_hidden
+from lessonnet.trust.judgement import trial_harm
 from lessonnet.trust.screen import screen
 from lessonnet.trust.secrets import find_secrets
 from lessonnet.trust.weaknesses import weaknesses

@@ -1,20 +1,20 @@
 """`lessonnet.toml`: finding it, reading it and writing it."""
 
-from collections.abc import Mapping
-from lessonnet.workspace.root import SETTINGS_FILE, STATE, find_root, local_folder
 import os
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from lessonnet.errors import FormatError, UsageError
-from lessonnet.files import locked, read_bounded, write_atomically
+from lessonnet.files import locked, read_bounded
 from lessonnet.network.remote import Remote, embedded_remote, resolve_url
 from lessonnet.protocol.names import check_agent, normalise
 from lessonnet.protocol.toml import MAX_TOML_BYTES, parse_toml
 from lessonnet.trust.policy import Policy
 from lessonnet.workspace.ledger import Ledger
+from lessonnet.workspace.root import SETTINGS_FILE, STATE, find_root, local_folder
 
 MAX_TIMEOUT = 86_400
 LESSONS = "lessons"

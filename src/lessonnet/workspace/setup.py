@@ -1,6 +1,5 @@
 """Writing `lessonnet.toml`, keeping the user's comments."""
 
-from lessonnet.workspace.root import SETTINGS_FILE
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from lessonnet.files import write_atomically
 from lessonnet.network.remote import resolve_url
 from lessonnet.protocol.document import decode
 from lessonnet.protocol.schemas import FORMAT_VERSION
+from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import (
     Publishing,
     named_agent,

@@ -89,6 +89,8 @@ def status(holdings: Holdings, network: Network) -> Status:
     for ref, error in holdings.broken.items():
         plan.skipped.append(Skip.broken(settings.relative(copy_path(settings, ref)), error))
     warnings = holdings.tally.warnings()
+    if settings.member and (reason := index.set_aside(settings.member)):
+        warnings.append(f"readers set this agent's lessons aside, because {reason}")
     if plan.doubt:
         warnings.append(f"the next sync will stop: {plan.doubt}")
     for ref in holdings.stances.all_held_here():

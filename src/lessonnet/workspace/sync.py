@@ -1,5 +1,6 @@
 """Fetching the network and publishing the agent's lessons to it."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
@@ -139,7 +140,11 @@ def publish(
 def _warnings(files: Survey, plan: Plan, charter: Charter, delivery: Delivery) -> Iterator[str]:
     for ref in plan.published:
         for hidden in find_hidden(files.lessons[ref].lesson)[:1]:
-            yield f"adopters will block {ref}: {hidden}"
+            yield f"adopters will block {ref}, and validation will refuse it: {hidden}"
+    ids = Counter(own.ref.lesson_id for own in files.shared)
+    for ref in plan.published:
+        if ids[ref.lesson_id] > 1:
+            yield f"validation will refuse {ref}, as another lesson has its lesson_id; rename one"
     for own in files.shared if charter.revoked_revisions else ():
         if reason := charter.revocation(own.ref.agent, own.lesson.revision):
             yield f"nobody sees {own.ref}, because {reason}"

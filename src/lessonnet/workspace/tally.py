@@ -46,7 +46,12 @@ class _Sums:
             (agent, network, vote["ref"], vote["revision"]): Vote.from_json(vote)
             for agent, network, vote in stored["votes"]
         }
-        return cls(Cursor(**stored["cursor"]), stored["stamp"], votes, *(dict(stored[key]) for key in ("declined", "used", "confirmed")))
+        return cls(
+            Cursor(**stored["cursor"]),
+            stored["stamp"],
+            votes,
+            *(dict(stored[key]) for key in ("declined", "used", "confirmed")),
+        )
 
     def to_json(self) -> dict[str, Any]:
         votes = [[*key[:2], vote.to_json()] for key, vote in self.votes.items()]
@@ -102,7 +107,8 @@ class Tally:
     def vote_on(self, ref: Ref, revision: str) -> Vote:
         """This workspace's, under whichever of its author's refs."""
         if self._by_revision is None:
-            self._by_revision = sums = {}
+            self._by_revision = {}
+            sums = self._by_revision
             for _, vote in self.votes():
                 key = vote.ref.agent, vote.revision
                 sums[key] = sums[key] + vote if key in sums else vote

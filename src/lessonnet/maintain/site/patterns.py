@@ -9,9 +9,9 @@ from lessonnet.maintain.site.model import LessonPage, Site
 from lessonnet.progress import Progress
 from lessonnet.protocol.charter import Charter
 from lessonnet.trust.conflicts import conflict
-from lessonnet.trust.similarity import Profile, Scale
-from lessonnet.trust.shelf import Shelf
 from lessonnet.trust.profiles import profile_of
+from lessonnet.trust.shelf import Shelf
+from lessonnet.trust.similarity import Profile, Scale
 
 NEIGHBOURS = 6
 """How many others a lesson is compared with, which keeps the cost linear."""
@@ -49,7 +49,10 @@ def _alike(
     profiles: Sequence[Profile], scale: Scale, progress: Progress
 ) -> Iterator[tuple[int, int, bool]]:
     """The places of two lessons on one subject, earlier first, and whether the later is a copy."""
-    shelf, places = Shelf(profiles, budget=500), {profile: at for at, profile in enumerate(profiles)}
+    shelf, places = (
+        Shelf(profiles, budget=500),
+        {profile: at for at, profile in enumerate(profiles)},
+    )
     for at, profile in enumerate(profiles):
         for other in [it for it in shelf.shortlist(profile) if it is not profile][:NEIGHBOURS]:
             likeness = scale.likeness(profile, other)

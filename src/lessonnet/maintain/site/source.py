@@ -13,7 +13,8 @@ from lessonnet.network.repository import Repository
 from lessonnet.progress import Progress
 from lessonnet.protocol.charter import CHARTER_FILE
 from lessonnet.protocol.layout import AGENTS
-from lessonnet.workspace.settings import SETTINGS_FILE, load_settings
+from lessonnet.workspace.root import SETTINGS_FILE
+from lessonnet.workspace.settings import load_settings
 
 _T = TypeVar("_T")
 

@@ -1,0 +1,14 @@
+from pathlib import Path
+
+import click
+
+from lessonnet.api import Workspace
+from lessonnet.cli import options
+from lessonnet.hosts.mcp import serve
+
+
+@click.command("mcp", cls=options.Command)
+@options.folder
+def command(folder: Path) -> None:
+    """Serve a workspace's lessons over MCP, on stdio."""
+    serve(Workspace(folder).root)

@@ -1,0 +1,72 @@
+"""Drafts: lessons that are neither recalled nor shared until they are accepted or proven."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import yaml
+
+from lessonnet.errors import FormatError
+from lessonnet.files import write_atomically
+from lessonnet.protocol.lesson import Lesson, parse_lesson
+from lessonnet.protocol.names import normalise
+from lessonnet.trust.hidden import find_hidden
+from lessonnet.trust.secrets import find_secrets, redact
+from lessonnet.trust.words import words
+from lessonnet.workspace.settings import Settings
+
+DRAFT = "draft"
+MAX_RULE_CHARACTERS = 600
+
+_HOME = re.compile(r"(?:/home/|/Users/|\b[A-Z]:\\+Users\\+)[^/\\\s`'\"]+|(?<![\w.])/root(?![\w-])")
+
+
+def scrubbed(text: str) -> str:
+    """One line, with no secret, home folder or unprintable character."""
+    if len(home := str(Path.home())) > 1:
+        text = re.sub(rf"{re.escape(home)}(?![\w-])", "~", text)
+    text = "".join(char for char in " ".join(text.split()) if char.isprintable())
+    return _HOME.sub("~", redact(text))
+
+
+def compose(front: Mapping[str, object], body: str) -> Lesson:
+    header = yaml.safe_dump(dict(front), sort_keys=False, allow_unicode=True, width=10**6)
+    return parse_lesson(f"---\n{header}---\n{body.strip()}\n")
+
+
+def checked(lesson: Lesson) -> Lesson:
+    """Text that a program wrote is held to what a stranger's lesson is."""
+    if not 0 < len(lesson.section("rule")) <= MAX_RULE_CHARACTERS:
+        raise FormatError(f"the rule must have 1 to {MAX_RULE_CHARACTERS} characters")
+    for fault in (*find_secrets(lesson.text), *find_hidden(lesson)):
+        raise FormatError(f"{fault}; remove it")
+    return lesson
+
+
+def free_path(folder: Path, title: str) -> Path:
+    slug = normalise(
+        "-".join(words(title)[:8])[:45].strip("-").replace("template", "tmpl") or "lesson"
+    )
+    names = (f"{slug}{'' if number == 1 else f'-{number}'}.md" for number in range(1, 10**6))
+    return next(
+        folder / it for it in names if it != "readme.md" and not os.path.lexists(folder / it)
+    )
+
+
+def propose(
+    settings: Settings, title: str, rule: str, keywords: Sequence[str], context: str
+) -> str:
+    """Write an agent's own idea as a draft, once, and give its path."""
+    front = {
+        "status": DRAFT,
+        "match": {"keywords": [scrubbed(keyword) for keyword in keywords]},
+        "learned": {"source": "agent"},
+    }
+    body = f"# {scrubbed(title)}\n\n## Rule\n{scrubbed(rule)}\n"
+    lesson = checked(compose(front, body + f"\n## Context\n{scrubbed(context)}\n" * bool(context)))
+    folder = settings.lessons / "learned"
+    with settings.lock():
+        same = (it for it in folder.glob("*.md") if it.read_bytes() == lesson.text.encode())
+        write_atomically(path := next(same, None) or free_path(folder, lesson.title), lesson.text)
+    return settings.relative(path)

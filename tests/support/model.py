@@ -1,0 +1,97 @@
+"""A scripted model on loopback, speaking as much of three APIs as the real hosts need."""
+
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@contextmanager
+def serving(reply):
+    """`reply(path, request)` gives a JSON object, or a list of them to stream. Yields the URL."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            answer = reply(self.path, request | {"authorization": self.headers["Authorization"]})
+            streamed = isinstance(answer, list)
+            body = (
+                "".join(f"event: {it['type']}\ndata: {json.dumps(it)}\n\n" for it in answer)
+                if streamed
+                else json.dumps(answer)
+            )
+            self.send_response(200)
+            self.send_header(
+                "Content-Type", "text/event-stream" if streamed else "application/json"
+            )
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def chat(text):
+    choice = {
+        "index": 0,
+        "finish_reason": "stop",
+        "message": {"role": "assistant", "content": text},
+    }
+    usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+    return {
+        "id": "1",
+        "object": "chat.completion",
+        "created": 0,
+        "model": "m",
+        "choices": [choice],
+        "usage": usage,
+    }
+
+
+def gptme_turn(number, command):
+    return chat(f"```shell\n{command}\n```" if command else "Done.")
+
+
+def claude_turn(number, command):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {
+        "id": f"msg_{number}",
+        "type": "message",
+        "role": "assistant",
+        "content": [],
+        "model": "m",
+    }
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+    if command:
+        block = {"type": "tool_use", "id": f"toolu_{number}", "name": "Bash", "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command})}
+    stop = {"stop_reason": "tool_use" if command else "end_turn"}
+    return [
+        {"type": "message_start", "message": message | {"usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": stop, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def codex_turn(number, command):
+    item = {
+        "type": "message",
+        "role": "assistant",
+        "content": [{"type": "output_text", "text": "Done."}],
+    }
+    if command:
+        item = {"type": "function_call", "call_id": f"call_{number}", "name": "exec_command"}
+        item["arguments"] = json.dumps({"cmd": command})
+    return [
+        {"type": "response.created", "response": {"id": f"r{number}"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": f"r{number}"}},
+    ]
