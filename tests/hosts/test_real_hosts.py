@@ -40,7 +40,7 @@ def test_lessons_reach_the_model_once_and_the_run_is_judged(host, alice, bob):
     alice.json("install", host[0])
 
     commands = ["echo calm $((40+4))", "echo quota $((40+2)); false"]
-    first, second, last = run_host(*host, alice, PROMPT, commands)
+    first, second, last, *_ = run_host(*host, alice, PROMPT, commands)
     assert first.count("Drain queues") == last.count("Drain queues") == 1
     assert "additional capacity" not in second
     assert last.count("additional capacity") == 1

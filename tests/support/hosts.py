@@ -53,7 +53,8 @@ def _launch(host, url, prompt):
         return ["--print", prompt, "--allowedTools", "Bash"], variables
     Path(os.environ["HOME"], ".codex/config.toml").write_text(
         f'model = "m"\nmodel_provider = "mock"\n[model_providers.mock]\nname = "mock"\n'
-        f'base_url = "{url}/v1"\n[projects.{json.dumps(str(Path.cwd()))}]\ntrust_level = "trusted"\n'
+        f'base_url = "{url}/v1"\n'
+        f'[projects.{json.dumps(str(Path.cwd()))}]\ntrust_level = "trusted"\n'
     )
     options = ["--skip-git-repo-check", "--dangerously-bypass-hook-trust"]
     return ["exec", *options, "--sandbox", "danger-full-access", prompt], {}
@@ -69,7 +70,9 @@ def _inside(host, program, prompt, commands):
 
     def reply(path, request):
         text = json.dumps(request)
-        is_side_job = prompt not in text or not (request.get("tools") or "```shell" in text)
+        is_side_job = prompt not in text or not (
+            request.get("tools") or "Available Tools" in text or "Tools Overview" in text
+        )
         if is_side_job:
             return turn(0, None)
         requests.append(text)

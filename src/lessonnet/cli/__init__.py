@@ -1,5 +1,7 @@
 """The command line: a module for each command. It parses and prints, nothing else."""
 
+import gc
+import os
 import sys
 from collections.abc import Sequence
 
@@ -9,10 +11,18 @@ HOOKED_HOSTS = ("claude-code", "claude", "codex")
 def main(arguments: Sequence[str] | None = None) -> None:
     match sys.argv[1:] if arguments is None else arguments:
         case ["hook", host] if host in HOOKED_HOSTS:  # importing click takes longer than a recall
-            from lessonnet.hosts import hook
-
-            hook.main()
+            _hook()
         case _:
             from lessonnet.cli.app import app
 
             app.main(arguments, prog_name="lessonnet")
+
+
+def _hook() -> None:
+    """Collecting garbage and taking the interpreter apart would be a fifth of this short life."""
+    gc.disable()
+    from lessonnet.hosts import hook
+
+    hook.main()
+    sys.stderr.flush()
+    os._exit(0)

@@ -106,8 +106,9 @@ def _report(result: SyncResult, dry_run: bool, pushed: bool) -> None:
     if pushed and not result.published and not result.retired:
         say(f"No lesson to publish; {result.unchanged} unchanged.")
     for request in result.pull_requests:
+        link = request.link or ""
         say(
-            f"Others see this once {request.branch} is merged in the {request.network} network. {request.link or ''}".strip(),
+            f"The {request.network} network has yet to merge {request.branch}. {link}".strip(),
             "cyan",
         )
     views.skipped(result.skipped)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 
 from lessonnet.errors import FormatError
@@ -65,7 +66,7 @@ def from_skill(text: str) -> Lesson:
         "description": skill.description,
     }
     licence = {"license": data["license"]} if "license" in data else {}
-    return _imported(front | licence, skill.document.body, name)
+    return _imported({**front, **licence}, skill.document.body, name)
 
 
 def from_cursor(text: str, name: str) -> Lesson:
@@ -86,12 +87,12 @@ def from_cursor(text: str, name: str) -> Lesson:
     return _imported(front, _CURSOR_MARK.sub("", text[header.end() if header else 0 :]), name)
 
 
-def _imported(front: dict[str, object], body: str, name: str) -> Lesson:
+def _imported(front: Mapping[str, object], body: str, name: str) -> Lesson:
     """It may be somebody else's work, so it is not shared until the operator says so."""
     if not body.strip() and not front.get("description"):
         raise FormatError("the file is empty")
     title = "" if re.match(r"\s*# ", body) else f"# {name}\n\n"
-    return compose(front | {"share": False}, title + body.strip("\n"))
+    return compose({**front, "share": False}, title + body.strip("\n"))
 
 
 def _description(lesson: Lesson) -> str:

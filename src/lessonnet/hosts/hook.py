@@ -32,7 +32,7 @@ def main() -> None:
         root = find_root(cwd) or root or find_root(Path(os.environ.get("CLAUDE_PROJECT_DIR", cwd)))
         if root and (context := _answer(event, root, cwd)):
             output = {"hookEventName": event["hook_event_name"], "additionalContext": context}
-            print(json.dumps({"hookSpecificOutput": output}))
+            print(json.dumps({"hookSpecificOutput": output}), flush=True)
     except Exception as error:  # noqa: BLE001
         events.log_failure(root, error)
 

@@ -12,7 +12,7 @@ from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.files import locked
 from lessonnet.protocol.names import Ref
 from lessonnet.recall.entries import Entry, read_entry
-from lessonnet.recall.search import weights_of
+from lessonnet.recall.search import pack, unpack, weights_of
 from lessonnet.recall.standing import index_file, standings
 from lessonnet.recall.stems import Stemmer
 from lessonnet.recall.store import Stamps, Store, signature, stamps_of, stamps_under
@@ -160,7 +160,7 @@ class _Update:
         ).lastrowid
         weights = weights_of(lesson, entry.ref.file[:-3], self._stemmer, self._senses)
         profile = profile_of(lesson)
-        details = (json.dumps(it, separators=(",", ":")) for it in (weights, profile.to_json()))
+        details = pack(weights), json.dumps(profile.to_json())
         db.execute("INSERT INTO details VALUES (?, ?, ?)", (row, *details))
         db.execute(
             "INSERT INTO texts (rowid, head, rest) VALUES (?, ?, ?)", (row, *_texts(weights))
@@ -183,7 +183,7 @@ class _Update:
             "SELECT id, weights, profile FROM files JOIN details ON id = lesson WHERE file = ?",
             [file],
         ).fetchall():
-            self._count(weights := json.loads(stored), Profile.from_json(json.loads(profile)), -1)
+            self._count(weights := unpack(stored), Profile.from_json(json.loads(profile)), -1)
             db.execute(
                 "INSERT INTO texts (texts, rowid, head, rest) VALUES ('delete', ?, ?, ?)",
                 (row, *_texts(weights)),

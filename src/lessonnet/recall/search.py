@@ -1,6 +1,5 @@
 """Ranked text search: BM25F, scaled so that one bar serves a library of any size."""
 
-import json
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -45,11 +44,19 @@ def weights_of(
         each = weight / (0.5 + 0.5 * len(terms) / usual_length)
         for term, count in Counter(terms).items():
             frequencies[term] = frequencies.get(term, 0.0) + each * count
-        pairs |= {" ".join(pair): 1.0 for pair in pairwise(terms) if weight >= 1}
+        pairs |= {" ".join(pair): 0.0 for pair in pairwise(terms) if weight >= 1}
     for term, frequency in list(frequencies.items()):
         for sense in senses.get(term, ()):
             frequencies[sense] = max(frequencies.get(sense, 0.0), frequency)
-    return {term: round(it / (it + 2), 2) for term, it in frequencies.items()} | pairs
+    return {term: min(0.99, round(it / (it + 2), 2)) for term, it in frequencies.items()} | pairs
+
+
+def pack(weights: Mapping[str, float]) -> str:
+    return "".join(f"\n{term}={round(100 * weight):02}" for term, weight in weights.items())
+
+
+def unpack(packed: str) -> dict[str, float]:
+    return {line[:-3]: int(line[-2:]) / 100 for line in packed.split("\n")[1:]}
 
 
 class Search:
@@ -96,7 +103,12 @@ class Search:
 
     def scores(self, lessons: Sequence[int]) -> dict[int, float]:
         rows = self._catalogue.among("SELECT id, weights FROM details WHERE id IN {}", lessons)
-        return {lesson: self._score(json.loads(weights)) for lesson, weights in rows}
+        return {lesson: self._score(self._relevant(weights)) for lesson, weights in rows}
+
+    def _relevant(self, packed: str) -> dict[str, float]:
+        """Finding a few terms in the text is quicker than unpacking all of it."""
+        places = ((name, packed.find(f"\n{name}=")) for name in (*self._spread, *self._pairs))
+        return {name: int(packed[at + len(name) + 2 :][:2]) / 100 for name, at in places if at >= 0}
 
     def _score(self, weights: dict[str, float]) -> float:
         matches = sorted(

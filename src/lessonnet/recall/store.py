@@ -5,7 +5,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -82,14 +82,25 @@ def stamps_under(folder: str) -> Stamps:
     """One `stat` for each lesson, which is most of a recall's time in a large workspace."""
     stamps, pending = {}, [folder]
     while pending:
-        with suppress(OSError), os.scandir(pending.pop()) as entries:
+        parent = pending.pop() + os.sep
+        with suppress(OSError), _listing(parent) as entries:
             for entry in entries:
-                if entry.name[-3:].lower() == ".md":
+                if (name := entry.name).endswith((".md", ".MD", ".Md")):
                     facts = entry.stat(follow_symlinks=False)
-                    stamps[entry.path] = (facts.st_mtime_ns, facts.st_ctime_ns, facts.st_size)
-                elif entry.name[0] != "." and entry.is_dir(follow_symlinks=False):
-                    pending.append(entry.path)
+                    stamps[parent + name] = (facts.st_mtime_ns, facts.st_ctime_ns, facts.st_size)
+                elif name[0] != "." and entry.is_dir(follow_symlinks=False):
+                    pending.append(parent + name)
     return stamps
+
+
+@contextmanager
+def _listing(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Through a descriptor where there are any, so that no `stat` walks the whole path again."""
+    with ExitStack() as stack:
+        place: int | str = folder
+        if os.scandir in os.supports_fd:
+            stack.callback(os.close, place := os.open(folder, os.O_RDONLY | os.O_DIRECTORY))
+        yield stack.enter_context(os.scandir(place))
 
 
 def stamps_of(files: Iterable[str]) -> Stamps:
