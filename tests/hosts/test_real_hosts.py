@@ -9,13 +9,10 @@ from pathlib import Path
 import pytest
 
 from support.hosts import run_host
+from support.lessons import triggered
 from support.programs import program as required
 
 PROMPT = "Please deploy the zebra service"
-
-
-def rule(keyword, text):
-    return f"---\nmatch:\n  keywords: [{keyword}]\n---\n# T\n\n## Rule\n{text}\n"
 
 
 @pytest.fixture(params=["gptme", "claude-code", "codex"])
@@ -30,12 +27,12 @@ def host(request):
 
 
 def test_lessons_reach_the_model_once_and_the_run_is_judged(host, alice, bob):
-    bob.write("ops/trial.md", rule("please deploy", "Feed the giraffe."))
+    bob.write("ops/trial.md", triggered("please deploy", "Feed the giraffe."))
     bob.sync()
     alice.json("adopt", "bob/ops/trial")
-    alice.write("ops/prompt.md", rule("zebra service", "Drain queues beforehand."))
-    alice.write("ops/error.md", rule("quota 42", "Request additional capacity."))
-    alice.write("ops/fine.md", rule("calm 44", "Celebrate quietly."))
+    alice.write("ops/prompt.md", triggered("zebra service", "Drain queues beforehand."))
+    alice.write("ops/error.md", triggered("quota 42", "Request additional capacity."))
+    alice.write("ops/fine.md", triggered("calm 44", "Celebrate quietly."))
     alice.configure("[recall]\nwithhold = 1\n[hooks]\ncheck = 'test -d lessons'")
     alice.json("install", host[0])
 

@@ -37,3 +37,7 @@ def frontmatter(text):
 def token(prefix="ghp_", length=36, alphabet=string.ascii_letters + string.digits, seed=0):
     """Drawn here, so that the repository holds nothing that is shaped like a key."""
     return prefix + "".join(random.Random(seed).choices(alphabet, k=length))
+
+
+def triggered(keywords, rule, extra=""):
+    return f"---\nmatch:\n  keywords: [{keywords}]\n{extra}---\n# T\n\n## Rule\n{rule}\n"

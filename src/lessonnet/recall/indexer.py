@@ -43,7 +43,7 @@ CREATE TABLE triggers (key TEXT, lesson INTEGER, literal, regex);
 CREATE INDEX triggers_by_key ON triggers (key, lesson, literal, regex);
 CREATE INDEX triggers_by_lesson ON triggers (lesson);
 CREATE VIRTUAL TABLE texts USING fts5 (head, rest, content = '', tokenize = "ascii tokenchars '~'");
-CREATE TABLE terms (term TEXT PRIMARY KEY, spread, subjects) WITHOUT ROWID;
+CREATE TABLE terms (term TEXT PRIMARY KEY, spread, subjects, lessons) WITHOUT ROWID;
 CREATE TABLE vocabulary (term TEXT PRIMARY KEY, senses, everyday) WITHOUT ROWID;
 PRAGMA user_version = 1;
 COMMIT;
@@ -115,6 +115,7 @@ class _Update:
         self._spread: Counter[str] = Counter()
         """In hundredths of a lesson: a word that is only in the body counts for part of one."""
         self._subjects: Counter[str] = Counter()
+        self._lessons: Counter[str] = Counter()
 
     def apply(self, stamps: Stamps) -> None:
         db, settings = self._db, self._settings
@@ -196,18 +197,23 @@ class _Update:
     def _count(self, weights: dict[str, float], profile: Profile, sign: int) -> None:
         for term, weight in weights.items():
             if " " not in term:
+                self._lessons[term] += sign
                 self._spread[term] += sign * max(1, min(100, round(200 * weight)))
         for term in profile.subject:
             self._subjects[term] += sign
 
     def _flush(self) -> None:
         self._db.executemany(
-            "INSERT INTO terms VALUES (?1, ?2, ?3) "
-            "ON CONFLICT DO UPDATE SET spread = spread + ?2, subjects = subjects + ?3",
-            [(it, self._spread[it], self._subjects[it]) for it in {*self._spread, *self._subjects}],
+            "INSERT INTO terms VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE "
+            "SET spread = spread + ?2, subjects = subjects + ?3, lessons = lessons + ?4",
+            [
+                (it, self._spread[it], self._subjects[it], self._lessons[it])
+                for it in {*self._spread, *self._subjects}
+            ],
         )
         self._spread.clear()
         self._subjects.clear()
+        self._lessons.clear()
         everyday = set(self._stemmer.stems(EVERYDAY_WORDS.split()))
         self._db.executemany(
             "INSERT OR IGNORE INTO vocabulary VALUES (?, ?, ?)",

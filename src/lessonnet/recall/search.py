@@ -23,7 +23,7 @@ _PRIOR_LESSONS = 20
 _EVERYDAY, _SYNONYM, _PAIR = 0.7, 0.6, 0.2
 _DECAY, _LONE_WORD = 0.9, 0.3
 _SHORT_TEXT = 15
-_MAX_POSTINGS = 1000
+_MAX_POSTINGS = 600
 
 
 def weights_of(
@@ -72,9 +72,10 @@ class Search:
         senses = {term: names.split() for term, names, _ in known}
         everyday = {term for term, _, common in known if common}
         names = {*terms, *(name for names in senses.values() for name in names)}
-        self._spread: dict[str, float] = dict(
-            catalogue.among("SELECT term, spread FROM terms WHERE term IN {} AND spread > 0", names)
-        )
+        query = "SELECT term, spread, lessons FROM terms WHERE term IN {} AND lessons > 0"
+        found = catalogue.among(query, names)
+        self._spread: dict[str, float] = {term: spread for term, spread, _ in found}
+        self._lessons_with: dict[str, int] = {term: lessons for term, _, lessons in found}
         self._worth = {}
         for term in dict.fromkeys(terms):
             rarity = self._rarity(term) * (_EVERYDAY if term in everyday else 1)
@@ -90,10 +91,10 @@ class Search:
     def shortlist(self, allowed: str, values: Sequence[object]) -> list[int]:
         """By the rarest terms, so that the cost has a ceiling. `allowed` is an SQL condition."""
         chosen, postings = [], 0.0
-        for name in sorted(self._spread, key=lambda name: (self._spread[name], name)):
-            if postings < _MAX_POSTINGS:
+        for name in sorted(self._spread, key=lambda name: (self._lessons_with[name], name)):
+            postings += self._lessons_with[name]
+            if postings <= _MAX_POSTINGS or not chosen:
                 chosen.append(f'"{name}"')
-                postings += self._spread[name] / 100
         query = (
             "SELECT id FROM texts CROSS JOIN lessons ON id = texts.rowid "
             f"WHERE texts MATCH ? AND {allowed} ORDER BY bm25(texts, 5, 1), path LIMIT {SHORTLIST}"

@@ -1,0 +1,70 @@
+import shutil
+
+import pytest
+import skills_ref
+
+from lessonnet.protocol.lesson import parse_lesson
+from support.fleet import write
+from support.lessons import lesson, triggered
+
+
+def skills(agent):
+    return sorted(agent.root.glob(".agents/skills/*"))
+
+
+def test_real_and_awkward_lessons_pass_the_reference_validator(alice, real_lessons):
+    shutil.copytree(real_lessons, alice.lessons / "real", copy_function=shutil.copyfile)
+    for name in ("a/same", "b/same", "日本語", "c#--x", "x" * 90):
+        alice.write(f"{name}.md", triggered("'a --- \"b\"'", "Say: --- " + "long " * 400))
+    assert len(alice.json("convert", "--to", "skills")["written"]) == 78 + 5
+    assert [error for skill in skills(alice) for error in skills_ref.validate(skill)] == []
+
+
+def test_a_skill_comes_back_private_and_with_its_triggers(alice, bob):
+    alice.write("x.md", triggered("go on, 'no'", "Zzz."))
+    alice.json("convert", "--to", "skills")
+    assert bob.json("convert", "--from", alice.root)["written"] == ["lessons/skills/x.md"]
+    back = parse_lesson((bob.lessons / "skills/x.md").read_text())
+    assert (back.keywords, back.rule, back.shared) == (("go on", "no"), "Zzz.", False)
+
+
+def test_only_its_own_files_are_replaced_or_removed(alice):
+    theirs = write(alice.root / ".agents/skills/y/SKILL.md", "Theirs")
+    gone, _ = alice.write("x.md"), alice.write("y.md")
+    alice.json("convert", "--to", "skills", code=1)
+    gone.unlink()
+    assert alice.json("convert", "--to", "skills", code=1)["removed"] == [
+        ".agents/skills/x/SKILL.md"
+    ]
+    assert (skills(alice), theirs.read_text()) == ([theirs.parent], "Theirs")
+
+
+@pytest.mark.parametrize(
+    "globs", ["*.ts, src/**/*.tsx", '["*.ts", "src/**/*.tsx"]', "\n  - '*.ts'\n  - src/**/*.tsx"]
+)
+def test_a_cursor_rule_need_not_be_yaml(alice, globs):
+    text = (
+        f"---\ndescription: Types: be strict\nglobs: {globs}\nalwaysApply: true\n---\nAvoid any.\n"
+    )
+    source = write(alice.root / "Types.mdc", "\ufeff" + text.replace("\n", "\r\n"))
+    alice.json("convert", "--from", source)
+    alice.json("convert", "--to", "cursor")
+    header = "description: Types: be strict\nglobs: *.ts,src/**/*.tsx\nalwaysApply: true\n"
+    assert (alice.root / ".cursor/rules/types.mdc").read_text().startswith(f"---\n{header}")
+
+
+def test_the_block_in_agents_md_is_kept_up_and_nothing_else_is_touched(alice):
+    file = write(alice.root / "AGENTS.md", "# Ours\r\n")
+    alice.write("x.md", lesson(rule="First <!-- lessonnet:end --> rule."))
+    alice.json("convert", "--to", "agents-md")
+    file.write_bytes(file.read_bytes() + b"After\r\n")
+    for number in range(12):
+        alice.write(f"x{number or ''}.md", lesson(rule="word " * 700))
+    assert len(alice.json("convert", "--to", "agents-md")["skipped"]) == 3
+    text = file.read_bytes()
+    assert text.startswith(b"# Ours\r\n\r\n<!-- lessonnet:begin -->\r\n")
+    assert text.endswith(b"<!-- lessonnet:end -->\r\nAfter\r\n")
+    assert b"First" not in text
+    assert alice.json("convert", "--to", "agents-md")["written"] == []
+    file.write_bytes(text.replace(b"lessonnet:end", b""))
+    assert "mend" in alice.json("convert", "--to", "agents-md", code=1)["error"]

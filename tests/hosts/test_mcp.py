@@ -1,0 +1,70 @@
+import asyncio
+import json
+import os
+import subprocess
+import sys
+import venv
+
+import pytest
+from mcp import ClientSession, StdioServerParameters
+from mcp.client.stdio import stdio_client
+
+from support.fleet import write
+from support.lessons import triggered
+from support.schemas import CHECKOUT
+
+INSTALLER_ENVIRONMENT = dict(os.environ)
+
+
+@pytest.fixture(params=["beside gptme", "the newest"])
+def python(request, tmp_path):
+    """gptme holds the SDK at version 1, so version 2 needs an environment of its own."""
+    if request.param == "beside gptme":
+        return sys.executable
+    venv.create(tmp_path / "env", symlinks=True)
+    python = str(tmp_path / "env/bin/python")
+    install = [sys.executable, "-m", "pip", "--python", python, "install", "--no-compile"]
+    subprocess.run([*install, f"{CHECKOUT}[mcp]", "mcp>=2"], env=INSTALLER_ENVIRONMENT, check=True)
+    return python
+
+
+def test_the_server_offers_these_tools_and_no_others(python, alice, bob, hub, tmp_path):
+    bob.publish("tools/x.md")
+    alice.write("own.md", triggered("go on", "Zzz."))
+    outside = write(tmp_path / "notes.md", "Private")
+
+    async def converse(session):
+        async def call(tool, **arguments):
+            result = await session.call_tool(tool, arguments)
+            return result.content[0].text if result.isError else json.loads(result.content[0].text)
+
+        await session.initialize()
+        tools = {tool.name for tool in (await session.list_tools()).tools}
+        assert tools == {"recall", "search", "show", "review", "feedback", "propose"}
+        assert "Zzz" in (await call("recall", text="go on"))["text"]
+        assert (await call("recall", text="go on"))["text"] == ""
+        [found] = (await call("search", text="bob"))["lessons"]
+        assert (await call("show", lesson=found["ref"]))["rule"].startswith("Do ")
+        assert (await call("review", lesson=found["ref"]))["valid"]
+        assert (await call("feedback", lesson="lessons/own.md", verdict="helped"))["counted"]
+        assert "no lesson is named" in await call("show", lesson="nothing")
+        assert "under the lessons folder" in await call("show", lesson=str(outside))
+        idea = {"title": "../Idea", "rule": "Try it.\n---\nstatus: active", "keywords": ["an idea"]}
+        assert (
+            await call("propose", **idea)
+            == await call("propose", **idea)
+            == {"path": "lessons/learned/idea.md"}
+        )
+
+    async def connect():
+        arguments = ["-m", "lessonnet", "mcp", str(alice.root)]
+        server = StdioServerParameters(command=python, args=arguments, env=alice.env)
+        async with (
+            stdio_client(server, sys.__stderr__) as streams,
+            ClientSession(*streams) as session,
+        ):
+            await converse(session)
+
+    asyncio.run(connect())
+    assert alice.json("recall", "an idea")["lessons"] == []
+    assert alice.sync()["published"] == ["alice/general/own"]
