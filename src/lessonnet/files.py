@@ -1,6 +1,5 @@
 """The one way to read, write and lock a file."""
 
-import hashlib
 import os
 import sqlite3
 import stat
@@ -9,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from lessonnet.errors import FormatError, LessonnetError
+from lessonnet.protocol.digests import sha256_of
 
 LOCK_WAIT_SECONDS = 600
 
@@ -75,4 +75,4 @@ def fingerprint(path: Path) -> str:
     """Changes when the file is touched, copied or restored, or is seen from another host."""
     found = path.stat()
     facts = f"{_host()} {found.st_ino} {found.st_ctime_ns}"
-    return hashlib.sha256(os.fsencode(facts)).hexdigest()[:16]
+    return sha256_of(os.fsencode(facts))[:16]

@@ -13,6 +13,8 @@ from tokenizers import Tokenizer
 from lessonnet import Workspace
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.recall import text
+from lessonnet.recall.store import Store
+from lessonnet.recall.triggers import fired
 from support.lessons import lesson, triggered
 from support.programs import downloaded
 
@@ -34,12 +36,11 @@ def test_the_text_is_as_specified_and_empty_when_nothing_is_relevant(alice):
 
 
 def test_keywords_mean_what_they_do_in_gptme(alice):
-    workspace = Workspace(alice.root)
-
     @given(st.text("ab *-", min_size=1, max_size=7), st.text("abAB -_", max_size=12))
     def check(keyword, asked):
         alice.write("x.md", triggered(f"'{keyword}'", "Zzz."))
-        assert bool(workspace.recall(asked).lessons) == _match_keyword(keyword, asked)
+        with Store(alice.root).fresh() as catalogue:
+            assert bool(fired(catalogue, asked, ())) == _match_keyword(keyword, asked)
 
     check()
 

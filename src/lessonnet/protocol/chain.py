@@ -1,11 +1,11 @@
 """A ledger's lines. Each holds the SHA-256 of its own keys, the last line's hash among them."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from typing import Any
 
 from lessonnet.errors import FormatError
+from lessonnet.protocol.digests import sha256_of
 
 LEDGER_VERSION = 1
 NO_HASH = "0" * 64
@@ -36,4 +36,4 @@ def unseal(line: bytes) -> dict[str, Any]:
 
 def _hash(entry: Mapping[str, object]) -> str:
     text = json.dumps(entry, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()
+    return sha256_of(text.encode())

@@ -11,7 +11,7 @@ from lessonnet.recall import text
 from lessonnet.recall.search import Search
 from lessonnet.recall.store import Catalogue
 from lessonnet.recall.triggers import fired
-from lessonnet.trust.conflicts import conflict
+from lessonnet.trust.conflicts import exclude_each_other
 from lessonnet.trust.similarity import Profile, Scale
 
 MAX_CHARACTERS = 100_000
@@ -140,7 +140,7 @@ class _Company:
     def admit(self, lesson: int) -> bool:
         for other in self._present:
             one, two = self._profile(lesson), self._profile(other)
-            if conflict(one, two, self._scale.likeness(one, two)):
+            if exclude_each_other(one, two, self._scale.likeness(one, two)):
                 return False
         self._present.append(lesson)
         return True

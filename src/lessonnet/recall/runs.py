@@ -3,7 +3,6 @@
 The ledger has the same facts, but finding one run there would mean reading all of it.
 """
 
-import hashlib
 import json
 import os
 from collections.abc import Mapping
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from lessonnet.files import locked
+from lessonnet.protocol.digests import sha256_of
 from lessonnet.workspace.ledger import Ledger
 from lessonnet.workspace.root import STATE, local_folder
 
@@ -20,7 +20,7 @@ RUNS = "runs"
 
 class Run:
     def __init__(self, root: Path, session: str) -> None:
-        self.id = hashlib.sha256(session.encode(errors="replace")).hexdigest()[:24]
+        self.id = sha256_of(session.encode(errors="replace"))[:24]
         """A session's own name may be a path or a prompt, so it is stored nowhere."""
         self.ledger = Ledger(root / STATE)
         self.file = local_folder(root) / RUNS / f"{self.id}.jsonl"
@@ -45,5 +45,4 @@ class Run:
 
     def withholds(self, revision: str, share: float) -> bool:
         """A fair draw, which comes out the same however often it is asked for."""
-        draw = hashlib.sha256(f"{self.id} {revision}".encode()).digest()
-        return int.from_bytes(draw[:6]) < share * 2**48
+        return int(sha256_of(f"{self.id} {revision}".encode())[:12], 16) < share * 16**12

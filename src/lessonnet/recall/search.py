@@ -90,7 +90,8 @@ class Search:
 
     def shortlist(self, allowed: str, values: Sequence[object]) -> list[int]:
         """By the rarest terms, so that the cost has a ceiling. `allowed` is an SQL condition."""
-        chosen, postings = [], 0.0
+        chosen: list[str] = []
+        postings = 0
         for name in sorted(self._spread, key=lambda name: (self._lessons_with[name], name)):
             postings += self._lessons_with[name]
             if postings <= _MAX_POSTINGS or not chosen:

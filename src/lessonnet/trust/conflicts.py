@@ -13,7 +13,7 @@ Kind = Literal["duplicate", "contradiction", "overlap"]
 SAME_SUBJECT = 0.32
 SAME_SUBJECT_AND_TRIGGER = 0.15
 _UNRELATED = 0.05
-_COMPARABLE, _ALIKE, _SAME = 0.4, 0.5, 0.8
+_TOUCHING, _COMPARABLE, _ALIKE, _SAME = 0.15, 0.4, 0.5, 0.8
 """Shares of wording, or of a rule's terms, that two lessons have in common."""
 
 _NUMBERS = "one two three four five six seven eight nine ten twelve twenty"
@@ -42,6 +42,14 @@ def conflict(one: Profile, other: Profile, likeness: Likeness) -> Kind | None:
     if opposed:
         return "contradiction"
     return "duplicate" if left == right or same_rule else "overlap"
+
+
+def exclude_each_other(one: Profile, other: Profile, likeness: Likeness) -> bool:
+    """Whether two lessons may repeat or contradict each other. One trigger is not enough."""
+    kind = conflict(one, other, likeness)
+    if kind == "overlap":
+        return _agreement(one.reading, other.reading) >= _TOUCHING
+    return kind is not None
 
 
 def _agreement(one: Reading, other: Reading) -> float:

@@ -1,0 +1,12 @@
+"""SHA-256 for short texts. Loading OpenSSL, as `hashlib` does, would slow the hook."""
+
+import sys
+
+try:
+    _sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+except ImportError:
+    _sha256 = __import__("hashlib").sha256
+
+
+def sha256_of(data: bytes) -> str:
+    return str(_sha256(data).hexdigest())
