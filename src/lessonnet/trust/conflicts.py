@@ -47,9 +47,12 @@ def conflict(one: Profile, other: Profile, likeness: Likeness) -> Kind | None:
 def exclude_each_other(one: Profile, other: Profile, likeness: Likeness) -> bool:
     """Whether two lessons may repeat or contradict each other. One trigger is not enough."""
     kind = conflict(one, other, likeness)
-    if kind == "overlap":
-        return _agreement(one.reading, other.reading) >= _TOUCHING
-    return kind is not None
+    if kind in ("contradiction", "duplicate"):
+        return True
+    touch = _agreement(one.reading, other.reading) >= _TOUCHING or bool(
+        one.reading.senses & other.reading.senses
+    )
+    return touch and (kind is not None or bool(one.triggers & other.triggers))
 
 
 def _agreement(one: Reading, other: Reading) -> float:

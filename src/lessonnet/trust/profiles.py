@@ -47,4 +47,5 @@ def _reading(rule: str) -> Reading:
         first, *negated = _NEGATION.split(clause, maxsplit=1)
         asked.update(terms(first))
         forbidden.update(terms(" ".join(negated)))
-    return Reading(frozenset(words(rule)), frozenset(asked), frozenset(forbidden))
+    meanings = {sense for term in asked | forbidden for sense in senses(term)}
+    return Reading(*map(frozenset, (words(rule), asked, forbidden, meanings)))

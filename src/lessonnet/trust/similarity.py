@@ -19,6 +19,7 @@ class Reading(NamedTuple):
     asked: frozenset[str]
     forbidden: frozenset[str]
     """The terms between a negation and the end of its clause."""
+    senses: frozenset[str]
 
 
 class Profile:
