@@ -10,6 +10,9 @@ from lessonnet.errors import LessonnetError, UnknownLessonError, UnreachableErro
 
 if TYPE_CHECKING:
     from lessonnet.api import Workspace
+    from lessonnet.api.learning import Learned
+    from lessonnet.learn.loop import Cycle
+    from lessonnet.trust.guard import Proof
     from lessonnet.api.recalling import Recall
     from lessonnet.recall.outcome import Outcome
     from lessonnet.recall.prune import PruneResult
@@ -25,15 +28,18 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AdoptResult",
+    "Cycle",
     "Details",
     "Dropped",
     "ExportResult",
     "Feedback",
     "Forked",
+    "Learned",
     "LedgerCheck",
     "LessonnetError",
     "Listing",
     "Outcome",
+    "Proof",
     "PruneResult",
     "Recall",
     "Review",
@@ -49,7 +55,7 @@ __all__ = [
 _HOMES = (
     *("api", "workspace.adopt", "workspace.audit", "workspace.catalog", "workspace.export"),
     *("workspace.local", "workspace.review", "workspace.status", "workspace.sync"),
-    *("workspace.update", "api.recalling"),
+    *("workspace.update", "api.recalling", "api.learning", "learn.loop"),
 )
 
 if not TYPE_CHECKING:

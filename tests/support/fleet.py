@@ -113,6 +113,8 @@ class Agent:
             command = "review" if "--review" in arguments else "adopt"
         elif command in ("network", "bootcamp", "fleet"):
             command = f"{command}-{arguments[0]}"
+        elif "--score" in arguments:
+            command = "score"
         elif "--list" in arguments:
             command = "list"
         validator("output", "error" if "error" in result else command).validate(result)

@@ -1,12 +1,13 @@
 """The Python API: a workspace, with a method for each command."""
 
+from lessonnet.api.learning import Learning
 from lessonnet.api.adopting import Adopting
 from lessonnet.api.browsing import Browsing
 from lessonnet.api.recalling import Recalling
 from lessonnet.api.sharing import Sharing
 
 
-class Workspace(Sharing, Browsing, Adopting, Recalling):
+class Workspace(Sharing, Browsing, Adopting, Recalling, Learning):
     """One agent's lessons and its networks.
 
     `lessonnet.toml` is looked for from `path` upward, and the other arguments override it.

@@ -28,14 +28,19 @@ _R = TypeVar("_R")
 class Adopting(Base):
     @operation
     def review(
-        self, *lessons: StrPath, everything: bool = False, source: StrPath | None = None
+        self, *lessons: StrPath, everything: bool = False, source: StrPath | None = None, judge: bool = False
     ) -> list[Review]:
         """Judge the named lessons, `everything` by other agents, or a `source` folder's."""
 
         def review(holdings: Holdings, found: _Batch) -> list[Review]:
             return Reviewer(holdings).review(found)
 
-        return self._with_candidates(review, lessons, everything, source, dry_run=True)
+        reviews = self._with_candidates(review, lessons, everything, source, dry_run=True)
+        if not judge:
+            return reviews
+        from lessonnet.learn.judge import judged
+
+        return judged(reviews, self._default.settings, self._warn)
 
     @operation
     def adopt(

@@ -58,7 +58,14 @@ class Link:
             self.network.read() if fetch else self.network.cached() as index,
             holding(self.settings, index, dry_run=dry_run) as holdings,
         ):
-            yield holdings
+            yield self.gated(holdings)
+
+    def gated(self, holdings: Holdings) -> Holdings:
+        if "bench" in self.settings.prove:
+            from lessonnet.learn.prove import Gate
+
+            holdings.gate = Gate(holdings)
+        return holdings
 
     def tend(self, work: Callable[[Holdings], _T], *, dry_run: bool, fetch: bool = False) -> _T:
         def with_holdings(link: Link) -> _T:

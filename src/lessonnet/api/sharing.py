@@ -71,7 +71,7 @@ class Sharing(Base):
                     network.repin()
                 network.fetch()
                 with network.cached() as index, holding(settings, index, dry_run=dry_run) as held:
-                    received = receive(held) if pull else Received()
+                    received = receive(link.gated(held)) if pull else Received()
                 if link in writable:
                     refs = {
                         Ref(f"{settings.agent}/{name}")

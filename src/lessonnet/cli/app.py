@@ -9,6 +9,7 @@ COMMANDS = (
     *("list", "search", "show", "review", "adopt"),
     *("feedback", "update", "drop", "fork", "ledger"),
     *("recall", "outcome", "prune"),
+    *("learn", "accept", "prove", "loop"),
     *("install", "uninstall", "doctor", "hook", "mcp", "convert"),
     *("network", "validate", "report", "site"),
     *("export", "import", "completion"),

@@ -101,6 +101,7 @@ def _review(review: Review) -> None:
     for conflict in review.conflicts:
         _facts("conflict", [str(conflict)])
         side_by_side(("This rule:", "That rule:"), (conflict.rule, conflict.local_rule), indent=4)
+        _facts("model", [conflict.judged or ""])
         _facts("both on", [", ".join(conflict.shared_triggers)])
     _facts("nearest", review.nearest)
     _facts("warning", review.warnings)

@@ -90,7 +90,7 @@ def _query(log: Sequence[Message]) -> Query:
     """What has happened since the model last spoke. Output counts only if its command failed."""
     last = max((at for at, it in enumerate(log) if it.role == "assistant"), default=None)
     news = log if last is None else log[last + 1 :]
-    asked = [it.content for it in news if it.role == "user"]
+    asked = [it.content for it in news if it.role == "user" and not it.content.startswith("<system>")]
     if last is None:
         return Query("\n".join(asked))
     asked += (it.content for it in news if it.role == "system" and _FAILED.search(it.content))

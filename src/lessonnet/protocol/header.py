@@ -19,7 +19,7 @@ from lessonnet.errors import FormatError
 MAX_DEPTH = 20
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value] | None"
-Writable: TypeAlias = str | list[str] | Mapping[str, object]
+Writable: TypeAlias = str | float | list[str] | Mapping[str, object]
 Position: TypeAlias = tuple[int, int]  # line and column, from zero
 
 _KEYS_IN_ANY_CASE = frozenset(

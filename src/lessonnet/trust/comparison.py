@@ -21,6 +21,8 @@ class Conflict:
     local_rule: str
     shared_triggers: list[str]
     similarity: float
+    judged: str | None = None
+    """A model's opinion, where one was asked."""
 
     def __str__(self) -> str:
         verb = {

@@ -1,5 +1,7 @@
 """Reading a ledger file back, and finding what was done to it."""
 
+from contextlib import suppress
+from functools import partial
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -62,6 +64,18 @@ def read_entries(ledger: Ledger, replica: str, cursor: Cursor) -> Iterator[dict[
                     cursor.fault(cursor.line, "an entry before this one was removed or replaced")
                 cursor.seq, cursor.head, explained = entry["seq"], entry["hash"], False
                 yield entry
+
+
+def entries_of(ledger: Ledger, kind: str) -> list[dict[str, Any]]:
+    """The sound entries of one kind, oldest first. Other lines are not parsed."""
+    mark, found = f'"kind":"{kind}"'.encode(), []
+    for path in sorted(ledger.folder.glob("*.jsonl")):
+        with path.open("rb") as file:
+            for line in iter(partial(file.readline, MAX_LINE_BYTES), b""):
+                if mark in line and line.endswith(b"\n"):
+                    with suppress(FormatError):
+                        found.append(_sound(line, path.stem, Cursor()))
+    return sorted((it for it in found if it["kind"] == kind), key=lambda it: it["time"])
 
 
 def end_fault(ledger: Ledger, replica: str, cursor: Cursor) -> str | None:

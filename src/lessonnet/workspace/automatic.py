@@ -102,6 +102,8 @@ class _Run:
         """Returns what went wrong, if anything did."""
         met, _ = self._policy.thresholds(entry.confidence, entry.adopters)
         reasons = [*met, ALL_CLEAR]
+        if against := self._holdings.gate(candidate):
+            return against
         try:
             if copy := self._holdings.copies.get(entry.ref):
                 merge_revision(self._holdings, copy, candidate, reasons, automatic=True)

@@ -1,5 +1,6 @@
 """Drafts: lessons that are neither recalled nor shared until they are accepted or proven."""
 
+from lessonnet.workspace.survey import read_text
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -9,7 +10,7 @@ import yaml
 
 from lessonnet.errors import FormatError
 from lessonnet.files import write_atomically
-from lessonnet.protocol.lesson import Lesson, parse_lesson
+from lessonnet.protocol.lesson import ACTIVE, Lesson, parse_lesson
 from lessonnet.protocol.names import normalise
 from lessonnet.trust.hidden import find_hidden
 from lessonnet.trust.secrets import find_secrets, redact
@@ -70,3 +71,21 @@ def propose(
         same = (it for it in folder.glob("*.md") if it.read_bytes() == lesson.text.encode())
         write_atomically(path := next(same, None) or free_path(folder, lesson.title), lesson.text)
     return settings.relative(path)
+
+
+def accepted(lesson: Lesson) -> Lesson:
+    """A draft as an active lesson. Its pointers stay behind, and its confidence is now earned."""
+    if lesson.status != DRAFT:
+        return lesson
+    document = lesson.document.with_key("status", ACTIVE)
+    if isinstance(learned := document.header.data.get("learned"), dict):
+        kept = {key: value for key, value in learned.items() if key != "sources"}
+        document = document.without("confidence").with_key("learned", kept or {"source": "unknown"})
+    return parse_lesson(document.text)
+
+
+def accept(file: Path) -> None:
+    if (lesson := parse_lesson(read_text(file))).status not in (DRAFT, ACTIVE):
+        raise FormatError(f"its status is {lesson.status}, so it is no draft")
+    if not lesson.active:
+        write_atomically(file, accepted(lesson).text)

@@ -4,9 +4,10 @@ The files are the truth. A change writes the file first and the ledger after, an
 enters whatever a crash, a person or git did to the files behind the ledger's back.
 """
 
+from lessonnet.workspace.candidates import Candidate
 import hashlib
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -41,6 +42,8 @@ class Holdings:
         self.dry_run = dry_run
         self.tally = Tally(settings, save=not dry_run)
         self.stances = Stances(self.tally, index, settings.member)
+        self.gate: Callable[[Candidate], list[str]] = lambda candidate: []
+        """What a benchmark has against a lesson that the policy is about to take."""
         self.copies: dict[Ref, Copy] = {}
         self.broken: dict[Ref, FormatError] = {}
         self._events: list[dict[str, object]] = []

@@ -59,6 +59,8 @@ def start_probations(holdings: Holdings) -> list[str]:
         # One at a time, so that each is compared with those that were just taken.
         [review] = reviewer.review([candidate])
         against = concerns(review, ()) if review.valid else review.reasons
+        if not against and holdings.gate(candidate):
+            continue
         try:
             if not against:
                 install(holdings, candidate, [ON_PROBATION], by="probation")

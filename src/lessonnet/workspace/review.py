@@ -86,6 +86,7 @@ class Reviewer:
             "this agent dropped it": ref in self._dropped and not (copy and copy.lesson.active),
             "its copy is missing from this workspace": not copy and ref in self._held,
             "this agent's trial shows harm": trial_harm(holdings.tally.vote_on(ref, revision)),
+            "the benchmark rejected it": holdings.tally.proof(revision) not in (None, "kept"),
             "its copy was disabled by hand": copy is not None
             and not (copy.lesson.active or copy.disabled_by),
         }

@@ -26,6 +26,8 @@ DEFAULT_AGENT = "agent"
 """What the export command of protocol 1.0 calls an agent that has no name."""
 
 
+_TABLES = ("recall", "hooks", "prove", "loop", "models")
+
 Publishing = Literal["direct", "branch", "never"]
 
 
@@ -50,6 +52,9 @@ class Settings:
     signing_key: Path | None
     recall: Mapping[str, Any]
     hooks: Mapping[str, Any]
+    prove: Mapping[str, Any]
+    loop: Mapping[str, Any]
+    models: Mapping[str, Any]
     guest: bool
     """Whether a flag named another agent than the workspace's, whose copies are not its votes."""
 
@@ -143,8 +148,7 @@ def load_settings(
             share_all=table["share_all"],
             fork=resolve_url(table["fork"], root) if "fork" in table else None,
             signing_key=(key := table.get("signing_key")) and root / os.path.expanduser(key),  # noqa: PTH111
-            recall=stored.get("recall", {}),
-            hooks=stored.get("hooks", {}),
+            **{name: stored.get(name, {}) for name in _TABLES},
             guest=agent is not None and agent != stored.get("agent", agent),
         )
         for name, table in tables.items()
@@ -197,6 +201,9 @@ def parse_settings(data: bytes) -> dict[str, Any]:
         _policy(table.get("policy", {}))
         if "fork" in table and table.get("publish") != "branch":
             raise FormatError('`fork` needs `publish = "branch"` beside it')
+    for name, model in stored.get("models", {}).items():
+        if not ("command" in model) ^ ("url" in model and "model" in model):
+            raise FormatError(f"[models.{name}] needs either `command`, or `url` and `model`")
     if taken := {DEFAULT_NETWORK, NO_NETWORK} & stored.get("networks", {}).keys():
         raise FormatError(f"the name {min(taken)} is reserved; give that network another")
     return stored

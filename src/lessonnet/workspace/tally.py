@@ -1,5 +1,6 @@
 """What the ledger adds up to. The sums are cached, so only new entries are read."""
 
+from lessonnet.trust.evidence import FULL_VOTE
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -39,6 +40,8 @@ class _Sums:
     used: dict[str, str] = field(default_factory=dict)
     confirmed: dict[str, str] = field(default_factory=dict)
     """When each revision last had any result, and last had a good one."""
+    proofs: dict[str, list[str]] = field(default_factory=dict)
+    """The time and the verdict of each revision's last benchmark that ran to its end."""
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -50,7 +53,7 @@ class _Sums:
             Cursor(**stored["cursor"]),
             stored["stamp"],
             votes,
-            *(dict(stored[key]) for key in ("declined", "used", "confirmed")),
+            *(dict(stored[key]) for key in ("declined", "used", "confirmed", "proofs")),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -61,6 +64,8 @@ class _Sums:
         if entry["kind"] == "decline":
             key = decision_key(entry["network"], entry["ref"], entry["revision"])
             self.declined[key + _TRIAL * bool(entry.get("trial"))] = entry["reasons"]
+        elif entry["kind"] == "proof" and entry["verdict"] != "failed":
+            self.proofs[entry["revision"]] = [entry["time"], entry["verdict"]]
         for network, vote in _votes_in(entry):
             at = (entry["agent"], network, vote.ref, vote.revision)
             self.votes[at] = self.votes[at] + vote if at in self.votes else vote
@@ -113,6 +118,10 @@ class Tally:
                 key = vote.ref.agent, vote.revision
                 sums[key] = sums[key] + vote if key in sums else vote
         return self._by_revision.get((ref.agent, revision)) or Vote(ref, revision)
+
+    def proof(self, revision: str) -> str | None:
+        proofs = [sums.proofs[revision] for sums in self._sums.values() if revision in sums.proofs]
+        return max(proofs)[1] if proofs else None
 
     def last_used(self, revision: str) -> str:
         return max((sums.used.get(revision, "") for sums in self._sums.values()), default="")
@@ -182,8 +191,11 @@ def _votes_in(entry: dict[str, Any]) -> Iterator[tuple[str, Vote]]:
         notes = (Note(entry["verdict"], entry["reason"]),) if entry["reason"] else ()
         vote = Vote(Ref(entry["ref"]), entry["revision"], notes=notes)
         yield entry["network"], replace(vote, helped=int(helped), harmed=int(not helped))
+    elif kind == "proof" and entry["counted"]:
+        counts: dict[str, Any] = {"helped" if entry["verdict"] == "kept" else "harmed": FULL_VOTE}
+        yield entry["network"], Vote(Ref(entry["ref"]), entry["revision"], **counts)
     elif kind == "outcome":
         for arm in ("shown", "withheld"):
-            counts: dict[str, Any] = {arm: 1, f"{arm}_successes": int(entry["success"])}
+            counts = {arm: 1, f"{arm}_successes": int(entry["success"])}
             for it in entry[arm]:
                 yield it["network"], Vote(Ref(it["ref"]), it["revision"], **counts)

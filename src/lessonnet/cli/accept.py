@@ -1,0 +1,19 @@
+import click
+
+from lessonnet.cli import options
+from lessonnet.cli.output import print_json, say
+
+
+@click.command("accept", cls=options.Command)
+@click.argument("drafts", metavar="LESSON...", nargs=-1, required=True)
+@options.agent
+@options.lessons
+@options.as_json
+def command(drafts: tuple[str, ...], as_json: bool) -> None:
+    """Make drafts active, without a benchmark."""
+    paths = options.workspace().accept(*drafts)
+    if as_json:
+        print_json({"accepted": paths})
+    else:
+        for path in paths:
+            say(f"{path} is active. The next sync publishes it.")

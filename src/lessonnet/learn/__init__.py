@@ -1,0 +1,1 @@
+"""Sources, distilling, the guard and the loop. What is learned is text, in a reviewable diff."""
