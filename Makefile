@@ -27,6 +27,7 @@ bench: setup
 	$(BIN)/python benchmarks/site_size.py
 	$(BIN)/python benchmarks/hook.py
 	$(BIN)/python benchmarks/trials.py
+	$(BIN)/python benchmarks/guard.py
 	if [ -n "$$LESSONNET_TEST_DATA" ]; then $(BIN)/python benchmarks/conflicts.py; fi
 	if [ -n "$$LESSONNET_TEST_DATA" ]; then $(BIN)/python benchmarks/relevance.py; fi
 

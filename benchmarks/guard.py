@@ -16,7 +16,10 @@ def is_kept(fixes: int, breaks: int, draw: random.Random) -> bool:
 
     def runs(truth: list[bool]) -> list[guard.Scores]:
         return [
-            {(str(case), guard.SCORE): float(passes != (draw.random() < NOISE)) for case, passes in enumerate(truth)}
+            {
+                (str(case), guard.SCORE): float(passes != (draw.random() < NOISE))
+                for case, passes in enumerate(truth)
+            }
             for _ in range(guard.REPEATS)
         ]
 
@@ -25,7 +28,10 @@ def is_kept(fixes: int, breaks: int, draw: random.Random) -> bool:
 
 def shares_kept(lessons: int) -> dict[str, float]:
     draw = random.Random(0)
-    return {kind: sum(is_kept(*it, draw) for _ in range(lessons)) / lessons for kind, it in KINDS.items()}
+    return {
+        kind: sum(is_kept(*it, draw) for _ in range(lessons)) / lessons
+        for kind, it in KINDS.items()
+    }
 
 
 if __name__ == "__main__":

@@ -11,11 +11,11 @@ from lessonnet.errors import LessonnetError, UnknownLessonError, UnreachableErro
 if TYPE_CHECKING:
     from lessonnet.api import Workspace
     from lessonnet.api.learning import Learned
-    from lessonnet.learn.loop import Cycle
-    from lessonnet.trust.guard import Proof
     from lessonnet.api.recalling import Recall
+    from lessonnet.learn.loop import Cycle
     from lessonnet.recall.outcome import Outcome
     from lessonnet.recall.prune import PruneResult
+    from lessonnet.trust.guard import Proof
     from lessonnet.workspace.adopt import AdoptResult
     from lessonnet.workspace.audit import LedgerCheck
     from lessonnet.workspace.catalog import Details, Listing

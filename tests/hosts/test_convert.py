@@ -68,3 +68,12 @@ def test_the_block_in_agents_md_is_kept_up_and_nothing_else_is_touched(alice):
     assert alice.json("convert", "--to", "agents-md")["written"] == []
     file.write_bytes(text.replace(b"lessonnet:end", b""))
     assert "mend" in alice.json("convert", "--to", "agents-md", code=1)["error"]
+
+
+def test_exports_are_not_read_back_nor_removed_by_another_agent_or_a_typo(alice, bob):
+    file = alice.write("x.md")
+    alice.json("convert", "--to", "skills")
+    assert alice.json("convert", "--from", ".")["written"] == []
+    assert bob.json("convert", "--to", "skills", "-o", skills(alice)[0].parent)["removed"] == []
+    file.write_text("---\n[")
+    assert alice.json("convert", "--to", "skills", code=1)["removed"] == []

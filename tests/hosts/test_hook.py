@@ -57,6 +57,8 @@ def test_a_failure_is_logged_and_the_agent_goes_on(alice, stdin):
 def test_a_run_can_start_a_sync(alice, hub):
     alice.write("x.md")
     alice.configure("[hooks]\nsync = true")
+    assert "lessonnet install" in hook(alice, {"hook_event_name": "SessionStart"}).stderr
+    alice.json("install", "claude-code")
     hook(alice, {"hook_event_name": "SessionStart"})
     for _ in range(300):
         if hub.tip:

@@ -4,7 +4,7 @@ import trials
 from lessonnet import Workspace
 from lessonnet.protocol.records import Vote
 from lessonnet.recall.runs import Run
-from lessonnet.trust.lift import lift_of
+from lessonnet.trust.lift import lift_of, pooled
 from support.lessons import triggered
 
 REF = "bob/ops/x"
@@ -127,3 +127,14 @@ def test_lift_is_right_where_the_plain_success_rate_is_wrong():
     assert good.lift.verdict == "helps"
     assert good.lift.low < 0.2 < good.lift.high
     assert sum(trials.simulate(0, 4_000, seed).ever_helpful for seed in range(200)) <= 10
+
+
+def test_agents_that_withhold_at_different_rates_are_not_added_up():
+    strong = Vote("a/b/c", "", None, "", 0, 0, 360, 324, 40, 36)
+    weak = Vote("a/b/c", "", None, "", 0, 0, 100, 40, 100, 40)
+    assert pooled([[strong, weak]] * 3).lift == 0
+
+
+def test_agents_that_share_a_session_name_draw_apart(alice):
+    run = Run(alice.root, "task-1")
+    assert {run.withholds(f"agent-{number}", "r", 0.5) for number in range(20)} == {True, False}

@@ -1,8 +1,8 @@
 """The Python API: a workspace, with a method for each command."""
 
-from lessonnet.api.learning import Learning
 from lessonnet.api.adopting import Adopting
 from lessonnet.api.browsing import Browsing
+from lessonnet.api.learning import Learning
 from lessonnet.api.recalling import Recalling
 from lessonnet.api.sharing import Sharing
 

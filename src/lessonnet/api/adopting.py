@@ -28,7 +28,11 @@ _R = TypeVar("_R")
 class Adopting(Base):
     @operation
     def review(
-        self, *lessons: StrPath, everything: bool = False, source: StrPath | None = None, judge: bool = False
+        self,
+        *lessons: StrPath,
+        everything: bool = False,
+        source: StrPath | None = None,
+        judge: bool = False,
     ) -> list[Review]:
         """Judge the named lessons, `everything` by other agents, or a `source` folder's."""
 

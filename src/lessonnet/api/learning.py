@@ -74,7 +74,7 @@ class Learning(Base):
         return [settings.relative(file) for file in files]
 
     @operation
-    def prove(self, lesson: StrPath, *, force: bool = False, **options: Any) -> "Proof":
+    def prove(self, /, lesson: StrPath, *, force: bool = False, **options: Any) -> "Proof":
         """Run a benchmark with and without a lesson, and accept it if it is a draft that helps.
 
         `options` are the settings under [prove], such as `bench`.
@@ -83,7 +83,10 @@ class Learning(Base):
         from lessonnet.workspace.drafts import DRAFT, accept, accepted
 
         link, subject = self._subject(str(lesson))
-        own = subject.ref.agent == (link.settings.agent or subject.ref.agent) and subject.network == NO_NETWORK
+        own = (
+            subject.ref.agent == (link.settings.agent or subject.ref.agent)
+            and subject.network == NO_NETWORK
+        )
         check_safe(subject, force or (own and not subject.lesson.learned))
         proof = prove(subject, link.settings, options)
         with link.holdings(dry_run=False) as holdings:
@@ -95,7 +98,7 @@ class Learning(Base):
         return proof
 
     @operation
-    def loop(self, **options: Any) -> "Cycle":
+    def loop(self, /, **options: Any) -> "Cycle":
         """One cycle. `options` are the settings under [prove] and [loop]."""
         from lessonnet.learn.loop import Loop
 

@@ -14,6 +14,7 @@ from lessonnet.recall.prune import PruneResult, archive_own, disable_copies, har
 from lessonnet.recall.recall import recall
 from lessonnet.recall.store import Store
 from lessonnet.recall.text import tokens
+from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.tally import Tally
 
 CHECK_TIMEOUT = 600
@@ -75,6 +76,10 @@ class Recalling(Base):
     ) -> Outcome:
         """Record how a run ended. With no `success`, the settings' `check` command decides."""
         settings = self._default.settings
+        if not any(
+            it.exists() for it in (settings.state, settings.lessons, self.root / SETTINGS_FILE)
+        ):
+            raise UsageError("this is no workspace; run it where the run's `recall` was run")
         success = self._check() if success is None else success
         if success is None or self._store.under_test:
             return Outcome(success, recorded=False)
@@ -91,7 +96,8 @@ class Recalling(Base):
         settings = self._default.settings
         with settings.lock():
             Tally(settings, save=True)
-            forget_old_runs(settings)
+            if not dry_run:
+                forget_old_runs(settings)
         lessons = harmful(self._store)
         for link in () if dry_run else self._all:
             link.tend(partial(disable_copies, lessons), dry_run=False)

@@ -13,6 +13,6 @@ def command(host: str) -> None:
     HOST is claude-code or codex. `install` sets this up. It always exits 0.
     """
     if host.lower() in HOOKED_HOSTS:
-        hook.main()
+        hook.main(HOOKED_HOSTS[host.lower()])
     else:  # to these hosts, a usage error's exit code would mean "block the prompt"
         warn(f"there is no hook for {host}; use claude-code or codex")

@@ -18,7 +18,9 @@ from lessonnet.learn.dart import Score
     help="A transcript, a decision graph, a repository, a DART run, or a folder. Repeatable.",
 )
 @options.scope
-@click.option("--truth", type=options.FILE, help="A DART run's truth.json, or an analyst's verdict.")
+@click.option(
+    "--truth", type=options.FILE, help="A DART run's truth.json, or an analyst's verdict."
+)
 @click.option("--score", is_flag=True, help="Only score the DART runs.")
 @options.agent
 @options.lessons_to_make
@@ -34,7 +36,9 @@ def command(
     as_json: bool,
 ) -> None:
     """Write draft lessons from what agents did."""
-    result = options.workspace().learn(*sources, role=role, task_type=task_type, truth=truth, dry_run=dry_run or score)
+    result = options.workspace().learn(
+        *sources, role=role, task_type=task_type, truth=truth, dry_run=dry_run or score
+    )
     for case in result.scores:
         for line in () if as_json and score else _scored(case):
             (complain if as_json else say)(line)
@@ -53,7 +57,13 @@ def command(
 
 
 def _scored(score: Score) -> list[str]:
-    figures = {"recall": score.recall, "precision": score.precision, "hallucination": score.hallucination}
-    shown = (f"{name} {'unknown' if it is None else format(it, '.0%')}" for name, it in figures.items())
+    figures = {
+        "recall": score.recall,
+        "precision": score.precision,
+        "hallucination": score.hallucination,
+    }
+    shown = (
+        f"{name} {'unknown' if it is None else format(it, '.0%')}" for name, it in figures.items()
+    )
     missed = (f"  missed: {it.claim} ({it.tool or 'no tool is named'})" for it in score.missed)
     return [f"{score.case}: {', '.join(shown)}", *missed]

@@ -10,7 +10,9 @@ from lessonnet.cli.output import print_json, say
 @options.benchmark
 @click.option("--editable", multiple=True, metavar="FILE", help="It may edit this too. Repeatable.")
 @click.option("--watch", is_flag=True, help="Stay up, and wake on a timer or a new commit.")
-@click.option("--interval", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="[default: 3600]")
+@click.option(
+    "--interval", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="[default: 3600]"
+)
 @options.as_json
 def command(watch: bool, editable: tuple[str, ...], as_json: bool, **terms: Any) -> None:
     """Try one edit for the worst cases, on a branch of its own."""
@@ -19,7 +21,10 @@ def command(watch: bool, editable: tuple[str, ...], as_json: bool, **terms: Any)
         if as_json:
             print_json(cycle)
             continue
-        say(f"{cycle.result.capitalize()}: {cycle.reason}.", "green" if cycle.result == "kept" else None)
+        say(
+            f"{cycle.result.capitalize()}: {cycle.reason}.",
+            "green" if cycle.result == "kept" else None,
+        )
         if cycle.summary:
             say(f"  {cycle.summary}")
         if cycle.result == "kept":

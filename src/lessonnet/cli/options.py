@@ -97,9 +97,15 @@ def benchmark(function: _F) -> _F:
     for option in (
         click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
         click.option("--jobs", type=click.IntRange(1, 1000), help="Runs at once.  [default: 1]"),
-        click.option("--repeats", type=click.IntRange(3, 1000), help="If it is noisy.  [default: 8]"),
-        click.option("--timeout", type=seconds, metavar="SECONDS", help="For each run.  [default: 1800]"),
-        click.option("--bench", metavar="CMD", help="The benchmark, which prints a JSON line a case."),
+        click.option(
+            "--repeats", type=click.IntRange(3, 1000), help="If it is noisy.  [default: 8]"
+        ),
+        click.option(
+            "--timeout", type=seconds, metavar="SECONDS", help="For each run.  [default: 1800]"
+        ),
+        click.option(
+            "--bench", metavar="CMD", help="The benchmark, which prints a JSON line a case."
+        ),
     ):
         function = option(function)
     return function

@@ -32,6 +32,7 @@ def command(session: str, success: bool, failure: bool, as_json: bool, **facts: 
         print_json(result)
     elif result.recorded:
         arms = f"{count(len(result.shown), 'lesson')} shown and {len(result.withheld)} withheld"
+        arms = arms if result.shown or result.withheld else "no lesson on trial in that session"
         say(f"Recorded a {'success' if result.success else 'failure'}, with {arms}.")
     else:
         say("Nothing new was recorded.")

@@ -28,6 +28,9 @@ def command(name: str, as_json: bool, **terms: Any) -> None:
             table(("case", "metric", "without", "with"), rows)
         if proof.noisy:
             say(f"The benchmark is noisy, so these are means of {proof.repeats} paired repeats.")
-        say(f"{'Kept' if proof.kept else 'Rejected'}: {proof.reason}.", "green" if proof.kept else "red")
+        say(
+            f"{'Kept' if proof.kept else 'Rejected'}: {proof.reason}.",
+            "green" if proof.kept else "red",
+        )
     if not proof.kept:
         sys.exit(1)

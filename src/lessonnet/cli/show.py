@@ -36,6 +36,12 @@ def command(name: str, raw: bool, as_json: bool) -> None:
             "from": _arithmetic(found),
             "adopters": str(found.adoption_count),
             "lift": _plot(found.lift),
+            **({"": "so each voter who ran both arms weighs five"} if found.lift.robust else {}),
+            **(
+                {"succeeded": f"{rate:.0%} of runs with it"}
+                if (rate := found.success_rate) is not None
+                else {}
+            ),
             **({"lift here": _plot(found.own_lift)} if found.own_lift.voters else {}),
             "keywords": ", ".join(found.keywords),
         }

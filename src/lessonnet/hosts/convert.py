@@ -1,5 +1,6 @@
 """Writing the workspace's lessons as other tools' files, and reading those as lessons."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from lessonnet.protocol.names import normalise
 from lessonnet.recall import text
 from lessonnet.recall.outcome import qualified
 from lessonnet.recall.store import Store
-from lessonnet.workspace.settings import Settings
+from lessonnet.workspace.settings import DEFAULT_AGENT, Settings
 from lessonnet.workspace.survey import Skip, read_text, walk
 
 Format = Literal["skills", "cursor", "agents-md"]
@@ -47,6 +48,7 @@ class _Source:
 class Converter:
     def __init__(self, settings: Settings, *, dry_run: bool) -> None:
         self._settings, self._dry_run = settings, dry_run
+        self._maker = settings.agent or DEFAULT_AGENT
         self.result = Conversion()
 
     def write(self, kind: Format, output: Path | None) -> None:
@@ -58,16 +60,16 @@ class Converter:
             return
         wanted = dict(self._files(kind, place))
         for file in sorted(place.glob("*/SKILL.md" if kind == "skills" else "*.mdc")):
-            if file not in wanted and _is_ours(file):
+            if file not in wanted and _maker(file) == self._maker and not self.result.skipped:
                 self._remove(file, place)
         for file, content in wanted.items():
-            self._save(file, content, replace=_is_ours(file))
+            self._save(file, content, replace=_maker(file) == self._maker)
 
     def read(self, source: Path, force: bool) -> None:
         found = list(_foreign_files(source.resolve()))
         if not found:
             raise UsageError(f"{source} holds no SKILL.md and no .mdc file")
-        for file in found:
+        for file in (it for it in found if _maker(it) != self._maker):
             try:
                 if file.suffix.lower() == ".mdc":
                     place = Path("cursor", f"{normalise(file.stem)}.md")
@@ -89,6 +91,10 @@ class Converter:
                 "SELECT path, network, ref, rule, confidence FROM lessons "
                 "WHERE harm IS NULL AND NOT probation ORDER BY confidence DESC, path"
             ).fetchall()
+            broken = catalogue.db.execute("SELECT file, problem FROM files WHERE problem NOT NULL")
+            for file, problem in broken:
+                path = self._settings.relative(Path(os.fsdecode(file)))
+                self.result.skipped.append(Skip(path, problem, error=True))
         return [_Source(path, qualified(network, ref), *rest) for path, network, ref, *rest in rows]
 
     def _files(self, kind: Format, folder: Path) -> Iterator[tuple[Path, str]]:
@@ -98,14 +104,14 @@ class Converter:
             lesson: Lesson = parse_lesson(read_text(self._settings.root / source.path))
             name = formats.short_name(source.ref, slugs[source.ref.rpartition("/")[2]] == 1)
             if kind == "skills":
-                yield folder / name / "SKILL.md", formats.to_skill(lesson, source.ref, name)
+                yield folder / name / "SKILL.md", formats.to_skill(lesson, self._maker, name)
             else:
-                yield folder / f"{name}.mdc", formats.to_cursor(lesson, source.ref)
+                yield folder / f"{name}.mdc", formats.to_cursor(lesson, self._maker)
 
     def _write_block(self, file: Path) -> None:
         """Every byte outside the marks stays as it is."""
-        data = read_bounded(file, MAX_FILE_BYTES) if file.exists() else b""
         try:
+            data = read_bounded(file, MAX_FILE_BYTES) if file.exists() else b""
             if len(data) > MAX_FILE_BYTES:
                 raise FormatError(f"over the limit of {MAX_FILE_BYTES // 1024} KiB; shorten it")
             decode(data)
@@ -115,7 +121,7 @@ class Converter:
         newline = "\r\n" if "\r\n" in old else "\n"
         block = f"{BEGIN}\n{text.HEADING}"
         room = MAX_AGENTS_BYTES - len(f"{before}{block}{END}{after}".encode()) - 2
-        for source in self._sources():
+        for source in {it.rule: it for it in self._sources()}.values():
             line = text.line(source.rule.replace("<!--", "&lt;!--"), source.confidence, source.path)
             if (size := len(line.encode()) + 1) <= room:
                 block, room = block + line, room - size
@@ -146,10 +152,11 @@ class Converter:
                 file.parent.rmdir()
 
 
-def _is_ours(file: Path) -> bool:
+def _maker(file: Path) -> str | None:
     with suppress(FormatError):
-        return bool(re.search(rf"(?m)^(?:  |<!-- ){formats.MARK}: ", read_text(file)))
-    return False
+        found = re.search(rf'(?m)^(?:  |<!-- ){formats.MARK}: "?([\w-]+)', read_text(file))
+        return found[1] if found else None
+    return None
 
 
 def _foreign_files(source: Path) -> Iterator[Path]:

@@ -11,6 +11,7 @@ from typing import Literal
 
 from lessonnet.errors import LessonnetError
 from lessonnet.hosts.consent import consent
+from lessonnet.hosts.convert import BEGIN
 from lessonnet.hosts.events import LOG_FILE
 from lessonnet.hosts.install import GPTME, HOOKED, installed_hooks
 from lessonnet.recall.store import Store
@@ -58,6 +59,10 @@ def _workspace(root: Path) -> Iterator[Diagnosis]:
     for file, problem in broken[:MAX_NAMED]:
         path = os.path.relpath(os.fsdecode(file), root)
         yield Diagnosis("lessons", "broken", f"{path}: {problem}", "run `lessonnet validate`")
+    agents_file = root / "AGENTS.md"
+    if agents_file.is_file() and BEGIN.encode() in agents_file.read_bytes():
+        detail = "AGENTS.md shows lessons in every run, so none of those can be withheld"
+        yield Diagnosis("trials", "off", detail, "remove its block, if a hook is installed")
     if check := state["hooks"].get("check"):
         yield Diagnosis("outcomes", "ok", f"`{check}` judges each run")
     else:
@@ -69,7 +74,9 @@ def _hooks(root: Path, host: str) -> Diagnosis:
     remedy = f"run `lessonnet install {host}`"
     try:
         hooks = installed_hooks(root, host)
-        programs = {shlex.split(command)[0] for command in hooks.values()}
+        programs = {
+            next(it for it in shlex.split(command) if "=" not in it) for command in hooks.values()
+        }
     except (LessonnetError, ValueError) as error:
         return Diagnosis(host, "broken", str(error), remedy)
     if not hooks:
@@ -78,11 +85,13 @@ def _hooks(root: Path, host: str) -> Diagnosis:
         return Diagnosis(host, "broken", f"there is no hook for {', '.join(missing)}", remedy)
     if gone := sorted(program for program in programs if not shutil.which(program)):
         return Diagnosis(host, "broken", f"its hooks run {gone[0]}, which is not there", remedy)
+    if not consent(root, host):
+        return Diagnosis(host, "off", "its hooks recall, and may not run [hooks] yet", remedy)
     return Diagnosis(host, "ok", f"hooks are in {HOOKED[host].file}. {HOOKED[host].note}")
 
 
 def _gptme(root: Path) -> Diagnosis:
-    given, remedy = consent(root), f"run `lessonnet install {GPTME}`"
+    given, remedy = consent(root, GPTME), f"run `lessonnet install {GPTME}`"
     if not find_spec(GPTME):
         detail, remedy = "it is not in this Python environment", "install lessonnet into gptme's"
         return Diagnosis(GPTME, "broken" if given else "off", detail, remedy)

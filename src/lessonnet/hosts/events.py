@@ -13,14 +13,14 @@ LOG_FILE = "hooks.log"
 MAX_LOG_BYTES = 1024 * 1024
 
 
-def run_started(root: Path) -> None:
-    if _settings(root).get("sync"):
+def run_started(root: Path, host: str) -> None:
+    if _settings(root, host).get("sync"):
         _in_background(root, "sync")
 
 
-def run_ended(root: Path, session: str) -> None:
+def run_ended(root: Path, host: str, session: str) -> None:
     """A host waits only a moment for its last hook, and a check may take minutes."""
-    if session and "check" in _settings(root):
+    if session and "check" in _settings(root, host):
         _in_background(root, "outcome", f"--session={session}")
 
 
@@ -35,10 +35,15 @@ def log_failure(root: Path | None, error: Exception) -> None:
                 file.write(f"{line}\n")
 
 
-def _settings(root: Path) -> dict[str, Any]:
+def _settings(root: Path, host: str) -> dict[str, Any]:
+    from lessonnet.hosts.consent import consent
+
     store = Store(root)
     with store.fresh() as catalogue:
-        return {} if store.under_test else dict(catalogue.state["hooks"])
+        hooks = {} if store.under_test else dict(catalogue.state["hooks"])
+    if hooks and not consent(root, host):
+        raise PermissionError(f"[hooks] is not run until you run `lessonnet install {host}` here")
+    return hooks
 
 
 def _log(root: Path) -> Path:

@@ -10,8 +10,8 @@ from lessonnet.errors import FormatError
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.workspace.drafts import compose
 
-MARK = "lessonnet-ref"
-"""Only a file that has this is ever replaced or removed."""
+MARK = "lessonnet-agent"
+"""An agent replaces or removes only the files that name it under this."""
 MAX_SKILL_NAME, MAX_SKILL_DESCRIPTION = 64, 1024
 
 _CURSOR_HEADER = re.compile(r"(?s)\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)")
@@ -28,9 +28,9 @@ def short_name(ref: str, unique: bool) -> str:
     return f"{name[: MAX_SKILL_NAME - 9].strip('-') or 'lesson'}-{digest}"
 
 
-def to_skill(lesson: Lesson, ref: str, name: str) -> str:
+def to_skill(lesson: Lesson, agent: str, name: str) -> str:
     triggers = {"keywords": lesson.keywords, "patterns": lesson.patterns, "tools": lesson.tools}
-    metadata = {MARK: ref} | {
+    metadata = {MARK: agent} | {
         key: json.dumps(value, ensure_ascii=False) for key, value in triggers.items() if value
     }
     lines = [f"name: {_quoted(name)}", f"description: {_quoted(_description(lesson) or name)}"]
@@ -38,14 +38,14 @@ def to_skill(lesson: Lesson, ref: str, name: str) -> str:
     return "\n".join(["---", *lines, "---", lesson.document.body.strip(), ""])
 
 
-def to_cursor(lesson: Lesson, ref: str) -> str:
+def to_cursor(lesson: Lesson, agent: str) -> str:
     """Cursor's header is not YAML: its values are bare, and its globs are joined by commas."""
     kept = lesson.document.header.data.get("cursor")
     kept = kept if isinstance(kept, dict) else {}
     globs = " ".join(str(kept.get("globs") or "").split())
     always = "true" if kept.get("always_apply") == "true" else "false"
     header = f"description: {_description(lesson)}\nglobs: {globs}\nalwaysApply: {always}"
-    return f"---\n{header}\n---\n{lesson.document.body.strip()}\n\n<!-- {MARK}: {ref} -->\n"
+    return f"---\n{header}\n---\n{lesson.document.body.strip()}\n\n<!-- {MARK}: {agent} -->\n"
 
 
 def from_skill(text: str) -> Lesson:

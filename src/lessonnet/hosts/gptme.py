@@ -31,7 +31,7 @@ def _hook(work: Callable[[Path, Any], str | None]) -> Callable[..., Generator[Me
         root = None
         try:
             root = find_root(Path(manager.workspace if manager else workspace or ".").resolve())
-            if root and consent(root) is not False and (text := work(root, manager)):
+            if root and consent(root, "gptme") is not False and (text := work(root, manager)):
                 yield Message("system", text, hide=True)
         except Exception as error:  # noqa: BLE001
             events.log_failure(root, error)
@@ -40,13 +40,11 @@ def _hook(work: Callable[[Path, Any], str | None]) -> Callable[..., Generator[Me
 
 
 def _start(root: Path, manager: Any) -> None:
-    if consent(root):
-        events.run_started(root)
+    events.run_started(root, "gptme")
 
 
 def _end(root: Path, manager: Any) -> None:
-    if consent(root):
-        events.run_ended(root, manager.logdir.name)
+    events.run_ended(root, "gptme", manager.logdir.name)
 
 
 def _recall(root: Path, manager: Any) -> str:
@@ -90,14 +88,17 @@ def _query(log: Sequence[Message]) -> Query:
     """What has happened since the model last spoke. Output counts only if its command failed."""
     last = max((at for at, it in enumerate(log) if it.role == "assistant"), default=None)
     news = log if last is None else log[last + 1 :]
-    asked = [it.content for it in news if it.role == "user" and not it.content.startswith("<system>")]
+    asked = [
+        it.content for it in news if it.role == "user" and not it.content.startswith("<system>")
+    ]
     if last is None:
         return Query("\n".join(asked))
-    asked += (it.content for it in news if it.role == "system" and _FAILED.search(it.content))
+    errors = [it.content for it in news if it.role == "system" and _FAILED.search(it.content)]
     said = log[last]
     tools = [block.lang.split()[0] for block in said.get_codeblocks() if block.lang.strip()]
     tools += re.findall(r"(?m)^@(\w+)\(", said.content)
-    return Query("\n".join(asked), said.content, tools)
+    query = Query.of_failure("\n".join(asked), "\n".join(errors), tools)
+    return query._replace(aside=f"{query.aside}\n{said.content}")
 
 
 def _register() -> None:

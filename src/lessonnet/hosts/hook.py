@@ -19,7 +19,7 @@ _TRANSCRIPT_TAIL = 256 * 1024
 _GPTME_NAMES = {"Bash": "shell", "Edit": "patch", "apply_patch": "patch", "Write": "save"}
 
 
-def main() -> None:
+def main(host: str) -> None:
     """Always ends with exit code 0, since any other would stop or alarm the agent."""
     root = None
     try:
@@ -29,22 +29,24 @@ def main() -> None:
             raise ValueError(f"the input is over {MAX_INPUT_BYTES // 1024**2} MiB")
         event = json.loads(data)
         cwd = Path(event.get("cwd") or ".").resolve()
-        root = find_root(cwd) or root or find_root(Path(os.environ.get("CLAUDE_PROJECT_DIR", cwd)))
-        if root and (context := _answer(event, root, cwd)):
+        root = (
+            find_root(Path(os.environ.get("CLAUDE_PROJECT_DIR") or cwd)) or find_root(cwd) or root
+        )
+        if root and (context := _answer(event, host, root, cwd)):
             output = {"hookEventName": event["hook_event_name"], "additionalContext": context}
             print(json.dumps({"hookSpecificOutput": output}), flush=True)
     except Exception as error:  # noqa: BLE001
         events.log_failure(root, error)
 
 
-def _answer(event: dict[str, Any], root: Path, cwd: Path) -> str:
+def _answer(event: dict[str, Any], host: str, root: Path, cwd: Path) -> str:
     session = str(event.get("session_id") or "")
     match event["hook_event_name"]:
         case "SessionStart":
-            events.run_started(root)
+            events.run_started(root, host)
             return ""
         case "SessionEnd":
-            events.run_ended(root, session)
+            events.run_ended(root, host, session)
             return ""
         case "UserPromptSubmit":
             query = Query(event["prompt"])
@@ -61,7 +63,7 @@ def _answer(event: dict[str, Any], root: Path, cwd: Path) -> str:
 def _about_failure(event: dict[str, Any], error: object) -> Query:
     given, tool = event.get("tool_input"), event.get("tool_name") or ""
     command = given.get("command", "") if isinstance(given, dict) else given
-    return Query(f"{_text(command)}\n{_text(error)}", tools=(tool, _GPTME_NAMES.get(tool, tool)))
+    return Query.of_failure(_text(command), _text(error), (tool, _GPTME_NAMES.get(tool, tool)))
 
 
 def _text(value: object) -> str:

@@ -20,7 +20,7 @@ from lessonnet.workspace.root import SETTINGS_FILE
 GPTME = "gptme"
 TIMEOUT_SECONDS = 30
 
-_OURS = re.compile(r"""lessonnet(?:\.exe)?['"]? hook [\w-]+$""")
+_OURS = re.compile(r"""lessonnet(?:\.exe)?['"]? hook (?:claude|codex)\b""")
 
 
 @dataclass(frozen=True)
@@ -61,15 +61,16 @@ def install(root: Path, host: str) -> Installation:
         raise UsageError("this is no workspace; run `lessonnet init --agent NAME` here first")
     with Store(root).fresh():  # so that the first prompt does not wait for the index
         pass
+    changed = set_consent(root, host, True)
     if host != GPTME:
         return Installation(host, _rewrite(root, host, wanted=True), [HOOKED[host].note])
     missing = ["gptme cannot see the plugin until both are in one Python environment."]
-    return Installation(host, set_consent(root, True), [] if find_spec(GPTME) else missing)
+    return Installation(host, changed, [] if find_spec(GPTME) else missing)
 
 
 def uninstall(root: Path, host: str) -> Installation:
-    changed = set_consent(root, False) if host == GPTME else _rewrite(root, host, wanted=False)
-    return Installation(host, changed, [])
+    changed = set_consent(root, host, False)
+    return Installation(host, changed if host == GPTME else _rewrite(root, host, wanted=False), [])
 
 
 def hook_command(host: str) -> str:
@@ -92,7 +93,9 @@ def installed_hooks(root: Path, host: str) -> dict[str, str]:
 
 def _rewrite(root: Path, host: str, wanted: bool) -> list[str]:
     path, events = root / HOOKED[host].file, HOOKED[host].events
-    if installed_hooks(root, host) == (dict.fromkeys(events, hook_command(host)) if wanted else {}):
+    present = installed_hooks(root, host)
+    sound = {event for event, command in present.items() if hook_command(host) in command}
+    if (sound >= events.keys()) if wanted else not present:
         return []
     settings = _read(path)
     hooks = settings.setdefault("hooks", {})

@@ -1,7 +1,6 @@
 """Running a benchmark command on two sets of lessons, as often as its noise calls for."""
 
 import json
-import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
@@ -42,14 +41,21 @@ class Arm:
 
 
 class Bench:
-    def __init__(self, settings: Settings, tier: Tier, overrides: Mapping[str, Any], seed: int = 0) -> None:
+    def __init__(
+        self, settings: Settings, tier: Tier, overrides: Mapping[str, Any], seed: int = 0
+    ) -> None:
         """`overrides` stand in for the settings under [prove]."""
-        self._terms = terms = {**settings.prove, **{k: v for k, v in overrides.items() if v is not None}}
+        self._terms = terms = {
+            **settings.prove,
+            **{k: v for k, v in overrides.items() if v is not None},
+        }
         if not terms.get("bench"):
             raise UsageError("name the benchmark with --bench CMD, or as `bench` under [prove]")
         self._variables, self._seed = variables(settings, tier), seed
         self._executor: Executor = (
-            DaskCluster(terms["scheduler"]) if "scheduler" in terms else LocalProcesses(terms.get("jobs", 1))
+            DaskCluster(terms["scheduler"])
+            if "scheduler" in terms
+            else LocalProcesses(terms.get("jobs", 1))
         )
 
     def compare(self, before: Arm, after: Arm, held_out: Collection[str] = ()) -> Proof:
@@ -66,16 +72,30 @@ class Bench:
 
     def run(self, arms: Sequence[Arm], repeats: int) -> None:
         """Bring each arm up to so many runs. The arms take turns, so that drift hits both."""
-        due = [(arm, repeat) for repeat in range(repeats) for arm in arms if repeat >= len(arm.runs)]
+        due = [
+            (arm, repeat) for repeat in range(repeats) for arm in arms if repeat >= len(arm.runs)
+        ]
         timeout = self._terms.get("timeout", TIMEOUT_SECONDS)
         jobs = [
-            Job(self._terms["bench"], arm.cwd, timeout, self._variables | {"LESSONNET_SEED": str(self._seed + repeat)}, arm.lessons)
+            Job(
+                self._terms["bench"],
+                arm.cwd,
+                timeout,
+                self._variables | {"LESSONNET_SEED": str(self._seed + repeat)},
+                arm.lessons,
+            )
             for arm, repeat in due
         ]
         for (arm, _), done in zip(due, self._executor.run(jobs) if jobs else [], strict=True):
             try:
                 arm.lines = _lines(done)
-                arm.runs.append({(case, metric): value for case, line in arm.lines.items() for metric, value in _metrics(line).items()})
+                arm.runs.append(
+                    {
+                        (case, metric): value
+                        for case, line in arm.lines.items()
+                        for metric, value in _metrics(line).items()
+                    }
+                )
             except FormatError as error:
                 raise BenchError(f"the benchmark failed {arm.name}: {redact(str(error))}") from None
 

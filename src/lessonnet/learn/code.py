@@ -14,7 +14,17 @@ from tree_sitter import Language, Node, Parser
 from lessonnet.learn.history import is_source
 
 MAX_SOURCE_BYTES = 1024 * 1024
-LOG_LEVELS = ("debug", "info", "warn", "warning", "error", "exception", "critical", "fatal", "trace")
+LOG_LEVELS = (
+    "debug",
+    "info",
+    "warn",
+    "warning",
+    "error",
+    "exception",
+    "critical",
+    "fatal",
+    "trace",
+)
 
 _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _LOGGER = re.compile(r"(?i)(?:^|[._])(?:log|logger|logging)$")
@@ -30,7 +40,11 @@ class Fact:
 
 
 def is_parsed(path: str) -> bool:
-    return is_source(path) and (path.endswith(".py") or bool(_SCRIPT.search(path))) and not path.endswith(".d.ts")
+    return (
+        is_source(path)
+        and (path.endswith(".py") or bool(_SCRIPT.search(path)))
+        and not path.endswith(".d.ts")
+    )
 
 
 def python_nodes(data: bytes) -> list[ast.AST]:
@@ -87,7 +101,9 @@ def _python(node: ast.AST, path: str) -> Iterator[tuple[str, str]]:
             yield from _naming(name)
         case ast.Raise(exc=raised) if dotted(raised).rpartition(".")[2][:1].isupper():
             yield "raises", dotted(raised).rpartition(".")[2]
-        case ast.ClassDef(name=name, bases=[base, *_]) if dotted(base).endswith(("Error", "Exception")):
+        case ast.ClassDef(name=name, bases=[base, *_]) if dotted(base).endswith(
+            ("Error", "Exception")
+        ):
             yield "error types", f"{name}({dotted(base)})"
         case ast.ExceptHandler():
             yield from _handler(node)
@@ -100,8 +116,14 @@ def _handler(node: ast.ExceptHandler) -> Iterator[tuple[str, str]]:
     yield from (("catches", dotted(it) or "everything") for it in caught)
     inside = [it for statement in node.body for it in ast.walk(statement)]
     raises = [it for it in inside if isinstance(it, ast.Raise)]
-    yield from (("chaining", "from" if it.cause else "plain") for it in raises if isinstance(it.exc, ast.Call))
-    logs = any(isinstance(it, ast.Call) and _LOGGER.search(dotted(it).rpartition(".")[0]) for it in inside)
+    yield from (
+        ("chaining", "from" if it.cause else "plain")
+        for it in raises
+        if isinstance(it.exc, ast.Call)
+    )
+    logs = any(
+        isinstance(it, ast.Call) and _LOGGER.search(dotted(it).rpartition(".")[0]) for it in inside
+    )
     ignores = all(isinstance(it, ast.Pass | ast.Continue) for it in node.body)
     yield "handlers", "raise" if raises else "log" if logs else "ignore" if ignores else "recover"
 
@@ -110,7 +132,12 @@ def _python_call(node: ast.Call) -> Iterator[tuple[str, str]]:
     name = dotted(node.func)
     owner, _, method = name.rpartition(".")
     if method in ("getLogger", "get_logger") and not isinstance(node.func, ast.Call):
-        yield "loggers", f"{name}(__name__)" if node.args and dotted(node.args[0]) == "__name__" else f"{name}(…)"
+        yield (
+            "loggers",
+            f"{name}(__name__)"
+            if node.args and dotted(node.args[0]) == "__name__"
+            else f"{name}(…)",
+        )
     elif name == "print":
         yield "output", "print"
     elif method in LOG_LEVELS and _LOGGER.search(owner):
@@ -127,9 +154,13 @@ def _script(node: Node) -> Iterator[tuple[str, str]]:
             yield from _naming(source_of(node, "name"))
         case "variable_declaration" | "lexical_declaration":
             yield "declarations", "var" if node.type == "variable_declaration" else "const"
-        case "throw_statement" if node.named_children and node.named_children[0].type == "new_expression":
+        case "throw_statement" if (
+            node.named_children and node.named_children[0].type == "new_expression"
+        ):
             yield "raises", source_of(node.named_children[0], "constructor")
-        case "class_declaration" if found := re.match(r"class (\w+) extends ([\w.]*Error)\b", source_of(node)):
+        case "class_declaration" if found := re.match(
+            r"class (\w+) extends ([\w.]*Error)\b", source_of(node)
+        ):
             yield "error types", f"{found[1]}({found[2]})"
         case "catch_clause":
             yield "handlers", _catch(node)
@@ -139,7 +170,10 @@ def _script(node: Node) -> Iterator[tuple[str, str]]:
 
 def _catch(node: Node) -> str:
     body = node.child_by_field_name("body")
-    pending, kinds = [it for it in body.named_children if it.type != "comment"] if body else [], set()
+    pending, kinds = (
+        [it for it in body.named_children if it.type != "comment"] if body else [],
+        set(),
+    )
     if not pending:
         return "ignore"
     while pending:
@@ -147,7 +181,15 @@ def _catch(node: Node) -> str:
         callee = source_of(inner, "function") if inner.type == "call_expression" else ""
         kinds |= {inner.type, callee, *(topic for topic, _ in _script_call(callee))}
     passes = kinds & {"next", "callback", "cb", "done", "reject"}
-    return "raise" if "throw_statement" in kinds else "pass on" if passes else "log" if "output" in kinds else "recover"
+    return (
+        "raise"
+        if "throw_statement" in kinds
+        else "pass on"
+        if passes
+        else "log"
+        if "output" in kinds
+        else "recover"
+    )
 
 
 def _script_call(name: str) -> Iterator[tuple[str, str]]:
@@ -170,5 +212,8 @@ def _naming(name: str) -> Iterator[tuple[str, str]]:
 
 @cache
 def _parser(extension: str) -> Parser:
-    grammars = {"ts": tree_sitter_typescript.language_typescript, "tsx": tree_sitter_typescript.language_tsx}
+    grammars = {
+        "ts": tree_sitter_typescript.language_typescript,
+        "tsx": tree_sitter_typescript.language_tsx,
+    }
     return Parser(Language(grammars.get(extension, tree_sitter_javascript.language)()))

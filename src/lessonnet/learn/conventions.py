@@ -10,12 +10,24 @@ MIN_USES = 5
 MIN_SHARE = 0.85
 
 _RULES = {
-    ("python imports", "relative"): "Import the package's own modules relatively (`from .x import y`)",
-    ("python imports", "absolute"): "Import the package's own modules by their full names, not relatively",
+    (
+        "python imports",
+        "relative",
+    ): "Import the package's own modules relatively (`from .x import y`)",
+    (
+        "python imports",
+        "absolute",
+    ): "Import the package's own modules by their full names, not relatively",
     ("python names", "camelCase"): "Name Python functions in camelCase",
     ("python output", "logger"): "Report through the module's logger, not with `print`",
-    ("python loggers", "logging.getLogger(__name__)"): "Give each module `logging.getLogger(__name__)`",
-    ("python log arguments", "lazy"): "Pass a log message's values as arguments, not in an f-string",
+    (
+        "python loggers",
+        "logging.getLogger(__name__)",
+    ): "Give each module `logging.getLogger(__name__)`",
+    (
+        "python log arguments",
+        "lazy",
+    ): "Pass a log message's values as arguments, not in an f-string",
     ("python chaining", "from"): "When you raise inside `except`, say `from error` or `from None`",
     ("script imports", "require"): "Load modules with `require`, not with `import`",
     ("script imports", "import"): "Load modules with `import`, not with `require`",
@@ -42,7 +54,9 @@ def conventions(facts: Iterable[Fact], project: str) -> Iterator[Observation]:
         [(variant, count)] = Counter(fact.variant for fact in all_uses).most_common(1)
         language, subject, *module = topic.split()
         rule, share = _RULES.get((topic, variant)), MIN_SHARE
-        own_errors = {it.variant.partition("(")[0] for it in topics.get(f"{language} error types", ())}
+        own_errors = {
+            it.variant.partition("(")[0] for it in topics.get(f"{language} error types", ())
+        }
         if subject == "alias" and variant:
             rule = f"Write `import {module[0]} as {variant}`"
         elif subject == "raises" and variant in own_errors:

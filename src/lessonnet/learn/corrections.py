@@ -14,7 +14,8 @@ _NOT_THE_USERS = re.compile(r"(?ms)<([\w-]+)>.*?</\1>|```.*?```|^>[^\n]*")
 _A_LESSON = re.compile(r"(?m)^#+ (?:Relevant Lessons|Rule\b)|(?i:\blessons? (?:says?|said|reads))")
 _OBJECTION = re.compile(
     r"(?i)^\W*(?:(?:no|nope|wrong|stop|wait|actually|incorrect|not quite|again"
-    r"|(?:that|this|it)(?:['\u2019]s| is) (?:wrong|incorrect|not right|not it))\s*[,.!:;\u2014-]+\s*)+"
+    r"|(?:that|this|it)(?:['\u2019]s| is) (?:wrong|incorrect|not right"
+    r"|not it))\s*[,.!:;\u2014-]+\s*)+"
 )
 _STANDING = re.compile(
     r"(?i)^(?:please |you should |you must )?(?:never|always|don['\u2019]?t|do not|stop \w+ing)\b"
@@ -25,7 +26,9 @@ _DIRECTIVE = re.compile(
     r"(?i)\b(?:use[sd]?|run|never|always|don['\u2019]?t|do not|must|should|instead|put|keep|prefer"
     r"|call(?:ed)?|name[ds]?|write|go(?:es)?|lives?|starts?|ends?|needs?|is|are)\b"
 )
-_PASSING = re.compile(r"(?i)\b(?:worry|mind|thanks?|for now|this time|yet|that['\u2019]s (?:all|fine))\b")
+_PASSING = re.compile(
+    r"(?i)\b(?:worry|mind|thanks?|for now|this time|yet|that['\u2019]s (?:all|fine))\b"
+)
 
 
 def correction(message: str, source: str) -> Observation | None:

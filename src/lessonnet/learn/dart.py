@@ -1,8 +1,8 @@
 """Agentic-DART runs: the audit chain, and the findings against the truth."""
 
-import re
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,7 +47,10 @@ def score_run(folder: Path, truth_file: Path | None) -> Score:
     places = (it / name for it in (folder, folder.parent) for name in TRUTH_FILES)
     truth_file = truth_file or next((it for it in places if it.is_file()), None)
     truth = document(truth_file) if truth_file else {}
-    cited = [{tools[it] for it in map(str, _listed(found.get("audit_ids"))) if it in tools} for found in findings]
+    cited = [
+        {tools[it] for it in map(str, _listed(found.get("audit_ids"))) if it in tools}
+        for found in findings
+    ]
     backed = [at for at, used in enumerate(cited) if used]
     if isinstance(verdicts := part(truth, "verdicts"), dict):
         said = {at: str(verdicts.get(_id(findings[at]))).lower() for at in backed}
@@ -55,7 +58,9 @@ def score_run(folder: Path, truth_file: Path | None) -> Score:
         backed = [at for at in backed if said[at] != "none"]
         unmatched = objects(truth.get("missed"))
     elif isinstance(expected := part(truth, "ground_truth_findings"), list):
-        right, unmatched = _match({at: (findings[at], cited[at]) for at in backed}, objects(expected))
+        right, unmatched = _match(
+            {at: (findings[at], cited[at]) for at in backed}, objects(expected)
+        )
     elif truth_file:
         raise FormatError(f"{truth_file.name} has neither `ground_truth_findings` nor `verdicts`")
     else:
@@ -67,7 +72,12 @@ def score_run(folder: Path, truth_file: Path | None) -> Score:
         precision=_share(len(right), len(backed) + len(invented)) if truth_file else None,
         hallucination=_share(len(invented), len(findings)) or 0.0,
         missed=[
-            Miss(_claim(it), tool := _tool(it), text_of(it.get("artifact_type") or it.get("category")), tool in tools.values())
+            Miss(
+                _claim(it),
+                tool := _tool(it),
+                text_of(it.get("artifact_type") or it.get("category")),
+                tool in tools.values(),
+            )
             for it in unmatched
         ],
         wrong=[_claim(findings[at]) for at in backed if at not in right],
@@ -76,10 +86,16 @@ def score_run(folder: Path, truth_file: Path | None) -> Score:
 
 
 def observations(score: Score) -> Iterator[Observation]:
-    figures = {"recall": score.recall, "precision": score.precision, "hallucination": score.hallucination}
+    figures = {
+        "recall": score.recall,
+        "precision": score.precision,
+        "hallucination": score.hallucination,
+    }
     context = ", ".join(f"{name} {it:.0%}" for name, it in figures.items() if it is not None)
 
-    def lesson(kind: str, key: str, title: str, rule: str, keywords: tuple[str, ...]) -> Observation:
+    def lesson(
+        kind: str, key: str, title: str, rule: str, keywords: tuple[str, ...]
+    ) -> Observation:
         return Observation(
             *(kind, key, title, rule, keywords, "negative", 0.55, (score.case,), "forensics"),
             role="analyst",
@@ -89,15 +105,32 @@ def observations(score: Score) -> Iterator[Observation]:
     for miss in score.missed:
         if miss.tool:
             subject = (miss.subject or miss.tool).replace("_", " ")
-            step = f"read the output of `{miss.tool}` closely" if miss.was_run else f"run `{miss.tool}`"
-            rule = f'Before you report, {step} for {subject} evidence. A run that did not missed: "{clipped(miss.claim, 200)}".'
-            yield lesson("missed", f"{miss.tool} {miss.was_run}", f"Check for {subject}", rule, (subject, *phrases(miss.claim, 2)))
+            step = (
+                f"read the output of `{miss.tool}` closely"
+                if miss.was_run
+                else f"run `{miss.tool}`"
+            )
+            rule = (
+                f"Before you report, {step} for {subject} evidence. A run that did not missed: "
+                f'"{clipped(miss.claim, 200)}".'
+            )
+            yield lesson(
+                "missed",
+                f"{miss.tool} {miss.was_run}",
+                f"Check for {subject}",
+                rule,
+                (subject, *phrases(miss.claim, 2)),
+            )
     for claim in score.wrong:
-        rule = f'Confirm with a second source before you report "{clipped(claim, 200)}". It was false.'
+        rule = (
+            f'Confirm with a second source before you report "{clipped(claim, 200)}". It was false.'
+        )
         yield lesson("false finding", claim.lower(), clipped(claim, 70), rule, phrases(claim))
     if score.hallucinated:
         rule = "Report a finding only if it cites the audit id of a tool call that shows it."
-        yield lesson("hallucination", "", "Cite the audit log", rule, ("report findings", "audit id"))
+        yield lesson(
+            "hallucination", "", "Cite the audit log", rule, ("report findings", "audit id")
+        )
 
 
 def _verified_tools(path: Path) -> dict[str, str]:
@@ -108,7 +141,9 @@ def _verified_tools(path: Path) -> dict[str, str]:
         stated = entry.pop("entry_hash", None)
         text = json.dumps(entry, sort_keys=True, separators=(",", ":"))
         if entry.get("prev_hash") != head or stated != hashlib.sha256(text.encode()).hexdigest():
-            raise FormatError(f"the audit chain breaks at line {line} of {AUDIT}, so the run is not used")
+            raise FormatError(
+                f"the audit chain breaks at line {line} of {AUDIT}, so the run is not used"
+            )
         head, tools[str(entry.get("audit_id"))] = stated, text_of(entry.get("tool_name")) or "?"
     if unreadable:
         raise FormatError(f"line {unreadable[0]} of {AUDIT} is no entry, so the run is not used")
@@ -125,7 +160,9 @@ def _match(
         said = set(terms(_claim(found)))
         for other, truth in enumerate(expected):
             fits = _tool(truth) in tools
-            likeness = 2 * len(said & wanted[other]) / max(1, len(said) + len(wanted[other])) + 0.25 * fits
+            likeness = (
+                2 * len(said & wanted[other]) / max(1, len(said) + len(wanted[other])) + 0.25 * fits
+            )
             if _id(found) == _id(truth) and (fits or not _tool(truth)):
                 likeness = max(likeness, _SAME_FINDING)
             if likeness >= _SAME_FINDING:
@@ -139,7 +176,9 @@ def _match(
 
 
 def _tool(truth: dict[str, Any]) -> str | None:
-    keys = (key for key in truth if key == "tool" or re.fullmatch("expected_.*(function|tool)", key))
+    keys = (
+        key for key in truth if key == "tool" or re.fullmatch("expected_.*(function|tool)", key)
+    )
     return next(filter(None, (text_of(truth[key]) for key in keys)), None)
 
 

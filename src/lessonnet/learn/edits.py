@@ -1,10 +1,9 @@
 """What the loop may write: its own lessons, and the files that the operator lists. No more."""
 
-from collections import Counter
 import hashlib
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from difflib import ndiff
 from pathlib import Path, PurePosixPath
 
 from lessonnet.errors import FormatError
@@ -32,13 +31,17 @@ class Edit:
     @property
     def changes(self) -> list[str]:
         old, new = Counter(self.old.splitlines()), Counter(self.new.splitlines())
-        return [f"-{it}" for it in (old - new).elements()] + [f"+{it}" for it in (new - old).elements()]
+        return [f"-{it}" for it in (old - new).elements()] + [
+            f"+{it}" for it in (new - old).elements()
+        ]
 
     @property
     def digest(self) -> str:
-        """The same for the same change, whatever else the file has gained or the lesson is named."""
+        """The same for the same change, whatever the rest of the file or the lesson's name."""
         is_new_lesson = not self.old and is_lesson_file(self.path.rpartition("/")[2])
-        what = parse_lesson(self.new).rule if is_new_lesson else "\n".join([self.path, *self.changes])
+        what = (
+            parse_lesson(self.new).rule if is_new_lesson else "\n".join([self.path, *self.changes])
+        )
         return hashlib.sha256(" ".join(what.lower().split()).encode()).hexdigest()[:16]
 
 
@@ -50,10 +53,14 @@ class Bounds:
 
     def allows(self, path: str) -> bool:
         parts = PurePosixPath(path).parts
-        plain = path.isprintable() and "/".join(parts) == path and "\\" not in path and len(path) < 250
+        plain = (
+            path.isprintable() and "/".join(parts) == path and "\\" not in path and len(path) < 250
+        )
         if not plain or {"..", ".git", ".lessonnet", SETTINGS_FILE} & {it.lower() for it in parts}:
             return False
-        if (self.root / path).resolve() != self.root.resolve() / path or (self.root / path).is_dir():
+        if (self.root / path).resolve() != self.root.resolve() / path or (
+            self.root / path
+        ).is_dir():
             return False  # a symlink is on the way
         return path in self.listed or self._is_lesson(path)
 
@@ -61,8 +68,14 @@ class Bounds:
         if not self.allows(edit.path):
             raise FormatError(f"the loop may not write {edit.path[:200]}")
         changes = edit.changes
-        if not 0 < len(changes) <= MAX_CHANGED_LINES or len("".join(changes)) > MAX_CHANGED_CHARACTERS:
-            raise FormatError(f"an edit changes 1 to {MAX_CHANGED_LINES} lines, and at most {MAX_CHANGED_CHARACTERS} characters")
+        if (
+            not 0 < len(changes) <= MAX_CHANGED_LINES
+            or len("".join(changes)) > MAX_CHANGED_CHARACTERS
+        ):
+            raise FormatError(
+                f"an edit changes 1 to {MAX_CHANGED_LINES} lines, and at most "
+                f"{MAX_CHANGED_CHARACTERS} characters"
+            )
         added = [line for line in changes if line.startswith("+")]
         if find_secrets("\n".join(added)) or any(any(hidden_offsets(line)) for line in added):
             raise FormatError("the edit holds a secret or an invisible character")

@@ -59,9 +59,13 @@ class DaskCluster:
         except ImportError:
             raise UsageError("--scheduler needs Dask; install lessonnet[dask]") from None
         try:
-            client = distributed.Client(self.scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+            client = distributed.Client(
+                self.scheduler, timeout=CONNECT_SECONDS, set_as_default=False
+            )
         except (OSError, ValueError) as error:
-            raise UnreachableError(f"cannot reach the scheduler {self.scheduler}: {error}") from None
+            raise UnreachableError(
+                f"cannot reach the scheduler {self.scheduler}: {error}"
+            ) from None
         with client:
             try:
                 client.wait_for_workers(1, timeout=CONNECT_SECONDS)

@@ -16,13 +16,16 @@ DEAD_END = 3
 
 _LOOKING = re.compile(
     r"(?:ls|cat|head|tail|grep|rg|find|pwd|echo|which|type|wc|stat|file|diff|tree|env|test|sleep"
-    r"|sed -n|git (?:status|log|diff|show|grep|branch$)|pip (?:list|show))(?: [^>]*)?$|.* --(?:help|version)$"
+    r"|sed -n|git (?:status|log|diff|show|grep|branch$)|pip (?:list|show))(?: [^>]*)?$"
+    r"|.* --(?:help|version)$"
 )
 _CAUSE = re.compile(
     r"(?i)error|fatal|not found|no such|denied|cannot|can't|unable|invalid|unknown|unrecognized"
     r"|rejected|refused|missing|no module|no rule|not a |must |requires?\b|failed"
 )
-_NOISE = re.compile(r"(?i)```|(?:exit|return) code|stderr:?$|stdout:?$|traceback|hint:|note:|file \"")
+_NOISE = re.compile(
+    r"(?i)```|(?:exit|return) code|stderr:?$|stdout:?$|traceback|hint:|note:|file \""
+)
 _WRONG_CODE = re.compile(r"AssertionError|SyntaxError|NameError|^FAILED|\d+ failed|^assert ")
 """These are mended by editing the work itself, which teaches nothing for next time."""
 _VARYING = re.compile(r"\S*/\S*|\b(?=[0-9a-f]*\d)[0-9a-f]{7,}\b|\d+(?:\.\d+)*")
@@ -111,10 +114,14 @@ class Failures:
                 rule = f'When `{failure.program}` fails with "{failure.error}", {change}{example}.'
                 yield self._observation(failure, "fix", _VARYING.sub("#", change), rule, 1)
 
-    def _observation(self, failure: _Failure, kind: str, change: str, rule: str, needs: int) -> Observation:
+    def _observation(
+        self, failure: _Failure, kind: str, change: str, rule: str, needs: int
+    ) -> Observation:
         stable = max(_VARYING.split(failure.error), key=len).strip(" :,.'\"")
         keywords = [stable[:70], *([failure.program] if " " in failure.program else [])]
-        task_types = (name for name, form in _TASK_TYPES.items() if re.search(form, failure.command))
+        task_types = (
+            name for name, form in _TASK_TYPES.items() if re.search(form, failure.command)
+        )
         return Observation(
             kind=kind,
             key=f"{failure.program} {failure.signature}\n{change}",
@@ -175,7 +182,10 @@ def _is_another_job(old: list[str], new: list[str]) -> bool:
     verbs = [*old[1:2], *new[1:2]]
     if old[0] != new[0] or len(verbs) < 2 or not all(map(str.isalpha, verbs)) or verbs[0] in new:
         return False
-    return old[0] in ("git", "docker", "kubectl") and SequenceMatcher(None, *verbs).ratio() < 0.7
+    return (
+        old[0] in ("git", "docker", "kubectl")
+        and SequenceMatcher(None, verbs[0], verbs[1]).ratio() < 0.7
+    )
 
 
 def _worded(before: str, after: str) -> str:

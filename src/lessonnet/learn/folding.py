@@ -20,7 +20,14 @@ from lessonnet.protocol.names import is_lesson_file
 from lessonnet.trust.screen import screen
 from lessonnet.trust.words import words
 from lessonnet.workspace.audit import entries_of
-from lessonnet.workspace.drafts import DRAFT, MAX_RULE_CHARACTERS, checked, compose, free_path, scrubbed
+from lessonnet.workspace.drafts import (
+    DRAFT,
+    MAX_RULE_CHARACTERS,
+    checked,
+    compose,
+    free_path,
+    scrubbed,
+)
 from lessonnet.workspace.settings import Settings
 from lessonnet.workspace.survey import read_text, walk
 
@@ -62,7 +69,8 @@ def fold(observations: Iterable[Observation]) -> dict[str, Observation]:
     return {
         key: replace(it, sources=tuple(sources[key].values()))
         for key, it in first.items()
-        if len(sources[key]) >= it.needs and not (it.kind == "dead end" and it.key.partition("\n")[0] in mended)
+        if len(sources[key]) >= it.needs
+        and not (it.kind == "dead end" and it.key.partition("\n")[0] in mended)
     }
 
 
@@ -93,7 +101,14 @@ def draft_of(found: Observation, key: str, scope: Mapping[str, str]) -> Lesson:
 class Drafter:
     """The caller holds the workspace's lock."""
 
-    def __init__(self, settings: Settings, scope: Mapping[str, str], warn: Callable[[str], None], *, dry_run: bool) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        scope: Mapping[str, str],
+        warn: Callable[[str], None],
+        *,
+        dry_run: bool,
+    ) -> None:
         self._settings, self._scope, self._warn, self._dry_run = settings, scope, warn, dry_run
         self._model = None if dry_run else Model.of(settings, "loop")
         self._seen: dict[str, dict[str, str]] = defaultdict(dict)
@@ -123,14 +138,28 @@ class Drafter:
         if not self._dry_run:
             write_atomically(path, lesson.text)
             entry = {"kind": "learn", "agent": self._settings.agent, "key": key, "path": relative}
-            batches = (news[at : at + MAX_SOURCES_LISTED] for at in range(0, len(news), MAX_SOURCES_LISTED))
+            batches = (
+                news[at : at + MAX_SOURCES_LISTED] for at in range(0, len(news), MAX_SOURCES_LISTED)
+            )
             self._settings.ledger.append([entry | {"sources": batch} for batch in batches])
         count = len(found.sources)
-        return Draft(relative, lesson.rule, found.signal, _confidence(found, count), found.sources[0], found.kind, count, file is None)
+        return Draft(
+            relative,
+            lesson.rule,
+            found.signal,
+            _confidence(found, count),
+            found.sources[0],
+            found.kind,
+            count,
+            file is None,
+        )
 
     def _is_quoted(self, found: Observation) -> bool:
         said = f" {' '.join(words(found.rule))} "
-        return any(said == f" {rule} " or (rule.count(" ") >= 4 and f" {rule} " in said) for rule in self._rules)
+        return any(
+            said == f" {rule} " or (rule.count(" ") >= 4 and f" {rule} " in said)
+            for rule in self._rules
+        )
 
     def _new(self, key: str, found: Observation) -> Lesson | None:
         try:
@@ -141,10 +170,18 @@ class Drafter:
         try:
             if not self._model:
                 return plain
-            material = {"rule": plain.rule, "context": plain.section("context"), "keywords": plain.keywords}
+            material = {
+                "rule": plain.rule,
+                "context": plain.section("context"),
+                "keywords": plain.keywords,
+            }
             reply = self._model.ask(_WORDING, material, "lesson")
             keywords = (*found.keywords[:1], *reply["keywords"])
-            return draft_of(replace(found, title=reply["title"], rule=reply["rule"], keywords=keywords), key, self._scope)
+            return draft_of(
+                replace(found, title=reply["title"], rule=reply["rule"], keywords=keywords),
+                key,
+                self._scope,
+            )
         except (ModelError, FormatError) as error:
             self._warn(f"kept the plain wording: {error}")
             return plain
@@ -153,8 +190,12 @@ class Drafter:
 def _with_sources(lesson: Lesson, found: Observation) -> Lesson:
     learned = lesson.document.header.data[LEARNED]
     assert isinstance(learned, dict)
-    document = lesson.document.with_key(LEARNED, {**learned, "sources": list(found.sources[:MAX_SOURCES_LISTED])})
-    return parse_lesson(document.with_key("confidence", _confidence(found, len(found.sources))).text)
+    document = lesson.document.with_key(
+        LEARNED, {**learned, "sources": list(found.sources[:MAX_SOURCES_LISTED])}
+    )
+    return parse_lesson(
+        document.with_key("confidence", _confidence(found, len(found.sources))).text
+    )
 
 
 def _confidence(found: Observation, sources: int) -> float:

@@ -19,7 +19,9 @@ _BOILERPLATE = frozenset(
     {"option", "alternative", "approach", "considered", "chosen", "rejected", "implemented"}
     | {"decision", "resolved", "proceeding", "implementation"}
 )
-_LABEL = re.compile(r"(?i)^(?:(?:option|approach) \w: |choos(?:e|ing) |use |implement\w* |reconsidering: )+")
+_LABEL = re.compile(
+    r"(?i)^(?:(?:option|approach) \w: |choos(?:e|ing) |use |implement\w* |reconsidering: )+"
+)
 _WENT_WRONG = re.compile(r"(?i)(?<!\b0 )(?<!no )\b(?:failed|fails|broke|did not|didn't)\b")
 
 
@@ -83,7 +85,9 @@ class Graph:
         new = [edge.end for edge in self._edges[node] if edge.start is node]
         told.add(old)
         rule = f"{old.name} was incomplete and had to be revisited{_because(why)}"
-        yield self._lesson(old, "revisited", rule + "".join(f" Go on to {it.name}." for it in new[:1]))
+        yield self._lesson(
+            old, "revisited", rule + "".join(f" Go on to {it.name}." for it in new[:1])
+        )
 
     def _superseded(self, node: _Node, told: set[_Node]) -> Iterator[Observation]:
         for edge in self._edges[node]:
@@ -103,17 +107,25 @@ class Graph:
         def options(kind: str) -> list[tuple[_Node, str]]:
             edges = (edge for edge in self._edges[node] if edge.kind == kind)
             found = ((it.end if it.start is node else it.start, it) for it in edges)
-            return [(other, it.rationale) for other, it in found if it.start is node or other.kind == "option"]
+            return [
+                (other, it.rationale)
+                for other, it in found
+                if it.start is node or other.kind == "option"
+            ]
 
         if rejected := options("rejected"):
             chosen = options("chosen")[:1]
             told.update(option for option, _ in rejected + chosen)
+            if not chosen and all(_because(why) == "." for _, why in rejected):
+                return
             rule = "".join(f"choose {option.name}{_because(why)} " for option, why in chosen)
-            rule += " ".join(f"Do not use {option.name}{_because(why)}" for option, why in rejected[:3])
+            rule += " ".join(
+                f"Do not use {option.name}{_because(why)}" for option, why in rejected[:3]
+            )
             yield self._lesson(node, "rejected", f"For {node.name}: {rule}", rejected[0][0])
 
     def _abandoned(self, node: _Node, told: set[_Node]) -> Iterator[Observation]:
-        if node.status in ("abandoned", "rejected"):
+        if node.status == "abandoned" or (node.status == "rejected" and node.description):
             aim = "".join(f" for {it.name}" for it in self._before(node)[:1])
             rule = f"Do not try {node.name}{aim}. It did not work{_because(node.description)}"
             yield self._lesson(node, "abandoned", rule)
@@ -123,7 +135,11 @@ class Graph:
         chosen = [it for way in ways for it in (way, *self._before(way)) if self._is_chosen(it)]
         way = next(iter(chosen or ways), None)
         given_up = any(it.status in ("abandoned", "superseded") for it in (node, *ways))
-        if (telling or chosen) and way not in told and not (given_up or _WENT_WRONG.search(node.title)):
+        if (
+            (telling or chosen)
+            and way not in told
+            and not (given_up or _WENT_WRONG.search(node.title))
+        ):
             aim = "".join(f"For {it.name}: " for it in (self._before(way) if way else [])[:1])
             rule = f"{aim}{way.name} worked: {node.title}" if way else f"This worked: {node.title}"
             told.update(filter(None, [way]))
@@ -135,7 +151,9 @@ class Graph:
     def _before(self, node: _Node) -> list[_Node]:
         return [it.start for it in self._edges[node] if it.end is node and it.kind != "supersedes"]
 
-    def _lesson(self, node: _Node, kind: str, rule: str, *others: _Node, signal: Signal = "negative") -> Observation:
+    def _lesson(
+        self, node: _Node, kind: str, rule: str, *others: _Node, signal: Signal = "negative"
+    ) -> Observation:
         names = [it.name.strip('"') for it in (node, *others)]
         return Observation(
             kind=kind,

@@ -10,9 +10,13 @@ from lessonnet.network.git import git
 
 MAX_COMMITS = 2000
 
-_TEST = re.compile(r"(?:^|/)(?:tests?|__tests__|specs?|testing)/|(?:^|/)(?:test_[^/]*|tests?\.py|conftest\.py)$|[._](?:test|spec)\.\w+$")
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|specs?|testing)/|(?:^|/)(?:test_[^/]*|tests?\.py|conftest\.py)$|[._](?:test|spec)\.\w+$"
+)
 _CODE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|exs?|c|cc|cpp|h|cs|php|swift|sh)$")
-_ASIDE = re.compile(r"(?:^|/)(?:docs?|examples?|benchmarks?|vendor|node_modules|dist|\.\w+)/|(?:^|/)setup\.py$|\.min\.js$")
+_ASIDE = re.compile(
+    r"(?:^|/)(?:docs?|examples?|benchmarks?|vendor|node_modules|dist|\.\w+)/|(?:^|/)setup\.py$|\.min\.js$"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,17 +63,34 @@ def is_source(path: str) -> bool:
     return bool(_CODE.search(path)) and not is_test(path) and not _ASIDE.search(path)
 
 
-def read_commits(repository: Path, revisions: Sequence[str] = ("HEAD",), most: int = MAX_COMMITS) -> list[Commit]:
+def read_commits(
+    repository: Path, revisions: Sequence[str] = ("HEAD",), most: int = MAX_COMMITS
+) -> list[Commit]:
     """Newest first. A merge has no edits."""
     log = git(
-        *("log", f"--max-count={most}", "-z", "--raw", "--numstat", "-M", "--no-ext-diff", "--no-textconv"),
-        *("--no-show-signature", "--format=%x00%x00%H %P%x00%at%x00%aN%x00%s%x00%b", "--end-of-options"),
+        *(
+            "log",
+            f"--max-count={most}",
+            "-z",
+            "--raw",
+            "--numstat",
+            "-M",
+            "--no-ext-diff",
+            "--no-textconv",
+        ),
+        *(
+            "--no-show-signature",
+            "--format=%x00%x00%H %P%x00%at%x00%aN%x00%s%x00%b",
+            "--end-of-options",
+        ),
         *(*revisions, "--"),
         cwd=repository,
     )
     if not log.ok:
         raise UsageError(f"cannot read the history of {repository}: {log.complaint}")
-    records = re.split(r"\0\0(?=[0-9a-f]{40,64} [0-9a-f ]*\0\d+\0)", log.output.decode(errors="replace"))
+    records = re.split(
+        r"\0\0(?=[0-9a-f]{40,64} [0-9a-f ]*\0\d+\0)", log.output.decode(errors="replace")
+    )
     return [_commit(record.split("\0")) for record in records[1:]]
 
 

@@ -16,7 +16,9 @@ _TASK = (
 )
 
 
-def judged(reviews: Sequence[Review], settings: Settings, warn: Callable[[str], None]) -> list[Review]:
+def judged(
+    reviews: Sequence[Review], settings: Settings, warn: Callable[[str], None]
+) -> list[Review]:
     """The opinion is for a person, and frees no lesson: a lesson's text could have swayed it."""
     if not (model := Model.of(settings, "final") or Model.of(settings, "loop")):
         raise UsageError("there is no model to ask; set one under [models.final] in lessonnet.toml")

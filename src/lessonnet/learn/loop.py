@@ -48,7 +48,9 @@ class Cycle:
 
 
 class Loop:
-    def __init__(self, settings: Settings, overrides: Mapping[str, Any], warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, settings: Settings, overrides: Mapping[str, Any], warn: Callable[[str], None]
+    ) -> None:
         """`overrides` stand in for the settings under [prove] and [loop]."""
         self._settings, self._overrides, self._warn = settings, overrides, warn
         self._terms = {**settings.loop, **{k: v for k, v in overrides.items() if v is not None}}
@@ -95,7 +97,9 @@ class Loop:
         elif entries[last]["result"] != "kept":
             trees.revert(entries[last]["reason"])
 
-    def _improve(self, name: str, trees: Worktrees, bench: Bench, past: list[dict[str, Any]]) -> Cycle:
+    def _improve(
+        self, name: str, trees: Worktrees, bench: Bench, past: list[dict[str, Any]]
+    ) -> Cycle:
         before = self._arm("before the edit", trees.before)
         try:
             bench.run([before], 1)
@@ -103,16 +107,23 @@ class Loop:
             self._log(Cycle(name, "idle", scrubbed(str(error)), self._branch))
             raise
         held_out = _held_out(list(before.lines), self._terms.get("hold_out", HOLD_OUT))
-        failing = [it for case, it in before.lines.items() if case not in held_out and it[SCORE] < 1]
+        failing = [
+            it for case, it in before.lines.items() if case not in held_out and it[SCORE] < 1
+        ]
         failing.sort(key=lambda line: line[SCORE])
         if not (edit := self._next_edit(trees, failing, past) if failing else None):
-            reason = "there is no edit left to try" if failing else "no case that it may look at fails"
+            reason = (
+                "there is no edit left to try" if failing else "no case that it may look at fails"
+            )
             return self._log(Cycle(name, "idle", reason, self._branch, held_out=held_out))
         commit = trees.commit(edit, name)
         proof = bench.compare(before, self._arm("after the edit", trees.after), held_out)
         final = proof
         if proof.kept and held_out and "final" in self._settings.models:
-            arms = self._arm("before the edit", trees.before), self._arm("after the edit", trees.after)
+            arms = (
+                self._arm("before the edit", trees.before),
+                self._arm("after the edit", trees.after),
+            )
             final = Bench(self._settings, "final", self._overrides).compare(*arms, held_out)
             proof = final if final.verdict in ("regressed", "failed") else proof
         cycle = Cycle(
@@ -131,7 +142,9 @@ class Loop:
             trees.revert(cycle.reason)
         return cycle
 
-    def _next_edit(self, trees: Worktrees, failing: list[dict[str, Any]], past: list[dict[str, Any]]) -> Edit | None:
+    def _next_edit(
+        self, trees: Worktrees, failing: list[dict[str, Any]], past: list[dict[str, Any]]
+    ) -> Edit | None:
         listed = [PurePosixPath(path).as_posix() for path in self._terms.get("editable", ())]
         bounds = Bounds(trees.after, self._lessons, listed)
         for path in listed:

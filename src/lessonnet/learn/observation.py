@@ -1,6 +1,7 @@
 """Something that a source shows, which may become a draft."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from lessonnet.trust.words import is_common, telling_words, words
@@ -41,7 +42,7 @@ def phrases(text: str, most: int = 3) -> tuple[str, ...]:
     telling, lowered, all_words = set(telling_words(text)), text.lower(), words(text)
     pairs = [
         f"{one} {two}"
-        for one, two in zip(all_words, all_words[1:], strict=False)
+        for one, two in pairwise(all_words)
         if {one, two} <= telling and f"{one} {two}" in lowered and min(len(one), len(two)) > 1
     ]
     pairs.sort(key=lambda pair: sum(map(is_common, pair.split())))

@@ -50,7 +50,9 @@ class Subject:
     @classmethod
     def published(cls, candidate: Candidate, settings: Settings) -> Self:
         text = render_copy(candidate.published, candidate.ref, candidate.source, by="hand")
-        return cls(candidate.ref, candidate.source, copy_path(settings, candidate.ref), parse_lesson(text))
+        return cls(
+            candidate.ref, candidate.source, copy_path(settings, candidate.ref), parse_lesson(text)
+        )
 
 
 def check_safe(subject: Subject, force: bool) -> None:
@@ -74,7 +76,9 @@ def prove(subject: Subject, settings: Settings, overrides: Mapping[str, Any]) ->
 def record(subject: Subject, proof: Proof, holdings: Holdings) -> None:
     """Reaching the same verdict again is no more evidence."""
     revision = subject.lesson.revision
-    counted = proof.verdict in ("kept", "regressed") and holdings.tally.proof(revision) != proof.verdict
+    counted = (
+        proof.verdict in ("kept", "regressed") and holdings.tally.proof(revision) != proof.verdict
+    )
     facts = {"verdict": proof.verdict, "reason": scrubbed(proof.reason), "counted": counted}
     holdings.enter("proof", subject.ref, revision, subject.network, **facts)
 

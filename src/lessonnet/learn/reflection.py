@@ -22,7 +22,9 @@ from lessonnet.workspace.survey import own_files, read_text
 WORST = 3
 NUDGE = 0.2
 
-_THRESHOLD = re.compile(r"""(?m)^[ \t]*["']?([\w.-]+)["']?[ \t]*[:=][ \t]*(\d{1,9}(?:\.\d{1,9})?)(?=[ \t]*,?[ \t]*(?:#.*)?\r?$)""")
+_THRESHOLD = re.compile(
+    r"""(?m)^[ \t]*["']?([\w.-]+)["']?[ \t]*[:=][ \t]*(\d{1,9}(?:\.\d{1,9})?)(?=[ \t]*,?[ \t]*(?:#.*)?\r?$)"""
+)
 _TASK = (
     "An agent did badly on these benchmark cases. Propose one small, general change that is not "
     'among the rejected: a lesson, as {"title": ..., "rule": ..., "keywords": [...]}, or a change '
@@ -34,7 +36,9 @@ class Reflection:
     def __init__(self, settings: Settings, bounds: Bounds, warn: Callable[[str], None]) -> None:
         self._settings, self._bounds, self._warn = settings, bounds, warn
 
-    def edits(self, failing: Sequence[Mapping[str, Any]], rejected: Sequence[str]) -> Iterator[Edit]:
+    def edits(
+        self, failing: Sequence[Mapping[str, Any]], rejected: Sequence[str]
+    ) -> Iterator[Edit]:
         """`failing` are the benchmark's lines, worst first, with none that is held out."""
         if model := Model.of(self._settings, "loop"):
             try:
@@ -42,22 +46,38 @@ class Reflection:
             except (ModelError, FormatError) as error:
                 self._warn(f"went on without the model: {error}")
         for line in failing:
-            if found := from_advice(text_of(line.get("feedback")), f"case {line['case']}", "feedback"):
+            if found := from_advice(
+                text_of(line.get("feedback")), f"case {line['case']}", "feedback"
+            ):
                 with suppress(FormatError):
                     yield self._lesson(found)
         yield from self._drafts(failing[:WORST])
         yield from self._nudges()
 
-    def _from_model(self, model: Model, worst: Sequence[Mapping[str, Any]], rejected: Sequence[str]) -> Edit:
+    def _from_model(
+        self, model: Model, worst: Sequence[Mapping[str, Any]], rejected: Sequence[str]
+    ) -> Edit:
         material = {
-            "cases": [{key: clipped(scrubbed(str(value)), 1000) for key, value in list(it.items())[:20]} for it in worst],
+            "cases": [
+                {key: clipped(scrubbed(str(value)), 1000) for key, value in list(it.items())[:20]}
+                for it in worst
+            ],
             "files": {path: self._read(path)[:8000] for path in self._listed()},
             "rejected": rejected[-20:],
         }
         reply = model.ask(_TASK, material, "edit")
         if "path" not in reply:
             sources = tuple(f"case {it['case']}" for it in worst)
-            found = Observation("reflection", "", reply["title"], reply["rule"], tuple(reply["keywords"]), "positive", 0.5, sources)
+            found = Observation(
+                "reflection",
+                "",
+                reply["title"],
+                reply["rule"],
+                tuple(reply["keywords"]),
+                "positive",
+                0.5,
+                sources,
+            )
             return self._lesson(found)
         path, part, new = (str(reply.get(key, "")) for key in ("path", "old", "new"))
         if not self._bounds.allows(path):
@@ -74,11 +94,20 @@ class Reflection:
         return _adding(file.relative_to(self._bounds.root).as_posix(), "", lesson)
 
     def _drafts(self, worst: Sequence[Mapping[str, Any]]) -> Iterator[Edit]:
-        wanted, drafts = set(terms(" ".join(str(value) for it in worst for value in it.values()))), []
+        wanted, drafts = (
+            set(terms(" ".join(str(value) for it in worst for value in it.values()))),
+            [],
+        )
         for file in own_files(self._settings):
             with suppress(FormatError):
                 if (lesson := parse_lesson(read_text(file))).status == DRAFT:
-                    drafts.append((-len(wanted & set(terms(lesson.text))), self._settings.relative(file), lesson))
+                    drafts.append(
+                        (
+                            -len(wanted & set(terms(lesson.text))),
+                            self._settings.relative(file),
+                            lesson,
+                        )
+                    )
         for _, path, lesson in sorted(drafts, key=lambda it: it[:2]):
             if self._bounds.allows(path):
                 yield _adding(path, self._read(path), accepted(lesson))

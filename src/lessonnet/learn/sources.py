@@ -68,7 +68,9 @@ class Reading:
         if not path.is_file():
             raise UnrecognisedError
         skipped: list[int] = []
-        readers = (transcripts.reader_for(row) for _, row in islice(rows(path, []), _ROWS_TO_RECOGNISE))
+        readers = (
+            transcripts.reader_for(row) for _, row in islice(rows(path, []), _ROWS_TO_RECOGNISE)
+        )
         if path.suffix.lower() != ".json" and (reader := next(filter(None, readers), None)):
             return self._from_events(reader(rows(path, skipped)), path, skipped)
         with path.open("rb") as file:
@@ -82,7 +84,9 @@ class Reading:
             return self._from_events(reader(rows(path, skipped)), path, skipped)
         raise UnrecognisedError
 
-    def _from_events(self, events: Iterable[transcripts.Event], path: Path, skipped: list[int]) -> Iterator[Observation]:
+    def _from_events(
+        self, events: Iterable[transcripts.Event], path: Path, skipped: list[int]
+    ) -> Iterator[Observation]:
         # Claude Code names a transcript's folder after the user's own path.
         name = path.name if path.parent.name.startswith("-") else f"{path.parent.name}/{path.name}"
         failures, has_acted = Failures(name), False
@@ -94,7 +98,9 @@ class Reading:
                 yield found
         yield from failures.finish()
         if skipped:
-            self._warn(f"{path}: passed over {len(skipped)} unreadable lines, from line {skipped[0]}")
+            self._warn(
+                f"{path}: passed over {len(skipped)} unreadable lines, from line {skipped[0]}"
+            )
 
 
 def _is_run(folder: Path) -> bool:
@@ -110,7 +116,9 @@ def _sources_in(path: Path) -> Iterator[Path]:
         if _is_run(Path(parent)):
             yield Path(parent)
         else:
-            yield from (Path(parent, it) for it in sorted(files) if it.lower().endswith((".json", ".jsonl")))
+            yield from (
+                Path(parent, it) for it in sorted(files) if it.lower().endswith((".json", ".jsonl"))
+            )
 
 
 def _from_git(path: Path) -> Iterator[Observation]:
@@ -122,4 +130,6 @@ def _from_git(path: Path) -> Iterator[Observation]:
     yield from tooling(path, commits, present, project)
     code = [it for it in files if it.regular and it.size <= MAX_SOURCE_BYTES and is_parsed(it.path)]
     texts = zip(code, tree.read(code), strict=True)
-    yield from conventions((fact for file, data in texts for fact in facts_in(file.path, data)), project)
+    yield from conventions(
+        (fact for file, data in texts for fact in facts_in(file.path, data)), project
+    )

@@ -35,7 +35,9 @@ def rows(path: Path, skipped: list[int]) -> Iterator[tuple[int, dict[str, Any]]]
 def items(path: Path, key: str) -> Iterator[dict[str, Any]]:
     """The objects in the array under a top-level key."""
     with _streaming(path) as file:
-        yield from (it for it in ijson.items(file, f"{key}.item", use_float=True) if isinstance(it, dict))
+        yield from (
+            it for it in ijson.items(file, f"{key}.item", use_float=True) if isinstance(it, dict)
+        )
 
 
 def first_key(path: Path, among: tuple[str, ...]) -> str | None:
@@ -52,7 +54,9 @@ def first_key(path: Path, among: tuple[str, ...]) -> str | None:
 
 def document(path: Path) -> Any:
     if not path.is_file() or path.stat().st_size > MAX_DOCUMENT_BYTES:
-        raise FormatError(f"{path.name} must be a file of at most {MAX_DOCUMENT_BYTES // 1024**2} MiB")
+        raise FormatError(
+            f"{path.name} must be a file of at most {MAX_DOCUMENT_BYTES // 1024**2} MiB"
+        )
     try:
         return json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
@@ -84,4 +88,6 @@ def _streaming(path: Path) -> Iterator[IO[bytes]]:
         try:
             yield file
         except (ijson.JSONError, ValueError, RecursionError) as error:
-            raise FormatError(f"not valid JSON in UTF-8 ({str(error).splitlines()[0][:80]})") from None
+            raise FormatError(
+                f"not valid JSON in UTF-8 ({str(error).splitlines()[0][:80]})"
+            ) from None

@@ -15,7 +15,9 @@ MAX_OPEN_CALLS = 100
 
 _GPTME_RAN = re.compile(r"Ran (?:allowlisted )?command:\s*(?:```\w*\n(.*?)\n```|`([^\n]*)`)", re.S)
 _GPTME_EDITED = re.compile(r"(?:Saved to|Appended to|Patch successfully applied to) `?([^\s`]+)")
-_EXIT_CODE = re.compile(r"""(?i)\b(?:exit(?:ed with)?[ _]code|return ?code)["'>:= ]{1,4}(-?\d{1,3})""")
+_EXIT_CODE = re.compile(
+    r"""(?i)\b(?:exit(?:ed with)?[ _]code|return ?code)["'>:= ]{1,4}(-?\d{1,3})"""
+)
 _LOOKS_FAILED = re.compile(
     r"(?m)^(?:Traceback \(most|(?:fatal|error|ERROR|Error):|\w{1,60}Error:|npm (?:ERR!|error))"
     r"|: (?:command not found|No such file or directory|Permission denied)"
@@ -68,7 +70,9 @@ def claude_code(rows: Rows) -> Iterator[Event]:
     for line, row in rows:
         content = part(row, "message", "content")
         if row.get("type") == "assistant":
-            calls |= {str(it.get("id")): it for it in objects(content) if it.get("type") == "tool_use"}
+            calls |= {
+                str(it.get("id")): it for it in objects(content) if it.get("type") == "tool_use"
+            }
             calls = dict(list(calls.items())[-MAX_OPEN_CALLS:])
             yield Event(line, "agent")
         elif row.get("type") == "user" and not (row.get("isMeta") or row.get("isCompactSummary")):
@@ -84,7 +88,11 @@ def codex(rows: Rows) -> Iterator[Event]:
     for line, row in rows:
         if row.get("type") != "event_msg":
             continue
-        item = part(row, "payload", "item") if part(row, "payload", "type") == "item_completed" else row.get("payload")
+        item: Any = (
+            part(row, "payload", "item")
+            if part(row, "payload", "type") == "item_completed"
+            else row.get("payload")
+        )
         match part(item, "type"):
             case "UserMessage" | "user_message":
                 yield Event(line, "user", text_of(item.get("content") or item.get("message")))
@@ -92,7 +100,9 @@ def codex(rows: Rows) -> Iterator[Event]:
                 yield Event(line, "agent")
             case "FileChange" | "patch_apply_end":
                 changes = item.get("changes")
-                yield Event(line, "edited", next(iter(changes), "") if isinstance(changes, dict) else "")
+                yield Event(
+                    line, "edited", next(iter(changes), "") if isinstance(changes, dict) else ""
+                )
             case "CommandExecution" | "exec_command_end" if item.get("exit_code") is not None:
                 output = text_of(item.get("aggregated_output") or item.get("stderr"))
                 yield _ran(line, _command(item.get("command")), output, item["exit_code"] != 0)
@@ -107,7 +117,10 @@ def atif(path: Path) -> Iterator[Event]:
             yield Event(number, "user", text_of(step.get("message")))
         elif step.get("source") == "agent":
             yield Event(number, "agent")
-        calls, results = objects(step.get("tool_calls")), objects(part(step, "observation", "results"))
+        calls, results = (
+            objects(step.get("tool_calls")),
+            objects(part(step, "observation", "results")),
+        )
         by_id = {str(it["source_call_id"]): it for it in results if it.get("source_call_id")}
         for at, call in enumerate(calls):
             in_order = results[at] if not by_id and len(results) == len(calls) else None
@@ -115,7 +128,9 @@ def atif(path: Path) -> Iterator[Event]:
                 output = text_of(result.get("content"))
                 stated = _EXIT_CODE.findall(f"{output} {result.get('extra')}")
                 failed = int(stated[-1]) != 0 if stated else bool(_LOOKS_FAILED.search(output))
-                yield from _called(number, call.get("function_name"), call.get("arguments"), output, failed)
+                yield from _called(
+                    number, call.get("function_name"), call.get("arguments"), output, failed
+                )
 
 
 def _called(line: int, tool: Any, given: Any, output: str, failed: bool) -> Iterator[Event]:
@@ -125,7 +140,9 @@ def _called(line: int, tool: Any, given: Any, output: str, failed: bool) -> Iter
     if _EDITING.search(str(tool)):
         if not failed:
             yield Event(line, "edited", text_of(part(given, "file_path") or part(given, "path")))
-    elif command := _command(part(given, "command") or part(given, "cmd") or part(given, "keystrokes")):
+    elif command := _command(
+        part(given, "command") or part(given, "cmd") or part(given, "keystrokes")
+    ):
         yield _ran(line, command, output, failed)
 
 

@@ -54,15 +54,35 @@ class Worktrees:
 
     def catch_up(self) -> None:
         if not git("merge", "--no-edit", self._head, cwd=self._after, config=_CONFIG).ok:
-            raise LessonnetError(f"{self._branch} conflicts with this checkout; merge it, or delete it")
-        _git(self._root, "worktree", "add", "-f", "-f", "--quiet", "--detach", str(self._before), self._branch)
+            raise LessonnetError(
+                f"{self._branch} conflicts with this checkout; merge it, or delete it"
+            )
+        _git(
+            self._root,
+            "worktree",
+            "add",
+            "-f",
+            "-f",
+            "--quiet",
+            "--detach",
+            str(self._before),
+            self._branch,
+        )
         for root in (self.before, self.after):
             root.mkdir(parents=True, exist_ok=True)
 
     def commit(self, edit: Edit, cycle: str) -> str:
         write_atomically(self.after / edit.path, edit.new)
         _git(self.after, "add", "--force", "--", edit.path)
-        _git(self.after, "commit", "--quiet", "-m", f"{edit.summary}\n\n{TRAILER}: {cycle}", "--", edit.path)
+        _git(
+            self.after,
+            "commit",
+            "--quiet",
+            "-m",
+            f"{edit.summary}\n\n{TRAILER}: {cycle}",
+            "--",
+            edit.path,
+        )
         return _git(self.after, "rev-parse", "HEAD")
 
     def revert(self, reason: str) -> None:

@@ -39,6 +39,14 @@ class Query(NamedTuple):
     skip: Collection[str] = ()
     """The paths of lessons that the agent has from elsewhere."""
 
+    @classmethod
+    def of_failure(cls, command: str, error: str, tools: Collection[str]) -> "Query":
+        """Every failure has a line about its exit code, so that is not searched for."""
+        lines = error.split("\n")
+        codes = [it for it in lines if it.startswith(("Exit code ", "Return code: "))]
+        said = "\n".join(it for it in lines if it not in codes[:2]).removeprefix("Ran command:")
+        return cls(f"{command}\n{said}", "\n".join(codes), tools)
+
 
 class Match(NamedTuple):
     id: int

@@ -1,5 +1,6 @@
 """Reading one file under lessons/ for the index."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from lessonnet.workspace.copies import parse_copy
 from lessonnet.workspace.settings import ADOPTED, DEFAULT_AGENT, NO_NETWORK, Settings
 from lessonnet.workspace.survey import read_text
 
+_CODE_IN_RULE = re.compile(r"(?ims)^## Rule\b[^#]{1,1000}?^```\w*\n([^`]{1,200})^```")
 WITHHOLD, WITHHOLD_ON_PROBATION = 0.1, 0.5
 
 
@@ -24,6 +26,13 @@ class Entry:
     withhold: float | None
     """The share of runs that go without it. None if its runs are no evidence."""
     probation: bool = False
+
+    @property
+    def rule(self) -> str:
+        """One that leads up to a short block of code means nothing without it."""
+        rule = self.lesson.rule or self.lesson.title or self.ref.slug
+        code = _CODE_IN_RULE.search(self.lesson.document.body) if rule.endswith(":") else None
+        return f"{rule} `{'; '.join(code[1].strip().splitlines())}`" if code else rule
 
     @property
     def claim(self) -> float:

@@ -155,7 +155,7 @@ class _Update:
             (
                 *(path, entry.network, entry.ref, lesson.revision, entry.adopted, entry.claim),
                 *(written, *scopes, entry.withhold, entry.claim, written, None),
-                lesson.rule or lesson.title or entry.ref.slug,
+                entry.rule,
                 entry.probation,
             ),
         ).lastrowid

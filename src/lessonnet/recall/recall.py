@@ -45,7 +45,11 @@ def _for_run(catalogue: Catalogue, query: Query, run: Run) -> list[tuple[Match, 
     arms: dict[str, list[dict[str, str]]] = {"shown": [], "withheld": []}
     notes, shown = [], []
     for match, line in chosen:
-        arm = "withheld" if run.withholds(match.revision, match.withhold or 0) else "shown"
+        arm = (
+            "withheld"
+            if run.withholds(catalogue.state["agent"], match.revision, match.withhold or 0)
+            else "shown"
+        )
         arms[arm].append(
             names := {"network": match.network, "ref": match.ref, "revision": match.revision}
         )

@@ -43,6 +43,9 @@ class Run:
                 file.flush()
                 os.fsync(file.fileno())
 
-    def withholds(self, revision: str, share: float) -> bool:
-        """A fair draw, which comes out the same however often it is asked for."""
-        return int(sha256_of(f"{self.id} {revision}".encode())[:12], 16) < share * 16**12
+    def withholds(self, agent: str | None, revision: str, share: float) -> bool:
+        """A fair draw, which comes out the same however often it is asked for.
+
+        Each agent has its own, since a fleet may name its runs after the tasks that it shares.
+        """
+        return int(sha256_of(f"{agent} {self.id} {revision}".encode())[:12], 16) < share * 16**12

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.records import Note, Vote
-from lessonnet.trust.lift import Lift, Verdict, has_both_arms, lift_of
+from lessonnet.trust.lift import Lift, Verdict, has_both_arms, lift_of, pooled
 
 FULL_VOTE = 5
 """The most that one voter's helped and harmed can weigh together."""
@@ -61,7 +61,7 @@ def weigh(claim: float, author: str, votes: Mapping[str, Vote], charter: Charter
         if (name := charter.voter(agent)) and name != charter.voter(author):
             fleets[name].append(votes[agent])
     sums = {name: sum(fleet[1:], fleet[0]) for name, fleet in fleets.items()}
-    lift = lift_of(sums.values())
+    lift = pooled(fleets.values())
     voters = [_voter(name, fleets[name], sums[name], lift) for name in sorted(fleets)]
     return Evidence(
         confidence=confidence(

@@ -6,7 +6,7 @@ judged by paired repeats: its gain must be significant, and no case of it may co
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, variance
 from typing import Literal
@@ -66,30 +66,50 @@ def decide(
     for case, metric in keys:
         if any((case, metric) not in run for run in (*before, *after)):
             return failed(f"some runs report no {metric} for the case {case}")
-    cases = [Case(*key, *(round(fmean(run[key] for run in arm), 6) for arm in (before, after))) for key in keys]
+    cases = [
+        Case(*key, *(round(fmean(run[key] for run in arm), 6) for arm in (before, after)))
+        for key in keys
+    ]
     gains: dict[str, dict[str, list[float]]] = defaultdict(dict)
     for case, metric in keys:
         sign = -1 if metric in lower_is_better else 1
-        gains[metric][case] = [sign * (new[case, metric] - old[case, metric]) for old, new in zip(before, after, strict=True)]
-    varying = {key[1] for key in keys for arm in (before, after) if any(run[key] != arm[0][key] for run in arm)}
+        gains[metric][case] = [
+            sign * (new[case, metric] - old[case, metric])
+            for old, new in zip(before, after, strict=True)
+        ]
+    varying = {
+        key[1]
+        for key in keys
+        for arm in (before, after)
+        if any(run[key] != arm[0][key] for run in arm)
+    }
 
     def proof(verdict: Verdict, reason: str) -> Proof:
         return Proof(verdict == "kept", verdict, reason, cases, bool(varying), len(before))
 
-    for it in cases:
-        if _has_regressed(gains[it.metric][it.case], it, it.metric in varying):
-            return proof("regressed", f"the case {it.case} regressed: its {it.metric} went from {it.before:g} to {it.after:g}")
-    for metric in sorted(varying):
-        # Chance gets a try at each metric, so a side one must fall further.
-        if _strength(gains[metric].values()) < -(SIGNIFICANT if metric == SCORE else 3.0):
-            return proof("regressed", f"the total {metric} regressed")
+    if reason := next(_regressions(cases, gains, varying), None):
+        return proof("regressed", reason)
     counted = [gain for case, gain in gains[SCORE].items() if case not in held_out]
     total = sum(map(fmean, counted))
     if total <= _ROUNDING:
         return proof("no gain", "the total did not improve")
     if _strength(counted) < SIGNIFICANT:
-        return proof("no gain", f"a gain of {total:.3g} is within the noise of {len(before)} repeats")
+        return proof(
+            "no gain", f"a gain of {total:.3g} is within the noise of {len(before)} repeats"
+        )
     return proof("kept", f"the total rose by {total:.3g}, and no case regressed")
+
+
+def _regressions(
+    cases: list[Case], gains: Mapping[str, Mapping[str, list[float]]], varying: set[str]
+) -> Iterator[str]:
+    for it in cases:
+        if _has_regressed(gains[it.metric][it.case], it, it.metric in varying):
+            yield f"the case {it.case} regressed: {it.metric} {it.before:g}, then {it.after:g}"
+    for metric in sorted(varying):
+        # Chance gets a try at each metric, so a side one must fall further.
+        if _strength(gains[metric].values()) < -(SIGNIFICANT if metric == SCORE else 3.0):
+            yield f"the total {metric} regressed"
 
 
 def _has_regressed(gains: list[float], case: Case, noisy: bool) -> bool:

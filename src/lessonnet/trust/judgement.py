@@ -27,9 +27,7 @@ def trial_harm(mine: Vote) -> str | None:
     lift = lift_of([mine])
     if lift.verdict != "harms":
         return None
-    return (
-        f"this agent's trial shows harm: a lift of {lift.lift:+.2f}, and at most {lift.high:+.2f}"
-    )
+    return f"this agent's trial shows harm: a lift of {lift.lift:+.2f}"
 
 
 def harm(claim: float, others: Evidence, mine: Vote, *, adopted: bool) -> str | None:
@@ -40,14 +38,20 @@ def harm(claim: float, others: Evidence, mine: Vote, *, adopted: bool) -> str | 
     if (excess := mine.harmed - mine.helped) >= (2 if value < DISABLE_BELOW else 3):
         return f"this agent found it harmful {excess} times more often than helpful"
     against = sum(voter.weighed_harmed > voter.weighed_helped for voter in others.voters)
-    if adopted and value < DISABLE_BELOW and against + (excess > 0) >= 2:
+    fleet = others.lift.verdict == "harms" and others.lift.robust
+    if (adopted or fleet) and value < DISABLE_BELOW and against + (excess > 0) >= 2:
         return f"several voters found it harmful, and its confidence is {value:.2f}"
     return None
 
 
 def is_worth_trying(evidence: Evidence) -> bool:
     lift = evidence.lift
-    futile = lift.verdict != "helps" and lift.high is not None and lift.high < WORTHWHILE_LIFT
+    futile = (
+        lift.verdict != "helps"
+        and lift.voters >= 3
+        and lift.high is not None
+        and lift.high < WORTHWHILE_LIFT
+    )
     return evidence.confidence >= DISABLE_BELOW and not futile
 
 

@@ -6,9 +6,9 @@ it ever leaves out the truth stays within `ALPHA`.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from statistics import median
+from statistics import median_low
 from typing import Literal
 
 from lessonnet.protocol.records import Vote
@@ -43,9 +43,14 @@ def has_both_arms(vote: Vote) -> bool:
 
 def lift_of(votes: Iterable[Vote]) -> Lift:
     """One vote for each voter."""
-    votes = list(votes)
+    return pooled([[vote] for vote in votes])
+
+
+def pooled(fleets: Collection[Sequence[Vote]]) -> Lift:
+    """Each voter's agents. They may withhold at different rates, so their arms are never added."""
+    votes = [vote for fleet in fleets for vote in fleet]
     runs = sum(vote.shown for vote in votes), sum(vote.withheld for vote in votes)
-    trials = _weighted([vote for vote in votes if has_both_arms(vote)])
+    trials = _capped([_trial(fleet) for fleet in fleets if any(map(has_both_arms, fleet))])
     if not trials:
         return Lift("not enough runs", None, None, None, *runs, 0, robust=False)
     weight, total = sum(w for w, _ in trials), sum(w * difference for w, difference in trials)
@@ -58,14 +63,19 @@ def lift_of(votes: Iterable[Vote]) -> Lift:
     return Lift(verdict, round(lift, 4), round(low, 4), round(high, 4), *runs, len(trials), robust)
 
 
-def _weighted(votes: list[Vote]) -> list[tuple[float, float]]:
-    """Each trial's weight and difference. Claiming more runs cannot outweigh everyone else."""
-    weights = [vote.shown * vote.withheld / (vote.shown + vote.withheld) for vote in votes]
-    cap = max(25.0, 3 * median(weights)) if votes else 0.0
-    return [
-        (min(weight, cap), it.shown_successes / it.shown - it.withheld_successes / it.withheld)
-        for weight, it in zip(weights, votes, strict=True)
-    ]
+def _trial(fleet: Sequence[Vote]) -> tuple[float, float]:
+    """One voter's weight and difference."""
+    weight = total = 0.0
+    for it in filter(has_both_arms, fleet):
+        weight += (own := it.shown * it.withheld / (it.shown + it.withheld))
+        total += own * (it.shown_successes / it.shown - it.withheld_successes / it.withheld)
+    return weight, total / weight
+
+
+def _capped(trials: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """Claiming more runs cannot outweigh everyone else."""
+    cap = max(25.0, 3 * median_low(weight for weight, _ in trials)) if trials else 0.0
+    return [(min(weight, cap), difference) for weight, difference in trials]
 
 
 def _sign(total: float, weight: float) -> int:

@@ -1,9 +1,9 @@
 """Reading a ledger file back, and finding what was done to it."""
 
-from contextlib import suppress
-from functools import partial
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from lessonnet.errors import FormatError

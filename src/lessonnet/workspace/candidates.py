@@ -15,7 +15,7 @@ from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import Published, describe, read_published
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.settings import DEFAULT_AGENT, NO_NETWORK, Settings
-from lessonnet.workspace.survey import place_of, read_text, walk
+from lessonnet.workspace.survey import own_refs, place_of, read_text, walk
 
 _MAX_COMPARED = 2000
 
@@ -92,6 +92,9 @@ def resolve(name: str, settings: Settings, index: Index) -> Candidate | Unreadab
     for spelling in spellings:
         if tombstone := index.tombstone(spelling):
             raise UnknownLessonError(f"{spelling} was retired by its author: {tombstone}")
+    for ref, file in own_refs(settings).items():
+        if ref in spellings:
+            return from_file(file, settings)
     raise unknown(name, _worth_comparing(name, index))
 
 

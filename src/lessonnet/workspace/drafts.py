@@ -1,6 +1,5 @@
 """Drafts: lessons that are neither recalled nor shared until they are accepted or proven."""
 
-from lessonnet.workspace.survey import read_text
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -16,6 +15,7 @@ from lessonnet.trust.hidden import find_hidden
 from lessonnet.trust.secrets import find_secrets, redact
 from lessonnet.trust.words import words
 from lessonnet.workspace.settings import Settings
+from lessonnet.workspace.survey import read_text
 
 DRAFT = "draft"
 MAX_RULE_CHARACTERS = 600

@@ -4,7 +4,6 @@ The files are the truth. A change writes the file first and the ledger after, an
 enters whatever a crash, a person or git did to the files behind the ledger's back.
 """
 
-from lessonnet.workspace.candidates import Candidate
 import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +18,7 @@ from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import Stance
 from lessonnet.trust.evidence import Evidence
+from lessonnet.workspace.candidates import Candidate
 from lessonnet.workspace.copies import (
     Cause,
     Copy,

@@ -1,6 +1,5 @@
 """What the ledger adds up to. The sums are cached, so only new entries are read."""
 
-from lessonnet.trust.evidence import FULL_VOTE
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -11,6 +10,7 @@ from lessonnet.files import read_bounded, write_atomically
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import Note, Stance, Vote
 from lessonnet.protocol.schemas import MAX_JSON_BYTES, dump_stored, load_stored
+from lessonnet.trust.evidence import FULL_VOTE
 from lessonnet.workspace.audit import Cursor, end_fault, read_entries
 from lessonnet.workspace.ledger import Ledger
 from lessonnet.workspace.settings import NO_NETWORK, Settings
