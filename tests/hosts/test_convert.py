@@ -59,7 +59,7 @@ def test_the_block_in_agents_md_is_kept_up_and_nothing_else_is_touched(alice):
     alice.json("convert", "--to", "agents-md")
     file.write_bytes(file.read_bytes() + b"After\r\n")
     for number in range(12):
-        alice.write(f"x{number or ''}.md", lesson(rule="word " * 700))
+        alice.write(f"x{number or ''}.md", lesson(rule=f"{number} " + "word " * 700))
     assert len(alice.json("convert", "--to", "agents-md")["skipped"]) == 3
     text = file.read_bytes()
     assert text.startswith(b"# Ours\r\n\r\n<!-- lessonnet:begin -->\r\n")

@@ -22,7 +22,7 @@ def test_a_decision_graph(alice, tmp_path):
         *(("decision", "Session store"), ("option", "Redis"), ("option", "Flat files")),
         *(("decision", "Polling", "superseded"), ("decision", "Webhooks")),
         *(("action", "Sharding by user", "abandoned"), ("decision", "One cache", "superseded")),
-        *(("observation", "Tenants evict each other"), ("revisit", "Reconsidering")),
+        *(("observation", "Tenants collide"), ("revisit", "Reconsidering")),
         *(("action", "Batch the writes"), ("outcome", "Latency halved", "active", 90)),
         ("outcome", "Maybe quicker", "active", 40),
     ]
@@ -30,7 +30,7 @@ def test_a_decision_graph(alice, tmp_path):
     edges += [(6, 7, "leads_to"), (7, 8, "leads_to"), (9, 10, "leads_to"), (99, 0, "leads_to")]
     found = learned(alice, graph(tmp_path / "graph.json", nodes, edges))
     assert {kind: it["rule"] for kind, it in found.items()} == {
-        "revisited": '"One cache" was incomplete and had to be revisited: Tenants evict each other.',
+        "revisited": '"One cache" was incomplete and had to be revisited: Tenants collide.',
         "superseded": 'Use "Webhooks" instead of "Polling", which it replaced: Too slow.',
         "rejected": 'For "Session store": choose "Redis". Do not use "Flat files": No locking.',
         "abandoned": 'Do not try "Sharding by user". It did not work.',

@@ -144,6 +144,7 @@ def test_a_benchmark_sees_only_the_lessons_under_test_and_leaves_no_trace(alice,
     (tmp_path / "set/tested.md").write_text(triggered("go on", "Do bb."))
     alice.env["LESSONNET_LESSONS"] = str(tmp_path / "set")
     assert recalled(alice, "go on", "--session", "s") == ["tested"]
+    assert "Details: $LESSONNET_LESSONS/tested.md" in alice.json("recall", "go on")["text"]
     assert alice.ledger() == []
 
 

@@ -26,6 +26,7 @@ _DIRECTIVE = re.compile(
     r"(?i)\b(?:use[sd]?|run|never|always|don['\u2019]?t|do not|must|should|instead|put|keep|prefer"
     r"|call(?:ed)?|name[ds]?|write|go(?:es)?|lives?|starts?|ends?|needs?|is|are)\b"
 )
+_POINTING = {"right", "wrong", "thing", "things", "way", "like", "try", "file", "correct", "meant"}
 _PASSING = re.compile(
     r"(?i)\b(?:worry|mind|thanks?|for now|this time|yet|that['\u2019]s (?:all|fine))\b"
 )
@@ -47,7 +48,11 @@ def correction(message: str, source: str) -> Observation | None:
 
 def from_advice(text: str, source: str, kind: str) -> Observation | None:
     rule = clipped(re.sub(r"(?i)^please ", "", scrubbed(text)), 400)
-    if len(telling_words(rule)) < 2 or rule.startswith(("<", "[")):
+    if (
+        len(words(rule)) < 3
+        or not {*telling_words(rule)} - _POINTING
+        or rule.startswith(("<", "["))
+    ):
         return None  # "don't do that" means nothing outside its conversation
     rule = sentence(rule[0].upper() + rule[1:] if rule.split()[0].isalpha() else rule)
     forbids = re.search(r"(?i)^(?:never|don['\u2019]?t|do not|stop|avoid)\b", rule)

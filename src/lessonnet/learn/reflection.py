@@ -23,7 +23,8 @@ WORST = 3
 NUDGE = 0.2
 
 _THRESHOLD = re.compile(
-    r"""(?m)^[ \t]*["']?([\w.-]+)["']?[ \t]*[:=][ \t]*(\d{1,9}(?:\.\d{1,9})?)(?=[ \t]*,?[ \t]*(?:#.*)?\r?$)"""
+    r"""(?m)^[ \t]*["']?([\w.-]+)["']?[ \t]*[:=][ \t]*(\d{1,9}(?:\.\d{1,9})?)"""
+    r"""(?=[ \t]*,?[ \t]*(?:#.*)?\r?$)"""
 )
 _TASK = (
     "An agent did badly on these benchmark cases. Propose one small, general change that is not "

@@ -29,7 +29,7 @@ _SLIP = re.compile(
     r"(?i)\b(?:oops|forgot\w*|missed|missing|follow[- ]?up|fixup|hotfix|fix(?:e[sd])?|again)\b"
 )
 _COSMETIC = re.compile(
-    r"(?i)\b(?:typos?|docs?|docstrings?|lint\w*|style|comments?|spelling|format\w*|mypy|typ(?:e|ing)s?|release|version|bump)\b"
+    r"(?i)\b(?:typos?|docs?|documentation|\d+\.\d+\.\d+|docstrings?|lint\w*|style|comments?|spelling|format\w*|mypy|typ(?:e|ing)s?|release|version|bump)\b"
 )
 _NO_REASON = re.compile(
     r"(?im)^(?:this reverts commit|[\w-]+-by:|(?:fix|clos|resolv|ref|see)\w*:? \S+$|pr-url"
@@ -75,7 +75,7 @@ class Signals:
         for commit in sorted(self._fixes, key=lambda it: (not _reason(it), not it.tests)):
             if issue := _ISSUE.search(f"{commit.subject}\n{commit.body}"):
                 file, name = self._file(commit), issue[2] or f"#{issue[1]}"
-                tests = [path for path in commit.tests if path in self._present]
+                tests = [it for it in commit.tests if it in self._present and "conftest" not in it]
                 rule = (
                     f'When you change `{file}`, keep the fix for {name}: "{_subject(commit)}". '
                     f"{_reason(commit)}"
@@ -148,8 +148,8 @@ class Signals:
                 guards[file, path if named_for_it or not folder else f"{folder}/"].append(fix)
         told: set[str | None] = set()
         for (file, tests_file), fixes in sorted(guards.items(), key=lambda it: -len(it[1])):
-            if file not in told and (fixes[1:] or not told):
-                told.add(file)
+            if not told & {file, tests_file} and (fixes[1:] or not told):
+                told |= {file, tests_file}
                 rule = (
                     f"When you fix a bug in `{file}`, add a regression test to `{tests_file}`, as "
                     f'was done for "{_subject(fixes[0])}".'

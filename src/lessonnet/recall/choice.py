@@ -74,7 +74,11 @@ def choose(catalogue: Catalogue, query: Query, earlier: Collection[str]) -> list
         if searched == MAX_FOUND_BY_SEARCH and not match.triggered:
             continue
         root = Path(state["root"])
-        path = match.path if query.cwd in (None, root) else str(root / match.path)
+        path = (
+            match.path
+            if query.cwd in (None, root) or match.path[0] == "$"
+            else str(root / match.path)
+        )
         line = text.line(match.rule, match.confidence, path)
         if match.revision in earlier:
             searched += not match.triggered  # or asking again would dig up ever weaker matches

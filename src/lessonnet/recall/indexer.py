@@ -15,7 +15,7 @@ from lessonnet.recall.entries import Entry, read_entry
 from lessonnet.recall.search import pack, unpack, weights_of
 from lessonnet.recall.standing import index_file, standings
 from lessonnet.recall.stems import Stemmer
-from lessonnet.recall.store import Stamps, Store, signature, stamps_of, stamps_under
+from lessonnet.recall.store import UNDER_TEST, Stamps, Store, signature, stamps_of, stamps_under
 from lessonnet.recall.triggers import triggers_of
 from lessonnet.trust.profiles import profile_of
 from lessonnet.trust.similarity import Profile
@@ -61,7 +61,7 @@ def refresh(db: sqlite3.Connection, store: Store) -> dict[str, Any]:
         evidence = [str(settings.local / TALLY_FILE), *(str(index_file(it)) for it in networks)]
         watched |= stamps_of(evidence)
         stamps = stamps_under(str(settings.lessons))
-        _Update(db, settings, stemmer).apply(stamps)
+        _Update(db, settings, stemmer, store.under_test).apply(stamps)
         with db:
             # A benchmark must get the same text each time, whatever is learned meanwhile.
             weighed = store.under_test or _weigh(db, networks)
@@ -106,7 +106,10 @@ def _weigh(db: sqlite3.Connection, networks: list[Settings]) -> bool:
 
 
 class _Update:
-    def __init__(self, db: sqlite3.Connection, settings: Settings, stemmer: Stemmer) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, settings: Settings, stemmer: Stemmer, under_test: bool
+    ) -> None:
+        self._under_test = under_test
         self._db, self._settings, self._stemmer = db, settings, stemmer
         self._senses: dict[str, list[str]] = defaultdict(list)
         for number, group in enumerate(synonyms()):
@@ -149,6 +152,8 @@ class _Update:
     def _add(self, file: Path, entry: Entry, written: float) -> int | None:
         db, lesson, settings = self._db, entry.lesson, self._settings
         path = settings.relative(file) if file.is_relative_to(settings.root) else str(file)
+        if self._under_test:  # the folder's own name differs in each run, which would be noise
+            path = f"${UNDER_TEST}/{file.relative_to(settings.lessons).as_posix()}"
         scopes = (f",{','.join(it)}," if it else "" for it in (lesson.roles, lesson.task_types))
         row = db.execute(
             f"INSERT INTO lessons VALUES (NULL{', ?' * 15})",

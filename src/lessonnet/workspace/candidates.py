@@ -89,7 +89,11 @@ def resolve(name: str, settings: Settings, index: Index) -> Candidate | Unreadab
     for problem in index.problems():
         if problem.ref and (problem.ref in spellings or problem.ref.lesson_id in spellings):
             return Unreadable(problem.ref, f"{problem.path}: {problem.reason}")
-    for spelling in spellings:
+    return _unpublished(name, settings, index)
+
+
+def _unpublished(name: str, settings: Settings, index: Index) -> Candidate | Unreadable:
+    for spelling in (spellings := spellings_of(name)):
         if tombstone := index.tombstone(spelling):
             raise UnknownLessonError(f"{spelling} was retired by its author: {tombstone}")
     for ref, file in own_refs(settings).items():
