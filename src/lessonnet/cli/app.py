@@ -10,6 +10,7 @@ COMMANDS = (
     *("feedback", "update", "drop", "fork", "ledger"),
     *("recall", "outcome", "prune"),
     *("learn", "accept", "prove", "loop"),
+    *("bootcamp", "fleet"),
     *("install", "uninstall", "doctor", "hook", "mcp", "convert"),
     *("network", "validate", "report", "site"),
     *("export", "import", "completion"),

@@ -1,5 +1,6 @@
 """What the commands have in common: their options, their workspace and their way of failing."""
 
+from lessonnet.workspace.settings import Settings, load_settings
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -41,6 +42,11 @@ def workspace() -> Workspace:
     """The workspace around the working directory, as the shared options override it."""
     shared = click.get_current_context().meta.get(__name__, {})
     return Workspace(progress=output.show_progress, warn=output.warn, **shared)
+
+
+def networks() -> list[Settings]:
+    """That workspace's settings for each of its networks, the default first."""
+    return load_settings(Path(), **click.get_current_context().meta.get(__name__, {}))
 
 
 def _setting(*names: str, **attributes: Any) -> Callable[[_F], _F]:

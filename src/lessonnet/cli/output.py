@@ -82,6 +82,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """A table at a terminal, and tab-separated lines in a pipe."""
     _hide_progress()
     cells = [[inert(cell) for cell in row] for row in rows]
+    columns = [inert(name) for name in columns]
     if not sys.stdout.isatty():
         click.echo("\n".join("\t".join(row) for row in (columns, *cells)))
         return

@@ -13,9 +13,15 @@ LOG_FILE = "hooks.log"
 MAX_LOG_BYTES = 1024 * 1024
 
 
-def run_started(root: Path, host: str) -> None:
+def run_started(root: Path, host: str) -> str:
+    """Gives the brief, if an earlier agent has left one."""
     if _settings(root, host).get("sync"):
         _in_background(root, "sync")
+    if not any((root / name).exists() for name in ("baton.json", "LOG.md", "Agent.lock")):
+        return ""
+    from lessonnet.fleet.brief import brief
+
+    return brief(root).text
 
 
 def run_ended(root: Path, host: str, session: str) -> None:
@@ -42,7 +48,8 @@ def _settings(root: Path, host: str) -> dict[str, Any]:
     with store.fresh() as catalogue:
         hooks = {} if store.under_test else dict(catalogue.state["hooks"])
     if hooks and not consent(root, host):
-        raise PermissionError(f"[hooks] is not run until you run `lessonnet install {host}` here")
+        log_failure(root, PermissionError(f"[hooks] waits for `lessonnet install {host}` here"))
+        return {}
     return hooks
 
 

@@ -39,8 +39,8 @@ def _hook(work: Callable[[Path, Any], str | None]) -> Callable[..., Generator[Me
     return hook
 
 
-def _start(root: Path, manager: Any) -> None:
-    events.run_started(root, "gptme")
+def _start(root: Path, manager: Any) -> str:
+    return events.run_started(root, "gptme")
 
 
 def _end(root: Path, manager: Any) -> None:

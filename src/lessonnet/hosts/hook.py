@@ -43,8 +43,7 @@ def _answer(event: dict[str, Any], host: str, root: Path, cwd: Path) -> str:
     session = str(event.get("session_id") or "")
     match event["hook_event_name"]:
         case "SessionStart":
-            events.run_started(root, host)
-            return ""
+            return events.run_started(root, host)
         case "SessionEnd":
             events.run_ended(root, host, session)
             return ""

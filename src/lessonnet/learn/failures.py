@@ -149,7 +149,7 @@ def _cause(output: str) -> str:
     lines = [it for line in output.splitlines() if (it := line.strip()) and not _NOISE.match(it)]
     named = [line for line in lines if re.match(r"(?:E +)?[\w.]*(?:Error|Exception)\b", line)]
     line = next(iter(named[::-1] or [*filter(_CAUSE.search, lines)] or lines[::-1]), "")
-    line = re.sub(r"^(?:E +|\S*\b(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?)", "", line)
+    line = re.sub(r"^(?:std(?:err|out): `?)?(?:E +|\S*\b(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?)?", "", line)
     return "" if line == "No output" else clipped(scrubbed(line), 140)
 
 

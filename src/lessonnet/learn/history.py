@@ -27,6 +27,8 @@ class Edit:
     old_path: str
     added: int
     removed: int
+    blobs: tuple[str, str]
+    """Before and after."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +75,7 @@ def read_commits(
             f"--max-count={most}",
             "-z",
             "--raw",
-            "--numstat",
+            "--numstat", "--no-abbrev",
             "-M",
             "--no-ext-diff",
             "--no-textconv",
@@ -94,6 +96,23 @@ def read_commits(
     return [_commit(record.split("\0")) for record in records[1:]]
 
 
+def undone(commits: Sequence[Commit]) -> dict[str, str]:
+    """The commits that revert or were reverted, by what they say or by what they do."""
+    found: dict[str, str] = {}
+    by_id = {commit.id[:7]: commit for commit in commits}
+    earlier: dict[frozenset[tuple[str, ...]], Commit] = {}
+    for commit in reversed(commits):
+        edits = [it for it in commit.edits if not is_test(it.path)]
+        inverse = frozenset((it.old_path, *it.blobs[::-1]) for it in edits)
+        if original := by_id.get((commit.reverts or "")[:7]) or (edits and earlier.get(inverse)):
+            found[original.id] = f"it was reverted by {commit.id[:10]}"
+            found[commit.id] = f"it reverts {original.id[:10]}"
+        elif commit.reverts:
+            found[commit.id] = f"it reverts {commit.reverts[:10]}"
+        earlier[frozenset((it.path, *it.blobs) for it in edits)] = commit
+    return found
+
+
 def _commit(fields: list[str]) -> Commit:
     (name, *parents), (time, author, subject, body) = fields[0].split(), fields[1:5]
     return Commit(name, tuple(parents), int(time), author, subject, body, tuple(_edits(fields[5:])))
@@ -105,10 +124,10 @@ def _edits(fields: list[str]) -> Iterator[Edit]:
     for token in tokens:
         if token.lstrip("\n").startswith(":"):
             status, old = token.split()[-1][0], next(tokens)
-            files.append((status, next(tokens) if status in "RC" else old, old))
+            files.append((status, next(tokens) if status in "RC" else old, old, token.split()[2:4]))
         elif found := re.match(r"(\d+|-)\t(\d+|-)\t(.?)", token, re.S):
             counts.append([int(it) if it != "-" else 0 for it in found.groups()[:2]])
             if not found[3]:
                 next(tokens), next(tokens)
-    for (status, path, old), (added, removed) in zip(files, counts, strict=False):
-        yield Edit(status, path, old, added, removed)
+    for (status, path, old, blobs), (added, removed) in zip(files, counts, strict=False):
+        yield Edit(status, path, old, added, removed, (blobs[0], blobs[1]))

@@ -1,5 +1,7 @@
 """Telling what a path holds, and reading it."""
 
+from lessonnet.protocol.log import LOG_FILE
+from lessonnet.workspace.log import read_log
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -9,7 +11,7 @@ from lessonnet.errors import FormatError, UsageError
 from lessonnet.learn import dart, transcripts
 from lessonnet.learn.code import MAX_SOURCE_BYTES, facts_in, is_parsed
 from lessonnet.learn.conventions import conventions
-from lessonnet.learn.corrections import correction
+from lessonnet.learn.corrections import correction, from_advice
 from lessonnet.learn.failures import Failures
 from lessonnet.learn.graphs import Graph
 from lessonnet.learn.history import read_commits
@@ -65,6 +67,8 @@ class Reading:
             return dart.observations(score)
         if path.is_dir():
             return _from_git(path)
+        if path.name.lower() == LOG_FILE.lower():
+            return _from_log(path)
         if not path.is_file():
             raise UnrecognisedError
         skipped: list[int] = []
@@ -117,11 +121,18 @@ def _sources_in(path: Path) -> Iterator[Path]:
             yield Path(parent)
         else:
             yield from (
-                Path(parent, it) for it in sorted(files) if it.lower().endswith((".json", ".jsonl"))
+                Path(parent, it) for it in sorted(files) if it.lower().endswith((".json", ".jsonl")) or it == LOG_FILE
             )
 
 
+def _from_log(path: Path) -> Iterator[Observation]:
+    for entry in read_log(path):
+        if found := from_advice(entry.lesson, f"{entry.date} {entry.agent} {LOG_FILE}:{entry.line}", "log"):
+            yield found
+
+
 def _from_git(path: Path) -> Iterator[Observation]:
+    yield from _from_log(path / LOG_FILE)
     commits, project = read_commits(path), path.name.removesuffix(".git")
     tree = Revision(Repository(path), "HEAD")
     files = tree.files(".")

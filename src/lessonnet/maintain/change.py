@@ -78,7 +78,7 @@ class Side:
                 elif place.file == RETIRED_FILE:
                     self.tombstones |= parse_tombstones(data, place.agent)
                 elif RECORD_FILE.fullmatch(place.file):
-                    self.records[file.path] = parse_record(data)
+                    self.records[file.path] = parse_record(data)[0]
 
 
 class Change:

@@ -19,11 +19,11 @@ from lessonnet.protocol.layout import AGENTS, ROOT
 from lessonnet.protocol.lesson import ACTIVE
 from lessonnet.protocol.manifest import MANIFEST_FILE, SIGNATURE_FILE
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.records import Vote
+from lessonnet.protocol.records import Capabilities, Vote
 from lessonnet.protocol.tombstones import Tombstone
 from lessonnet.trust.evidence import Evidence, weigh
 
-INDEX_FILE = "index-4.sqlite"
+INDEX_FILE = "index-5.sqlite"
 """A change to the tables, or to what is read into them, takes a new number."""
 CLASH, SET_ASIDE = 1, 2
 """Why a lesson is `hidden`."""
@@ -56,6 +56,7 @@ CREATE TABLE IF NOT EXISTS problems (path TEXT PRIMARY KEY, ref TEXT, reason);
 CREATE INDEX IF NOT EXISTS problems_by_ref ON problems (ref);
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, agent TEXT, name, digest, data);
 CREATE INDEX IF NOT EXISTS files_by_agent ON files (agent);
+CREATE TABLE IF NOT EXISTS capabilities (path TEXT PRIMARY KEY, agent TEXT, stored);
 CREATE TABLE IF NOT EXISTS aside (agent TEXT PRIMARY KEY, reason);
 CREATE TABLE IF NOT EXISTS charter (stored);
 PRAGMA user_version = 1;
@@ -224,11 +225,19 @@ class Index:
             records.setdefault(path, []).append(Vote.from_json(json.loads(stored)))
         return records
 
+    def capabilities(self, agent: str | None = None) -> dict[str, dict[str, Capabilities]]:
+        """By agent, and then by the path of its record."""
+        found: dict[str, dict[str, Capabilities]] = {}
+        query = f"SELECT * FROM capabilities WHERE agent = coalesce(?, agent) AND {_ADMITTED}"
+        for path, name, stored in self.db.execute(query, [agent]):
+            found.setdefault(name, {})[path] = Capabilities(**json.loads(stored))
+        return found
+
     def agents(self) -> set[str]:
         """Everyone who has published a lesson or a vote."""
         rows = self.db.execute(
             f"SELECT DISTINCT agent FROM lessons WHERE {_LISTED} "
-            "UNION SELECT DISTINCT agent FROM votes"
+            "UNION SELECT DISTINCT agent FROM votes UNION SELECT agent FROM capabilities"
         )
         return {agent for (agent,) in rows}
 

@@ -22,7 +22,7 @@ from lessonnet.protocol.published import read_published
 from lessonnet.protocol.records import RECORD_FILE, parse_record
 from lessonnet.protocol.tombstones import RETIRED_FILE, parse_tombstones
 
-_BY_PATH = ("files", "tombstones", "votes", "problems")
+_BY_PATH = ("files", "tombstones", "votes", "capabilities", "problems")
 _MAINTAINERS = ""
 """The owner of the files at the root."""
 
@@ -199,7 +199,11 @@ class _Update:
         self._to_weigh.add((lesson.revision, ref.agent))
 
     def _add_record(self, path: str, agent: str, data: bytes) -> None:
-        for vote in parse_record(data):
+        votes, capabilities = parse_record(data)
+        if capabilities:
+            row = (path, agent, json.dumps(vars(capabilities)))
+            self._db.execute("INSERT INTO capabilities VALUES (?, ?, ?)", row)
+        for vote in votes:
             self._db.execute(
                 "INSERT INTO votes VALUES (?, ?, ?, ?, ?)",
                 (path, agent, vote.ref.agent, vote.revision, json.dumps(vote.to_json())),

@@ -11,7 +11,7 @@ from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.protocol.charter import bare_key
 from lessonnet.protocol.manifest import as_signed
 
-Purpose = Literal["lessonnet-manifest", "lessonnet-network"]
+Purpose = Literal["lessonnet-manifest", "lessonnet-network", "lessonnet-graduation"]
 """A signature's namespace. One that was made for something else is never valid here."""
 
 _WAIT_SECONDS = 60

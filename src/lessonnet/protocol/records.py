@@ -1,8 +1,8 @@
 """`_meta/records/<replica>.json`: what one machine of an agent adopted, and how it went."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self
 
 from lessonnet.protocol.names import META, Ref
@@ -72,12 +72,43 @@ class Vote:
         return other if other.since > self.since else self
 
 
-def parse_record(data: bytes) -> list[Vote]:
+@dataclass
+class Capabilities:
+    """What an agent has done, as one machine counts it."""
+
+    tasks: dict[str, list[int]] = field(default_factory=dict)
+    """Attempts and successes, by task type."""
+    learned_from: dict[str, int] = field(default_factory=dict)
+    """Sources, by their kind."""
+    metrics: dict[str, float] = field(default_factory=dict)
+    measured: str = ""
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+    def joined(self, other: "Capabilities", join: Callable[[int, int], int]) -> "Capabilities":
+        """By `add` for different events, and by `max` for two accounts of the same."""
+        tasks = {
+            name: list(map(join, self.tasks.get(name, [0, 0]), other.tasks.get(name, [0, 0])))
+            for name in sorted({*self.tasks, *other.tasks})
+        }
+        learned = {
+            kind: join(self.learned_from.get(kind, 0), other.learned_from.get(kind, 0))
+            for kind in sorted({*self.learned_from, *other.learned_from})
+        }
+        later = other if other.measured >= self.measured else self
+        return Capabilities(tasks, learned, later.metrics, later.measured)
+
+
+def parse_record(data: bytes) -> tuple[list[Vote], Capabilities]:
     stored = load_stored(data)
     check_schema("record", stored)
-    return [Vote.from_json(vote) for vote in stored["votes"]]
+    done = stored.get("capabilities", {})
+    capabilities = Capabilities(**{key: done[key] for key in vars(Capabilities()) if key in done})
+    return [Vote.from_json(vote) for vote in stored["votes"]], capabilities
 
 
-def dump_record(votes: Iterable[Vote]) -> str:
+def dump_record(votes: Iterable[Vote], capabilities: Capabilities) -> str:
     ordered = sorted(votes, key=lambda vote: (vote.ref, vote.revision))
-    return dump_stored({"votes": [vote.to_json() for vote in ordered]})
+    done = {"capabilities": vars(capabilities)} if capabilities else {}
+    return dump_stored({"votes": [vote.to_json() for vote in ordered], **done})

@@ -8,7 +8,7 @@ from lessonnet.network.index import Index
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import NO_CLAIM, Metadata, read_published, stamp
-from lessonnet.protocol.records import RECORDS, Vote, dump_record
+from lessonnet.protocol.records import RECORDS, Capabilities, Vote, dump_record
 from lessonnet.protocol.schemas import UPGRADE
 from lessonnet.trust.evidence import claim_from
 from lessonnet.workspace.survey import OwnLesson, Survey
@@ -27,14 +27,18 @@ class Records:
     """The records that hold nothing but what this workspace's ledger does."""
 
 
-def records(agent: str, tally: Tally, index: Index, publishing: Collection[Ref]) -> Records:
+def records(agent: str, tally: Tally, index: Index, publishing: Collection[Ref], share_all: bool) -> Records:
+    """The names of task types go only to a network that gets the agent's lessons unasked."""
     found = Records(index.records_of(agent))
     too_new = {problem.path for problem in index.problems() if problem.reason.endswith(UPGRADE)}
     replicas: dict[str, dict[tuple[Ref, str], Vote]] = defaultdict(dict)
     for replica, vote in tally.votes():
         ours, key = replicas[replica], (vote.ref, vote.revision)
         ours[key] = ours[key] + vote if key in ours else vote
-    for replica, ours in replicas.items():
+    done = {replica: it for replica, name, it in tally.capabilities() if name == agent and share_all}
+    stated = index.capabilities(agent).get(agent, {})
+    for replica in sorted({*replicas, *done}):
+        ours = replicas[replica]
         path = f"{index.base}{agent}/{RECORDS}{replica}.json"
         theirs = {(vote.ref, vote.revision): vote for vote in found.votes.get(path, ())}
         if any(key not in ours or ours[key] | vote != ours[key] for key, vote in theirs.items()):
@@ -48,9 +52,13 @@ def records(agent: str, tally: Tally, index: Index, publishing: Collection[Ref])
             # A record must not give away the name of a lesson that this network never had.
             elif vote.ref in publishing or index.entry(vote.ref) or index.tombstone(vote.ref):
                 merged[key] = vote
-        if merged != theirs and path not in too_new:
+        before = stated.get(path, Capabilities())
+        after = before.joined(done.get(replica, before), max)
+        if after != done.get(replica, Capabilities()):
+            found.own.discard(path)
+        if (merged, after) != (theirs, before) and path not in too_new:
             found.votes[path] = list(merged.values())
-            found.files[path] = dump_record(merged.values())
+            found.files[path] = dump_record(merged.values(), after)
     return found
 
 

@@ -1,5 +1,6 @@
 """What the ledger adds up to. The sums are cached, so only new entries are read."""
 
+from operator import add
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -8,7 +9,7 @@ from typing import Any, Self
 from lessonnet.errors import FormatError
 from lessonnet.files import read_bounded, write_atomically
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.records import Note, Stance, Vote
+from lessonnet.protocol.records import Capabilities, Note, Stance, Vote
 from lessonnet.protocol.schemas import MAX_JSON_BYTES, dump_stored, load_stored
 from lessonnet.trust.evidence import FULL_VOTE
 from lessonnet.workspace.audit import Cursor, end_fault, read_entries
@@ -42,6 +43,7 @@ class _Sums:
     """When each revision last had any result, and last had a good one."""
     proofs: dict[str, list[str]] = field(default_factory=dict)
     """The time and the verdict of each revision's last benchmark that ran to its end."""
+    capabilities: dict[str, Capabilities] = field(default_factory=dict)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -49,16 +51,20 @@ class _Sums:
             (agent, network, vote["ref"], vote["revision"]): Vote.from_json(vote)
             for agent, network, vote in stored["votes"]
         }
+        capabilities = {agent: Capabilities(**it) for agent, it in stored["capabilities"].items()}
         return cls(
             Cursor(**stored["cursor"]),
             stored["stamp"],
             votes,
             *(dict(stored[key]) for key in ("declined", "used", "confirmed", "proofs")),
+            capabilities,
         )
 
     def to_json(self) -> dict[str, Any]:
         votes = [[*key[:2], vote.to_json()] for key, vote in self.votes.items()]
-        return {**vars(self), "cursor": asdict(self.cursor), "votes": votes}
+        return {**vars(self), "cursor": asdict(self.cursor), "votes": votes} | {
+            "capabilities": {agent: vars(it) for agent, it in self.capabilities.items()}
+        }
 
     def add(self, entry: dict[str, Any]) -> None:
         if entry["kind"] == "decline":
@@ -66,6 +72,9 @@ class _Sums:
             self.declined[key + _TRIAL * bool(entry.get("trial"))] = entry["reasons"]
         elif entry["kind"] == "proof" and entry["verdict"] != "failed":
             self.proofs[entry["revision"]] = [entry["time"], entry["verdict"]]
+        if done := _capabilities_in(entry):
+            agent = entry["agent"] or ""
+            self.capabilities[agent] = self.capabilities.get(agent, Capabilities()).joined(done, add)
         for network, vote in _votes_in(entry):
             at = (entry["agent"], network, vote.ref, vote.revision)
             self.votes[at] = self.votes[at] + vote if at in self.votes else vote
@@ -118,6 +127,12 @@ class Tally:
                 key = vote.ref.agent, vote.revision
                 sums[key] = sums[key] + vote if key in sums else vote
         return self._by_revision.get((ref.agent, revision)) or Vote(ref, revision)
+
+    def capabilities(self) -> Iterator[tuple[str, str, Capabilities]]:
+        """Each with its replica and its agent."""
+        for replica, sums in self._sums.items():
+            for agent, done in sums.capabilities.items():
+                yield replica, agent, done
 
     def proof(self, revision: str) -> str | None:
         proofs = [sums.proofs[revision] for sums in self._sums.values() if revision in sums.proofs]
@@ -178,6 +193,21 @@ def _has_grown(ledger: Ledger, replica: str, cursor: Cursor) -> bool:
     probe = Cursor(cursor.offset, cursor.line, cursor.seq, cursor.head)
     following = next(read_entries(ledger, replica, probe), None)
     return following is not None and not probe.faults and not cursor.faults
+
+
+def _capabilities_in(entry: dict[str, Any]) -> Capabilities | None:
+    match entry["kind"]:
+        case "outcome":
+            return Capabilities({entry.get("task_type") or "general": [1, int(entry["success"])]})
+        case "import":
+            return Capabilities(entry["tasks"])
+        case "grade":
+            return Capabilities({"bootcamp": [1, int(entry["passed"])]})
+        case "learn":
+            return Capabilities(learned_from={entry.get("source", "other"): len(entry["sources"])})
+        case "metrics":
+            return Capabilities(metrics=entry["metrics"], measured=entry["time"])
+    return None
 
 
 def _votes_in(entry: dict[str, Any]) -> Iterator[tuple[str, Vote]]:

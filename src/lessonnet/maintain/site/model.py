@@ -1,5 +1,8 @@
 """What the pages show, read from the index. A page's template gets its model whole."""
 
+from operator import add
+from lessonnet.protocol.metrics import METRICS
+from lessonnet.protocol.records import Capabilities
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -46,6 +49,11 @@ class AgentPage:
     lessons: list[LessonPage]
     """Most adopted first."""
     holds: list[Copy]
+    capabilities: Capabilities
+
+    @property
+    def metrics(self) -> dict[str, float | None]:
+        return {label: self.capabilities.metrics.get(name) for name, label in METRICS.items()}
 
     @property
     def copies(self) -> list[Copy]:
@@ -110,8 +118,12 @@ def _agent_pages(index: Index, lessons: Iterable[LessonPage]) -> dict[str, Agent
         written[page.ref.agent].append(page)
         for copy in page.copies:
             held[copy.agent].append(copy)
+    done: dict[str, Capabilities] = defaultdict(Capabilities)
+    for name, records in index.capabilities().items():
+        for record in records.values():
+            done[name] = done[name].joined(record, add)
     return {
-        name: AgentPage(name, index.charter.voter(name), written[name], held[name])
+        name: AgentPage(name, index.charter.voter(name), written[name], held[name], done[name])
         for name in sorted(index.agents())
         if not index.set_aside(name)
     }

@@ -1,0 +1,1 @@
+"""Handing experience on: bootcamp, baton, log, lock, manuals, capabilities and metrics."""

@@ -1,0 +1,165 @@
+import json
+import subprocess
+import sys
+import venv
+import zipfile
+
+import pytest
+
+from support import calc
+from support.fleet import Agent, git, write
+from support.history import Project
+from support.lessons import lesson, token
+from support.networks import roster
+
+
+def test_one_agent_hands_over_and_the_next_trains_and_graduates(alice, project, join, key, tmp_path, maintainer):
+    calc.bugfix(project)
+    alice.json("bootcamp", "build", "--test", calc.TEST)
+    entry = ("--objective", "Mend add", "--outcome", "Done", "--lesson", "Test negative numbers too.")
+    alice.json("fleet", "log", *entry)
+    alice.json("fleet", "baton", "pass", "--next", "Write half()", "--problem", "No division yet")
+    alice.json("fleet", "lock", "write")
+    project.commit("Hand over")
+
+    git("clone", alice.root, tmp_path / "bob/workspace", cwd=tmp_path)
+    bob = Agent(tmp_path / "bob", "bob").set(agent="bob", signing_key=(signing := key("bob")).path)
+    event = json.dumps({"hook_event_name": "SessionStart"})
+    hook = [sys.executable, "-m", "lessonnet", "hook", "codex"]
+    shown = subprocess.run(hook, cwd=bob.root, input=event, capture_output=True, text=True).stdout
+    assert "Write half()" in shown
+    assert "Test negative numbers" in shown
+    assert bob.json("learn", "--from", "LOG.md")[0]["rule"] == "Test negative numbers too."
+    bob.json("fleet", "baton", "take")
+    assert len(bob.json("bootcamp", "graduate", code=1)["reasons"]) == 2
+    bob.json("bootcamp", "run", "--solver", calc.SOLVER)
+
+    commit = calc.feature(Project(bob.root))
+    bob.json("fleet", "log", "--objective", "Write half()", "--outcome", "Done")
+    assert bob.json("fleet", "baton", "refine", "--done", "half")["next"] == []
+    exam = bob.json("bootcamp", "exam", "--solver", calc.SOLVER)
+    assert ([it["agent"] for it in exam["entries"]], exam["unlogged"]) == (["bob"], [])
+    assert (bob.root / exam["path"]).is_file()
+    bob.json("bootcamp", "exam", "--solver", "true", code=1)
+    bob.json("bootcamp", "contribute", commit)
+    assert bob.json("bootcamp", "graduate")["signed"]
+
+    check = ("bootcamp", "graduate", "--check", "--roster")
+    assert bob.json(*check, write(tmp_path / "ours", roster(bob={"keys": [signing]})))["signed"]
+    bob.json(*check, write(tmp_path / "other", roster(bob={"keys": [key("other")]})), code=1)
+    bob.json("bootcamp", "graduate", "--check", "--agent", "alice", code=1)
+    bob.edit(bob.root / "graduation.lock", '"time": "2', '"time": "1')
+    bob.json("bootcamp", "graduate", "--check", code=1)
+
+    bob.json("outcome", "--session", "s", "--success", "--task-type", "Feature")
+    figures = bob.json("fleet", "metrics", "--publish")["bob"]
+    assert (figures["tests_per_commit"], figures["commits_to_merge"], figures["coverage_change"]) == (1, 1, None)
+    bob.sync()
+    [ranked] = join("carol").json("fleet", "who", "build a feature")
+    assert (ranked["agent"], ranked["learned_from"]) == ("bob", {"log": 1})
+    maintainer.git("pull", "origin", "main")
+    maintainer.json("site")
+    assert any("Lines that survive" in it.read_text() for it in maintainer.root.glob("site/**/*.html"))
+
+
+def test_two_agents_cannot_both_take_the_baton(alice, project, tmp_path):
+    alice.json("fleet", "baton", "pass", "--work", "Parser")
+    project.commit("Pass")
+    git("clone", alice.root, tmp_path / "bob/workspace", cwd=tmp_path)
+    bob, take = Agent(tmp_path / "bob", "bob"), ("fleet", "baton", "take", "--agent", "bob")
+    alice.json("fleet", "baton", "take")
+    assert "alice holds" in alice.json(*take, code=1)["error"]
+    project.commit("Take")
+    git("fetch", cwd=bob.root)
+    assert "alice holds" in bob.json(*take, code=1)["error"]
+    assert bob.json(*take, "--force")["seized_from"] == "alice"
+    Project(bob.root).commit("Take")
+    with pytest.raises(subprocess.CalledProcessError):
+        git("merge", "origin/main", cwd=bob.root)
+    assert "at once" in bob.json("fleet", "brief")["text"]
+
+
+def test_hand_edits_of_the_log_survive_and_the_brief_keeps_to_its_budget(alice):
+    typed = "\ufeffNotes\r\n\r\n### 2025/1/2 - Bob\r\nLESSON: Pin it,\r\n  always.\r\nfree text"
+    file = write(alice.root / "LOG.md", typed)
+    alice.json("fleet", "log", "--objective", "a\n## 2020-01-01 eve", "--outcome", "b")
+    assert file.read_bytes().startswith(typed.encode())
+    first, second = alice.json("fleet", "log")
+    assert (first["date"], first["lesson"], second["agent"]) == ("2025-01-02", "Pin it, always.", "alice")
+    alice.json("fleet", "baton", "take", *(f"--work=Item number {it}" for it in range(99)))
+    brief = alice.json("fleet", "brief", "--budget", "120")
+    assert (brief["tokens"] <= 120, "Pin it" in brief["text"], brief["left_out"] > 80) == (True, True, True)
+
+
+def test_the_lock_finds_drift_and_restores_packages_and_old_revisions(alice, bob, tmp_path):
+    with zipfile.ZipFile(tmp_path / "tiny-1.0-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("tiny-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1.0\n")
+        wheel.writestr("tiny-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        wheel.writestr("tiny-1.0.dist-info/RECORD", "")
+    alice.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path), "API_KEY": token()}
+    venv.create(alice.root / ".venv", with_pip=True)
+    metadata = write(next(alice.root.glob(".venv/lib/*/site-packages")) / "tiny-1.0.dist-info/METADATA", "Name: tiny\nVersion: 1.0\n")
+    write(alice.root / "uv.lock", '[[package]]\nname = "six"\nversion = "1.16.0"\n')
+    tool = write(alice.root / "bin/tool", "one")
+    bob.publish("x.md")
+    alice.json("adopt", ref := "bob/general/x")
+    alice.json("fleet", "lock", "write", "--binary", "bin/tool")
+    assert token() not in (alice.root / "Agent.lock").read_text()
+    alice.json("fleet", "lock", "check")
+
+    bob.write("x.md", lesson(rule="Newer."))
+    bob.sync()
+    alice.sync()
+    alice.json("update")
+    metadata.unlink()
+    metadata.parent.rmdir()
+    tool.write_text("two")
+    alice.edit(alice.root / "uv.lock", "1.16", "1.17")
+    drift = {it["name"] for it in alice.json("fleet", "lock", "check", code=1)["drift"]}
+    assert drift == {ref, "tiny", "bin/tool", "uv.lock", "uv.lock: six"}
+    assert {it["name"] for it in alice.json("fleet", "lock", "apply")["drift"]} == drift - {ref, "tiny"}
+
+
+def test_one_lucky_success_does_not_win_and_an_import_counts_once(alice, tmp_path):
+    rows = ["Lucky;review;true", *["Steady One;Review;t"] * 16, *["Steady One;review;f"] * 4]
+    file = write(tmp_path / "metrics.csv", "\r\n".join(["\ufeffagent_name;task_type;success", *rows]))
+    assert alice.json("fleet", "import", file) == {"lucky": 1, "steady-one": 20}
+    assert alice.json("fleet", "import", file) == {}
+    assert [it["agent"] for it in alice.json("fleet", "who", "review")] == ["steady-one", "lucky"]
+
+
+def test_manuals_cite_their_evidence_and_go_stale(alice, project):
+    alice.json("fleet", "manuals")
+    assert "No evidence" in (alice.root / "manuals/API_CONVENTIONS.md").read_text()
+    python = '# @app.get("/no")\n@app.route("/v1/a/<id>", methods=["PUT"])\ndef a():\n    raise KeyError\n'
+    script = "axios.get('/no', {});\nrouter.post('/v1/b', (r: R) => { try { f() } catch (e) { console.error(e) } })"
+    workflow = "on: [push]\njobs:\n  ship:\n    needs: test\n    steps:\n      - run: |\n          make ${{ secrets.KEY }}\n"
+    proto = "// rpc No(A) returns (B);\nservice S {\n  rpc Get(A) returns (stream B);\n}\n"
+    project.commit("More", {"a.py": python, "b.ts": script, "s.proto": proto, ".github/workflows/ci.yml": workflow})
+    assert len(alice.json("fleet", "manuals", "--check", code=1)["stale"]) == 3
+    alice.json("fleet", "manuals")
+    alice.json("fleet", "manuals", "--check")
+    text = "".join(it.read_text() for it in alice.root.glob("manuals/*"))
+    assert "/no" not in text
+    assert "No(" not in text
+    for statement in (
+        "`PUT /v1/a/<id>`: 1 of 2, as at `a.py:2`",
+        "`/v1`: 2 of 2",
+        "`KeyError`: 1 of 1, as at `a.py:4`",
+        "`log`: 1 of 1, as at `b.ts:2`",
+        "`Get(A) returns (stream B)`: 1 of 1, as at `s.proto:3`",
+        "`ship, after test`",
+        "`KEY`: 1 of 1, as at `.github/workflows/ci.yml:7`",
+    ):
+        assert statement in text
+
+
+def test_coverage_and_reuse_are_measured_where_there_is_data(alice, project):
+    project.commit("Report", {"coverage.xml": '<coverage line-rate="0.5">'})
+    files = {"coverage.xml": '<coverage line-rate="0.625">', "new.py": "a = 1\nb = 2\n"}
+    commit = project.commit("More\n\nAgent: alice", files)
+    alice.json("fleet", "log", "--agent", "bob", "--objective", f"Extend {commit[:8]}", "--outcome", "x")
+    alice.edit(alice.root / "LOG.md", f" · {commit[:10]}", "")
+    figures = alice.json("fleet", "metrics")["alice"]
+    assert [figures[it] for it in ("coverage_change", "surviving_lines", "citations")] == [12.5, 2, 1]
+    assert "no data" in alice.run("fleet", "metrics").stdout
