@@ -17,6 +17,7 @@ def test_challenges_are_found_by_running_them_and_the_rest_have_reasons(alice, p
     count = tmp_path / "count"
     flaky = f"open('{count}', 'a').write('x') and pathlib.Path('{count}').stat().st_size == 1"
     reasons[calc.change(project, "2.0", "2.00", flaky)] = "flaky"
+    project.commit("Tidy", {"tests/test_3.py": None})
     good = (project.path / "calc.py").read_text()
     reasons[calc.change(project, "a + b", "abs(a + b)", "calc.add(-1, 0) == 1")] = "reverted"
     reasons[project.commit("More", {"calc.py": good})] = "reverts"
@@ -25,7 +26,8 @@ def test_challenges_are_found_by_running_them_and_the_rest_have_reasons(alice, p
     result = build(alice)
     assert {it["commit"]: it["kind"] for it in result["challenges"]} == kinds
     rejected = {it["commit"]: it["reason"] for it in result["rejected"]}
-    assert all(reason in rejected[commit] for commit, reason in reasons.items())
+    for commit, reason in reasons.items():
+        assert reason in rejected[commit]
     assert result["challenges"][0]["name"] == "challenge_01_bugfix"
     assert result["challenges"][0]["fail_to_pass"] == ["tests/test_1.py::test_it"]
     assert project.git("status", "--porcelain").split() == ["M", "calc.py", "??", "bootcamp/"]
@@ -34,7 +36,9 @@ def test_challenges_are_found_by_running_them_and_the_rest_have_reasons(alice, p
     for challenge, row in zip(result["challenges"], rows, strict=True):
         write(tmp_path / challenge["name"], row["patch"])
     for solver, score in (("true", 0), (f"git apply {tmp_path}/$LESSONNET_CHALLENGE", 1)):
-        assert [it["score"] for it in alice.json("bootcamp", "run", "--solver", solver)] == [score] * 3
+        assert [it["score"] for it in alice.json("bootcamp", "run", "--solver", solver)] == [
+            score
+        ] * 3
     figures = alice.json("fleet", "metrics")["alice"]
     assert (figures["bootcamp_before"], figures["bootcamp_gain"]) == (0, 1)
 
@@ -43,11 +47,15 @@ def test_the_answer_is_not_in_git_and_the_tests_cannot_be_bent(alice, project, t
     calc.bugfix(project)
     build(alice)
     alice.json("bootcamp", "start", "1", tree := tmp_path / "tree")
-    assert "a + b" not in git("cat-file", "--batch-all-objects", "--batch-check", cwd=tree) + git("log", "--all", "-p", cwd=tree)
+    assert "a + b" not in git("cat-file", "--batch-all-objects", "--batch-check", cwd=tree) + git(
+        "log", "--all", "-p", cwd=tree
+    )
     assert git("rev-list", "--all", "--count", cwd=tree).strip() == "1"
     write(tree / "tests/test_1.py", "def test_it():\n    pass\n")
     write(tree / "conftest.py", "import calc\ncalc.add = lambda a, b: 3\n")
-    assert alice.json("bootcamp", "grade", "1", tree, code=1)["unmet"] == ["tests/test_1.py::test_it"]
+    assert alice.json("bootcamp", "grade", "1", tree, code=1)["unmet"] == [
+        "tests/test_1.py::test_it"
+    ]
     alice.edit(tree / "calc.py", "a - b", "b + a")
     alice.json("bootcamp", "grade", "1", tree)
     proof = (alice.root / "bootcamp/challenge_01_bugfix/solutions/alice.patch").read_text()

@@ -13,10 +13,19 @@ from support.lessons import lesson, token
 from support.networks import roster
 
 
-def test_one_agent_hands_over_and_the_next_trains_and_graduates(alice, project, join, key, tmp_path, maintainer):
+def test_one_agent_hands_over_and_the_next_trains_and_graduates(
+    alice, project, join, key, tmp_path, maintainer
+):
     calc.bugfix(project)
     alice.json("bootcamp", "build", "--test", calc.TEST)
-    entry = ("--objective", "Mend add", "--outcome", "Done", "--lesson", "Test negative numbers too.")
+    entry = (
+        "--objective",
+        "Mend add",
+        "--outcome",
+        "Done",
+        "--lesson",
+        "Test negative numbers too.",
+    )
     alice.json("fleet", "log", *entry)
     alice.json("fleet", "baton", "pass", "--next", "Write half()", "--problem", "No division yet")
     alice.json("fleet", "lock", "write")
@@ -53,13 +62,19 @@ def test_one_agent_hands_over_and_the_next_trains_and_graduates(alice, project, 
 
     bob.json("outcome", "--session", "s", "--success", "--task-type", "Feature")
     figures = bob.json("fleet", "metrics", "--publish")["bob"]
-    assert (figures["tests_per_commit"], figures["commits_to_merge"], figures["coverage_change"]) == (1, 1, None)
+    assert (
+        figures["tests_per_commit"],
+        figures["commits_to_merge"],
+        figures["coverage_change"],
+    ) == (1, 1, None)
     bob.sync()
     [ranked] = join("carol").json("fleet", "who", "build a feature")
     assert (ranked["agent"], ranked["learned_from"]) == ("bob", {"log": 1})
     maintainer.git("pull", "origin", "main")
     maintainer.json("site")
-    assert any("Lines that survive" in it.read_text() for it in maintainer.root.glob("site/**/*.html"))
+    assert any(
+        "Lines that survive" in it.read_text() for it in maintainer.root.glob("site/**/*.html")
+    )
 
 
 def test_two_agents_cannot_both_take_the_baton(alice, project, tmp_path):
@@ -85,20 +100,33 @@ def test_hand_edits_of_the_log_survive_and_the_brief_keeps_to_its_budget(alice):
     alice.json("fleet", "log", "--objective", "a\n## 2020-01-01 eve", "--outcome", "b")
     assert file.read_bytes().startswith(typed.encode())
     first, second = alice.json("fleet", "log")
-    assert (first["date"], first["lesson"], second["agent"]) == ("2025-01-02", "Pin it, always.", "alice")
+    assert (first["date"], first["lesson"], second["agent"]) == (
+        "2025-01-02",
+        "Pin it, always.",
+        "alice",
+    )
     alice.json("fleet", "baton", "take", *(f"--work=Item number {it}" for it in range(99)))
     brief = alice.json("fleet", "brief", "--budget", "120")
-    assert (brief["tokens"] <= 120, "Pin it" in brief["text"], brief["left_out"] > 80) == (True, True, True)
+    assert (brief["tokens"] <= 120, "Pin it" in brief["text"], brief["left_out"] > 80) == (
+        True,
+        True,
+        True,
+    )
 
 
 def test_the_lock_finds_drift_and_restores_packages_and_old_revisions(alice, bob, tmp_path):
     with zipfile.ZipFile(tmp_path / "tiny-1.0-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("tiny-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1.0\n")
+        wheel.writestr(
+            "tiny-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1.0\n"
+        )
         wheel.writestr("tiny-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
         wheel.writestr("tiny-1.0.dist-info/RECORD", "")
     alice.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path), "API_KEY": token()}
     venv.create(alice.root / ".venv", with_pip=True)
-    metadata = write(next(alice.root.glob(".venv/lib/*/site-packages")) / "tiny-1.0.dist-info/METADATA", "Name: tiny\nVersion: 1.0\n")
+    metadata = write(
+        next(alice.root.glob(".venv/lib/*/site-packages")) / "tiny-1.0.dist-info/METADATA",
+        "Name: tiny\nVersion: 1.0\n",
+    )
     write(alice.root / "uv.lock", '[[package]]\nname = "six"\nversion = "1.16.0"\n')
     tool = write(alice.root / "bin/tool", "one")
     bob.publish("x.md")
@@ -117,12 +145,17 @@ def test_the_lock_finds_drift_and_restores_packages_and_old_revisions(alice, bob
     alice.edit(alice.root / "uv.lock", "1.16", "1.17")
     drift = {it["name"] for it in alice.json("fleet", "lock", "check", code=1)["drift"]}
     assert drift == {ref, "tiny", "bin/tool", "uv.lock", "uv.lock: six"}
-    assert {it["name"] for it in alice.json("fleet", "lock", "apply")["drift"]} == drift - {ref, "tiny"}
+    assert {it["name"] for it in alice.json("fleet", "lock", "apply")["drift"]} == drift - {
+        ref,
+        "tiny",
+    }
 
 
 def test_one_lucky_success_does_not_win_and_an_import_counts_once(alice, tmp_path):
     rows = ["Lucky;review;true", *["Steady One;Review;t"] * 16, *["Steady One;review;f"] * 4]
-    file = write(tmp_path / "metrics.csv", "\r\n".join(["\ufeffagent_name;task_type;success", *rows]))
+    file = write(
+        tmp_path / "metrics.csv", "\r\n".join(["\ufeffagent_name;task_type;success", *rows])
+    )
     assert alice.json("fleet", "import", file) == {"lucky": 1, "steady-one": 20}
     assert alice.json("fleet", "import", file) == {}
     assert [it["agent"] for it in alice.json("fleet", "who", "review")] == ["steady-one", "lucky"]
@@ -131,11 +164,23 @@ def test_one_lucky_success_does_not_win_and_an_import_counts_once(alice, tmp_pat
 def test_manuals_cite_their_evidence_and_go_stale(alice, project):
     alice.json("fleet", "manuals")
     assert "No evidence" in (alice.root / "manuals/API_CONVENTIONS.md").read_text()
-    python = '# @app.get("/no")\n@app.route("/v1/a/<id>", methods=["PUT"])\ndef a():\n    raise KeyError\n'
-    script = "axios.get('/no', {});\nrouter.post('/v1/b', (r: R) => { try { f() } catch (e) { console.error(e) } })"
-    workflow = "on: [push]\njobs:\n  ship:\n    needs: test\n    steps:\n      - run: |\n          make ${{ secrets.KEY }}\n"
+    python = (
+        '# @app.get("/no")\n@app.route("/v1/a/<id>", methods=["PUT"])\ndef a():\n    raise '
+        "KeyError\n"
+    )
+    script = (
+        "axios.get('/no', {});\nrouter.post('/v1/b', (r: R) => "
+        "{ try { f() } catch (e) { console.error(e) } })"
+    )
+    workflow = (
+        "on: [push]\njobs:\n  ship:\n    needs: test\n    steps:\n      - run: |\n          make "
+        "${{ secrets.KEY }}\n"
+    )
     proto = "// rpc No(A) returns (B);\nservice S {\n  rpc Get(A) returns (stream B);\n}\n"
-    project.commit("More", {"a.py": python, "b.ts": script, "s.proto": proto, ".github/workflows/ci.yml": workflow})
+    project.commit(
+        "More",
+        {"a.py": python, "b.ts": script, "s.proto": proto, ".github/workflows/ci.yml": workflow},
+    )
     assert len(alice.json("fleet", "manuals", "--check", code=1)["stale"]) == 3
     alice.json("fleet", "manuals")
     alice.json("fleet", "manuals", "--check")
@@ -158,8 +203,14 @@ def test_coverage_and_reuse_are_measured_where_there_is_data(alice, project):
     project.commit("Report", {"coverage.xml": '<coverage line-rate="0.5">'})
     files = {"coverage.xml": '<coverage line-rate="0.625">', "new.py": "a = 1\nb = 2\n"}
     commit = project.commit("More\n\nAgent: alice", files)
-    alice.json("fleet", "log", "--agent", "bob", "--objective", f"Extend {commit[:8]}", "--outcome", "x")
+    alice.json(
+        "fleet", "log", "--agent", "bob", "--objective", f"Extend {commit[:8]}", "--outcome", "x"
+    )
     alice.edit(alice.root / "LOG.md", f" · {commit[:10]}", "")
     figures = alice.json("fleet", "metrics")["alice"]
-    assert [figures[it] for it in ("coverage_change", "surviving_lines", "citations")] == [12.5, 2, 1]
+    assert [figures[it] for it in ("coverage_change", "surviving_lines", "citations")] == [
+        12.5,
+        2,
+        1,
+    ]
     assert "no data" in alice.run("fleet", "metrics").stdout

@@ -84,6 +84,8 @@ def test_the_step_that_made_the_same_command_work(alice):
     steps = [(push, "error: failed to push"), ("git status", None), ("git pull origin main", None)]
     [rule] = rules(alice, [*steps, (push, None)])
     assert rule.endswith("first run `git pull origin main`.")
+    [rule] = rules(alice, [("npm test", "jest: not found"), ("npm ci", None), ("npm test", None)])
+    assert rule.endswith("first run `npm ci`.")
 
 
 @pytest.mark.parametrize(
@@ -100,6 +102,10 @@ def test_the_step_that_made_the_same_command_work(alice):
         ],
         ["## Learned Patterns\n- Based on prior experience: Never rebase main. Confidence: low."],
         ["> Never rebase shared branches.", "The lesson says: never rebase shared branches."],
+        [("mysql shop", "ERROR 1045: Access denied"), ("mysql -pHunter2 shop", None)],
+        [("git push", "error: failed to push"), ("git push --force", None)],
+        [("cd a && npm run build", "error: no config"), ("cd a && npm run lint", None)],
+        ["No, the staging password is Hunter2Blue.", "No, the meeting is on Tuesday."],
         ["No, quote every path with spaces, always."],
     ],
 )
@@ -111,7 +117,7 @@ def test_noise_and_quoted_lessons_teach_nothing(alice, steps):
 def test_eighty_transcripts_make_one_draft_that_waits_to_be_accepted(alice, hub, tmp_path):
     for number in range(80):
         steps = [(command.replace("run", f"job{number}"), error) for command, error in FIX]
-        transcript(tmp_path / f"logs/run-{number}/conversation.jsonl", steps * 2)
+        transcript(tmp_path / f"logs/{number}/agent/conversation.jsonl", steps * 2)
         if number == 39:
             alice.json("learn", "--from", tmp_path / "logs")
     [draft] = alice.json("learn", "--from", tmp_path / "logs")

@@ -19,4 +19,6 @@ def bugfix(project):
 
 
 def feature(project):
-    return change(project, "def double", "def half(a):\n    return a / 2\n\n\ndef double", "calc.half(2) == 1")
+    return change(
+        project, "def double", "def half(a):\n    return a / 2\n\n\ndef double", "calc.half(2) == 1"
+    )

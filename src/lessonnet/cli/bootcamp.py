@@ -22,8 +22,12 @@ from lessonnet.protocol.charter import parse_charter
 from lessonnet.protocol.toml import MAX_TOML_BYTES
 
 _SECONDS = click.FloatRange(0, 604_800, min_open=True)
-_repo = click.option("--repo", type=options.FOLDER, help="The repository.  [default: the workspace]")
-_test = click.option("--test", metavar="CMD", help="Writes JUnit XML to {junit}.  [default: pytest]")
+_repo = click.option(
+    "--repo", type=options.FOLDER, help="The repository.  [default: the workspace]"
+)
+_test = click.option(
+    "--test", metavar="CMD", help="Writes JUnit XML to {junit}.  [default: pytest]"
+)
 _solver = click.option("--solver", required=True, metavar="CMD", help="Runs in the work tree.")
 _timeout = click.option("--timeout", type=_SECONDS, metavar="SECONDS", help="For each run.")
 
@@ -43,7 +47,9 @@ def command() -> None:
 @_timeout
 @click.option("--jobs", type=click.IntRange(1, 256), default=1, help="Commits at once.")
 @options.as_json
-def build(repo: Path | None, span: str, test: str | None, timeout: float | None, jobs: int, as_json: bool) -> None:
+def build(
+    repo: Path | None, span: str, test: str | None, timeout: float | None, jobs: int, as_json: bool
+) -> None:
     """Find the commits whose tests fail before them and pass after."""
     root = options.networks()[0].root
     suite = Suite(test or DEFAULT_COMMAND, (repo or root).resolve(), timeout or TIMEOUT_SECONDS)
@@ -63,7 +69,9 @@ def contribute(commit: str, repo: Path | None, test: str | None, as_json: bool) 
     suite = Suite(test or known[0].test, repo.resolve() if repo else bootcamp.repository(known[0]))
     if (commit := commit_of(Repository(suite.repository), commit)) in {it.commit for it in known}:
         raise LessonnetError(f"{commit[:10]} is a challenge already; contribute a new one")
-    built = mining.build(bootcamp, suite, [f"{commit}^!"], show_progress, 1, settings.require_agent())
+    built = mining.build(
+        bootcamp, suite, [f"{commit}^!"], show_progress, 1, settings.require_agent()
+    )
     _built(built, as_json)
     sys.exit(not built.challenges)
 
@@ -77,7 +85,9 @@ def list_(as_json: bool) -> None:
 
 @command.command(cls=options.Command)
 @click.argument("challenge")
-@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.argument(
+    "folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path)
+)
 @options.as_json
 def start(challenge: str, folder: Path | None, as_json: bool) -> None:
     """Make a work tree for a challenge, by its name or number."""
@@ -87,7 +97,9 @@ def start(challenge: str, folder: Path | None, as_json: bool) -> None:
     if as_json:
         print_json({"challenge": found.name, "path": str(folder.resolve())})
     else:
-        say(f"Read {folder}/CHALLENGE.md. When done: lessonnet bootcamp grade {found.name} {folder}")
+        say(
+            f"Read {folder}/CHALLENGE.md. When done: lessonnet bootcamp grade {found.name} {folder}"
+        )
 
 
 @command.command(cls=options.Command)
@@ -131,7 +143,9 @@ def export() -> None:
 @_timeout
 @options.agent
 @options.as_json
-def exam(solver: str, base: str | None, test: str | None, timeout: float | None, as_json: bool) -> None:
+def exam(
+    solver: str, base: str | None, test: str | None, timeout: float | None, as_json: bool
+) -> None:
     """Before a merge: run the tests and one random challenge."""
     result = sit_exam(options.networks()[0], solver, base, test, timeout)
     if as_json:
@@ -149,7 +163,9 @@ def exam(solver: str, base: str | None, test: str | None, timeout: float | None,
 
 @command.command(cls=options.Command)
 @click.option("--check", is_flag=True, help="Only check graduation.lock, as CI would.")
-@click.option("--roster", type=options.FILE, help="With --check: a network.toml whose key must have signed.")
+@click.option(
+    "--roster", type=options.FILE, help="With --check: a network.toml whose key must have signed."
+)
 @options.agent
 @options.as_json
 def graduate(check: bool, roster: Path | None, as_json: bool) -> None:
@@ -163,7 +179,9 @@ def graduate(check: bool, roster: Path | None, as_json: bool) -> None:
     if as_json:
         print_json(result)
     elif result.graduated:
-        say(f"{agent} has graduated, {'and signed for it' if result.signed else 'by its own word'}.")
+        say(
+            f"{agent} has graduated, {'and signed for it' if result.signed else 'by its own word'}."
+        )
     else:
         for reason in result.reasons:
             say(f"Not graduated: {reason}.")

@@ -1,6 +1,6 @@
 import sys
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import click
 
@@ -19,7 +19,9 @@ from lessonnet.protocol.metrics import METRICS
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.log import add_entry, read_log
 
-_repo = click.option("--repo", type=options.FOLDER, help="The repository.  [default: the workspace]")
+_repo = click.option(
+    "--repo", type=options.FOLDER, help="The repository.  [default: the workspace]"
+)
 
 
 @click.group("fleet")
@@ -36,7 +38,9 @@ def command() -> None:
 @click.option("-f", "--force", is_flag=True, help="Seize it from another agent, on the record.")
 @options.agent
 @options.as_json
-def baton(move: Move | None, done: tuple[str, ...], force: bool, as_json: bool, **added: tuple[str, ...]) -> None:
+def baton(
+    move: Move | None, done: tuple[str, ...], force: bool, as_json: bool, **added: tuple[str, ...]
+) -> None:
     """Show the baton, or take, refine or pass it."""
     settings = options.networks()[0]
     if not move and (done or any(added.values())):
@@ -52,19 +56,21 @@ def baton(move: Move | None, done: tuple[str, ...], force: bool, as_json: bool, 
 @command.command(cls=options.Command)
 @click.option("--objective", default="", metavar="TEXT", help="What the work was for.")
 @click.option("--outcome", default="", metavar="TEXT", help="How it went.")
-@click.option("--lesson", default="", metavar="TEXT", help="What to do next time; `learn` reads it.")
+@click.option(
+    "--lesson", default="", metavar="TEXT", help="What to do next time; `learn` reads it."
+)
 @click.option("--next", default="", metavar="TEXT", help="What is left.")
 @options.agent
 @options.as_json
-def log(as_json: bool, **said: str) -> None:
+def log(as_json: bool, **said: Any) -> None:
     """Add an entry to LOG.md, or with no text print its entries."""
     settings = options.networks()[0]
     if any(said.values()):
         if not (said["objective"] and said["outcome"]):
             raise UsageError("an entry needs --objective and --outcome")
         commit = (Repository(settings.root).resolve("HEAD") or "")[:10]
-        texts = (said[key] for key in ("objective", "outcome", "lesson", "next"))
-        add_entry(settings, LogEntry(now().date().isoformat(), settings.require_agent(), commit, *texts))
+        entry = LogEntry(now().date().isoformat(), settings.require_agent(), commit, **said)
+        add_entry(settings, entry)
     entries = read_log(settings.root / LOG_FILE)[-1 if any(said.values()) else 0 :]
     if as_json:
         print_json(entries)
@@ -73,7 +79,9 @@ def log(as_json: bool, **said: str) -> None:
 
 
 @command.command(cls=options.Command)
-@click.option("--budget", type=click.IntRange(0), default=briefing.BUDGET, show_default=True, metavar="TOKENS")
+@click.option(
+    "--budget", type=click.IntRange(0), default=briefing.BUDGET, show_default=True, metavar="TOKENS"
+)
 @options.as_json
 def brief(budget: int, as_json: bool) -> None:
     """Print the baton, the latest log entries and any drift."""
@@ -86,19 +94,31 @@ def brief(budget: int, as_json: bool) -> None:
 
 @command.command(cls=options.Command)
 @click.argument("action", type=click.Choice(["write", "check", "apply"]), default="write")
-@click.option("--binary", "binaries", multiple=True, metavar="NAME", help="Checksum this program too.")
+@click.option(
+    "--binary", "binaries", multiple=True, metavar="NAME", help="Checksum this program too."
+)
 @click.option("--image", metavar="ID", help="The container image, where the system does not say.")
-@click.option("--venv", type=click.Path(file_okay=False, path_type=Path), help="[default: .venv, or the active one]")
+@click.option(
+    "--venv",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="[default: .venv, or the active one]",
+)
 @options.agent
 @options.as_json
 def lock(
-    action: Literal["write", "check", "apply"], binaries: tuple[str, ...], image: str | None, venv: Path | None, as_json: bool
+    action: Literal["write", "check", "apply"],
+    binaries: tuple[str, ...],
+    image: str | None,
+    venv: Path | None,
+    as_json: bool,
 ) -> None:
     """Write Agent.lock, check for drift from it, or apply it."""
     file = Lock(options.networks(), venv)
     if action == "write":
         file.write(binaries, image)
-    faults, drift = file.apply() if action == "apply" else ([], file.drift() if action == "check" else [])
+    faults, drift = (
+        file.apply() if action == "apply" else ([], file.drift() if action == "check" else [])
+    )
     if as_json:
         print_json({"faults": faults, "drift": drift})
     else:
@@ -138,7 +158,15 @@ def who(task: tuple[str, ...], as_json: bool) -> None:
     elif not found:
         complain("No agent has reported such a task. `outcome --task-type` does that.")
     else:
-        rows = ((it.agent, f"{it.lower_bound:.2f}", f"{it.successes} of {it.attempts}", ", ".join(it.learned_from)) for it in found)
+        rows = (
+            (
+                it.agent,
+                f"{it.lower_bound:.2f}",
+                f"{it.successes} of {it.attempts}",
+                ", ".join(it.learned_from),
+            )
+            for it in found
+        )
         table(("agent", "at least", "succeeded", "learned from"), rows)
 
 

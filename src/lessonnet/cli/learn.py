@@ -5,6 +5,7 @@ import click
 
 from lessonnet.cli import options
 from lessonnet.cli.output import complain, count, print_json, say
+from lessonnet.errors import UsageError
 from lessonnet.learn.dart import Score
 
 
@@ -39,6 +40,8 @@ def command(
     result = options.workspace().learn(
         *sources, role=role, task_type=task_type, truth=truth, dry_run=dry_run or score
     )
+    if score and not (result.scores or result.faults):
+        raise UsageError("there is no Agentic-DART run there to score")
     for case in result.scores:
         for line in () if as_json and score else _scored(case):
             (complain if as_json else say)(line)

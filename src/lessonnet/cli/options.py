@@ -1,7 +1,8 @@
 """What the commands have in common: their options, their workspace and their way of failing."""
 
-from lessonnet.workspace.settings import Settings, load_settings
+import signal
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +13,7 @@ from click.shell_completion import CompletionItem
 from lessonnet.api import Workspace
 from lessonnet.cli import output
 from lessonnet.errors import LessonnetError
+from lessonnet.workspace.settings import Settings, load_settings
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -23,6 +25,10 @@ class Command(click.Command):
     """Ends with a message and an exit code where the API raises."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        if threading.current_thread() is threading.main_thread():
+            # Unwinding ends the benchmarks and transfers that were started.
+            earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, earlier))
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

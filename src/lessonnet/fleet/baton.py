@@ -34,9 +34,17 @@ class Baton:
 
     @property
     def lines(self) -> list[str]:
-        state = f"{self.holder} holds the baton" if self.holder else f"{self.passed_by} passed the baton, and nobody has taken it"
+        state = (
+            f"{self.holder} holds the baton"
+            if self.holder
+            else f"{self.passed_by} passed the baton, and nobody has taken it"
+        )
         seized = f", seized from {self.seized_from}" if self.seized_from else ""
-        items = (f"- {label}: {' '.join(it.split())}" for key, label in LISTS.items() for it in getattr(self, key))
+        items = (
+            f"- {label}: {' '.join(it.split())}"
+            for key, label in LISTS.items()
+            for it in getattr(self, key)
+        )
         return [f"{state}{seized} ({self.updated[:10]}).", *items]
 
 
@@ -48,14 +56,25 @@ def read_baton(root: Path) -> Baton | None:
 
 
 def move_baton(
-    settings: Settings, move: Move, added: Mapping[str, Sequence[str]], done: Sequence[str], force: bool
+    settings: Settings,
+    move: Move,
+    added: Mapping[str, Sequence[str]],
+    done: Sequence[str],
+    force: bool,
 ) -> Baton:
     agent = settings.require_agent()
     for secret in find_secrets("\n".join(it for items in added.values() for it in items)):
         raise FormatError(f"that holds what looks like {secret.kind}; reword it")
     with settings.lock():
         old = read_baton(settings.root) or Baton()
-        other = next((it for it in (old.holder, _upstream_holder(settings.root, old)) if it not in (None, agent)), None)
+        other = next(
+            (
+                it
+                for it in (old.holder, _upstream_holder(settings.root, old))
+                if it not in (None, agent)
+            ),
+            None,
+        )
         if other and not force:
             raise LessonnetError(f"{other} holds the baton; wait for it, or seize it with --force")
         if not old.holder and move == "refine":
@@ -76,12 +95,19 @@ def _refined(baton: Baton, added: Mapping[str, Sequence[str]], done: Sequence[st
     everything = [item for key in LISTS for item in getattr(baton, key)]
     finished = set()
     for part in done:
-        found = [it for it in everything if it == part] or [it for it in everything if part.lower() in it.lower()]
+        found = [it for it in everything if it == part] or [
+            it for it in everything if part.lower() in it.lower()
+        ]
         if len(found) != 1:
             raise LessonnetError(f"{len(found)} items of the baton hold {part!r}; name exactly one")
         finished.add(found[0])
     work, problems, steps = (
-        [it for it in dict.fromkeys([*getattr(baton, key), *added.get(key, ())]) if it not in finished] for key in LISTS
+        [
+            it
+            for it in dict.fromkeys([*getattr(baton, key), *added.get(key, ())])
+            if it not in finished
+        ]
+        for key in LISTS
     )
     return replace(baton, work=work, problems=problems, next=steps)
 

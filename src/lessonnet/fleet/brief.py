@@ -26,7 +26,11 @@ class Brief:
 
 def brief(root: Path, budget: int = BUDGET) -> Brief:
     """Whole lines only. The sections take turns, so that a long one cannot crowd out the rest."""
-    sources = {"## Baton": _baton, f"## Latest in {LOG_FILE}": _entries, "## Drift from Agent.lock": _drift}
+    sources = {
+        "## Baton": _baton,
+        f"## Latest in {LOG_FILE}": _entries,
+        "## Drift from Agent.lock": _drift,
+    }
     sections = {heading: _lines(source, root) for heading, source in sources.items()}
     kept: dict[str, list[str]] = {heading: [] for heading in sections}
     room = budget

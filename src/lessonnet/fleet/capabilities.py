@@ -96,9 +96,15 @@ def import_loomkin(settings: Settings, file: Path) -> dict[str, int]:
         new: dict[str, list[tuple[str, str, bool]]] = defaultdict(list)
         for row, agent, task, success in rows:
             repeats[text := str(row.get("id") or json.dumps(row, sort_keys=True))] += 1
-            if (name := hashlib.sha256(f"{text} {repeats[text]}".encode()).hexdigest()[:16]) not in known:
+            if (
+                name := hashlib.sha256(f"{text} {repeats[text]}".encode()).hexdigest()[:16]
+            ) not in known:
                 new[agent].append((name, task, success))
-        batches = [(agent, some[at : at + _ROWS_PER_ENTRY]) for agent, some in new.items() for at in range(0, len(some), _ROWS_PER_ENTRY)]
+        batches = [
+            (agent, some[at : at + _ROWS_PER_ENTRY])
+            for agent, some in new.items()
+            for at in range(0, len(some), _ROWS_PER_ENTRY)
+        ]
         settings.ledger.append([_entry(agent, batch) for agent, batch in batches])
     return {agent: len(some) for agent, some in sorted(new.items())}
 
@@ -118,8 +124,14 @@ def _rows(file: Path) -> list[dict[str, Any]]:
         return objects(json.loads(text))
     if text.startswith("{"):
         return objects([json.loads(line) for line in text.split("\n") if line.strip()])
-    reader = csv.DictReader(io.StringIO(text), dialect=csv.Sniffer().sniff(text.partition("\n")[0], ",;\t"))
-    return [{str(key).strip().lower(): value for key, value in row.items()} for row in reader if any(row.values())]
+    reader = csv.DictReader(
+        io.StringIO(text), dialect=csv.Sniffer().sniff(text.partition("\n")[0], ",;\t")
+    )
+    return [
+        {str(key).strip().lower(): value for key, value in row.items()}
+        for row in reader
+        if any(row.values())
+    ]
 
 
 def _result(row: dict[str, Any]) -> tuple[str, str, bool]:

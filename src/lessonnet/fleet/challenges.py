@@ -39,10 +39,17 @@ class Challenge:
     @property
     def text(self) -> str:
         goals = [f"`{name}` passes" for name in self.fail_to_pass[:MAX_TESTS_NAMED]]
-        goals += [f"so do {len(more)} more tests" for more in [self.fail_to_pass[MAX_TESTS_NAMED:]] if more]
+        goals += [
+            f"so do {len(more)} more tests"
+            for more in [self.fail_to_pass[MAX_TESTS_NAMED:]]
+            if more
+        ]
         goals += [*map(str, self.checks), "every test that passes now still passes"]
         done = "".join(f"- {goal}\n" for goal in goals)
-        return f"# {self.statement.strip()}\n\n## Done when\n\n{done}\nChanges to the tests are not graded.\n"
+        return (
+            f"# {self.statement.strip()}\n\n## Done when\n\n{done}\nChanges to the tests are not "
+            "graded.\n"
+        )
 
 
 class Bootcamp:
@@ -55,8 +62,8 @@ class Bootcamp:
         for file in self.folder.glob(f"challenge_*/{CHALLENGE_FILE}"):
             stored = read_file(file, "challenge")
             del stored["version"]
-            checks = [Check(**check) for check in stored["checks"]]
-            found.append(Challenge(**stored | {"checks": checks, "name": file.parent.name}))
+            stored["checks"] = [Check(**check) for check in stored["checks"]]
+            found.append(Challenge(**stored, name=file.parent.name))
         return sorted(found, key=lambda it: (it.difficulty, it.commit))
 
     def require(self) -> list[Challenge]:
@@ -68,7 +75,11 @@ class Bootcamp:
         name = Path(name).name.lower()
         for it in self.require():
             number = it.name.split("_")[1].lstrip("0")
-            if name == it.name or name.lstrip("0") == number or (name[6:] and it.commit.startswith(name)):
+            if (
+                name == it.name
+                or name.lstrip("0") == number
+                or (name[6:] and it.commit.startswith(name))
+            ):
                 return it
         raise UsageError(f"there is no challenge {name}; `lessonnet bootcamp list` names them")
 
@@ -87,7 +98,10 @@ class Bootcamp:
             write_atomically(folder / "README.md", it.text)
             stored = {key: value for key, value in asdict(it).items() if key != "name"}
             write_file(folder / CHALLENGE_FILE, "challenge", stored)
-        names = {it.name: f"challenge_{number:02}_{it.kind}" for number, it in enumerate(self.challenges(), start=1)}
+        names = {
+            it.name: f"challenge_{number:02}_{it.kind}"
+            for number, it in enumerate(self.challenges(), start=1)
+        }
         moves = {old: new for old, new in names.items() if old != new}
         waiting = {new: f"challenge_moving_{os.urandom(6).hex()}" for new in moves.values()}
         for old, name in moves.items():

@@ -1,4 +1,4 @@
-"""Observing a working environment. No environment variable's value, and no URL, is ever read out."""
+"""Observing a working environment. No variable's value and no URL is ever recorded."""
 
 import hashlib
 import json
@@ -19,7 +19,21 @@ from lessonnet.learn.streams import MAX_DOCUMENT_BYTES, objects, part
 from lessonnet.processes import run_shell
 from lessonnet.protocol.document import decode
 
-TOOLS = ("git", "make", "gcc", "node", "npm", "pnpm", "yarn", "uv", "cargo", "rustc", "go", "java", "docker")
+TOOLS = (
+    "git",
+    "make",
+    "gcc",
+    "node",
+    "npm",
+    "pnpm",
+    "yarn",
+    "uv",
+    "cargo",
+    "rustc",
+    "go",
+    "java",
+    "docker",
+)
 """A lock is a stranger's file, so only these are ever run."""
 LOCK_FILES = (
     *("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "requirements*.txt", "Cargo.lock"),
@@ -76,17 +90,26 @@ def python_environment(root: Path, named: Path | None) -> Path:
 
 def python_version(environment: Path) -> dict[str, str]:
     with suppress(OSError):
-        if found := re.search(r"(?m)^version\w* *= *(\d+\.\d+(?:\.\d+)?)", (environment / "pyvenv.cfg").read_text("utf-8")):
+        if found := re.search(
+            r"(?m)^version\w* *= *(\d+\.\d+(?:\.\d+)?)",
+            (environment / "pyvenv.cfg").read_text("utf-8"),
+        ):
             return {"python": found[1]}
     return {"python": platform.python_version()}
 
 
 def installed(environment: Path) -> dict[str, str]:
     """Read from the files, so that nothing in the environment is run."""
-    folders = [*environment.glob("lib/python*/site-packages"), environment / "Lib" / "site-packages"]
+    folders = [
+        *environment.glob("lib/python*/site-packages"),
+        environment / "Lib" / "site-packages",
+    ]
     return dict(
         sorted(
-            (re.sub(r"[-_.]+", "-", it.name).lower(), LOCAL if it.read_text("direct_url.json") else it.version)
+            (
+                re.sub(r"[-_.]+", "-", it.name).lower(),
+                LOCAL if it.read_text("direct_url.json") else it.version,
+            )
             for it in metadata.distributions(path=list(map(str, folders)))
             if it.metadata and "Name" in it.metadata
         )
@@ -120,4 +143,7 @@ def _pins(name: str, text: str) -> Iterator[tuple[str, object]]:
         for package, pin in json.loads(text).get("default", {}).items():
             yield package, str(part(pin, "version")).removeprefix("==")
     else:
-        yield from ((str(it.get("name")), it.get("version")) for it in objects(tomllib.loads(text).get("package")))
+        yield from (
+            (str(it.get("name")), it.get("version"))
+            for it in objects(tomllib.loads(text).get("package"))
+        )

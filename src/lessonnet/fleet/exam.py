@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass
 
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.fleet.junit import Suite
-from lessonnet.workspace.log import read_log
 from lessonnet.fleet.stored import write_file
 from lessonnet.fleet.training import Grade, Training
 from lessonnet.learn.history import read_commits
 from lessonnet.network.repository import Repository
 from lessonnet.protocol.log import LOG_FILE, LogEntry
 from lessonnet.workspace.clock import now
+from lessonnet.workspace.log import read_log
 from lessonnet.workspace.settings import Settings
 
 RESULTS = "exam_results"
@@ -34,11 +34,19 @@ class Exam:
     path: str
 
 
-def sit_exam(settings: Settings, solver: str, base: str | None, test: str | None, timeout: float | None) -> Exam:
-    agent, training, repository = settings.require_agent(), Training(settings), Repository(settings.root)
+def sit_exam(
+    settings: Settings, solver: str, base: str | None, test: str | None, timeout: float | None
+) -> Exam:
+    agent, training, repository = (
+        settings.require_agent(),
+        Training(settings),
+        Repository(settings.root),
+    )
     challenge = random.choice(training.bootcamp.require())
     head = repository.resolve("HEAD")
-    bases = (repository.resolve(name) for name in ([base] if base else ["main", "master", "HEAD~1"]))
+    bases = (
+        repository.resolve(name) for name in ([base] if base else ["main", "master", "HEAD~1"])
+    )
     start = next((it for it in bases if it and (base or it != head)), None if base else head)
     if not head or not start:
         raise UsageError(f"git knows no commit {base or 'HEAD'} in {settings.root}")
@@ -61,7 +69,11 @@ def sit_exam(settings: Settings, solver: str, base: str | None, test: str | None
         tests_failed=failed,
         challenge=grade,
         changed=changed,
-        entries=[it for it in log if any(it.is_about(c.id) for c in commits) or any(path in it.text for path in changed)],
+        entries=[
+            it
+            for it in log
+            if any(it.is_about(c.id) for c in commits) or any(path in it.text for path in changed)
+        ],
         unlogged=[c.id for c in commits if not any(it.is_about(c.id) for it in log)],
         path=f"{RESULTS}/{time:%Y%m%dT%H%M%SZ}-{agent}-{random.getrandbits(16):04x}.json",
     )

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lessonnet.errors import LessonnetError
 from lessonnet.fleet.challenges import Bootcamp
 from lessonnet.fleet.stored import read_file, write_file
 from lessonnet.network.signatures import public_key, sign, signer
@@ -41,14 +40,25 @@ def graduate(settings: Settings) -> Graduation:
         else:
             reasons.append(f"{it.name} has not been passed")
     if not contributed:
-        reasons.append("no challenge has been contributed; run `lessonnet bootcamp contribute COMMIT`")
+        reasons.append(
+            "no challenge has been contributed; run `lessonnet bootcamp contribute COMMIT`"
+        )
     if not solutions and not reasons:
         reasons.append("there is no challenge but this agent's own")
     if reasons:
         return Graduation(agent, False, reasons)
-    claim = {"agent": agent, "time": now().isoformat(), "solutions": solutions, "contributed": contributed}
+    claim = {
+        "agent": agent,
+        "time": now().isoformat(),
+        "solutions": solutions,
+        "contributed": contributed,
+    }
     key = settings.signing_key
-    seal = {"key": public_key(key), "signature": sign(_signed(claim), key, "lessonnet-graduation")} if key else {}
+    seal = (
+        {"key": public_key(key), "signature": sign(_signed(claim), key, "lessonnet-graduation")}
+        if key
+        else {}
+    )
     path = settings.root / GRADUATION
     with settings.lock():
         earlier = read_file(path, "graduation")["graduates"] if path.exists() else {}

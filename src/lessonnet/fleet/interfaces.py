@@ -8,7 +8,9 @@ import yaml
 
 from lessonnet.learn.code import Fact, dotted, python_nodes, script_nodes, source_of
 
-CI_FILE = re.compile(r"(?:\.github/workflows/[^/]+|\.gitlab-ci|\.circleci/config|\.travis|azure-pipelines)\.ya?ml")
+CI_FILE = re.compile(
+    r"(?:\.github/workflows/[^/]+|\.gitlab-ci|\.circleci/config|\.travis|azure-pipelines)\.ya?ml"
+)
 MAX_CI_BYTES = 256 * 1024
 
 _METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "all", "websocket")
@@ -25,7 +27,9 @@ _CI_KEYS = {
 
 
 def routes_in(path: str, data: bytes) -> Iterator[Fact]:
-    for method, route, line in (_python_routes if path.endswith(".py") else _script_routes)(path, data):
+    for method, route, line in (_python_routes if path.endswith(".py") else _script_routes)(
+        path, data
+    ):
         yield Fact("routes", f"{method} {route}", path, line)
         yield Fact("methods", method, path, line)
         if prefix := re.match(r"/?(?:api(?:/v\d+)?|v\d+)\b", route):
@@ -64,10 +68,15 @@ def ci_in(path: str, data: bytes) -> Iterator[Fact]:
         for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
             name = str(key.value)
             pending.append((name, value))
-            yield from (Fact(topic, text, path, line) for topic, text, line in _ci_facts(parent, key, value, node is top))
+            yield from (
+                Fact(topic, text, path, line)
+                for topic, text, line in _ci_facts(parent, key, value, node is top)
+            )
 
 
-def _ci_facts(parent: str, key: yaml.Node, value: yaml.Node, at_top: bool) -> Iterator[tuple[str, str, int]]:
+def _ci_facts(
+    parent: str, key: yaml.Node, value: yaml.Node, at_top: bool
+) -> Iterator[tuple[str, str, int]]:
     name = str(key.value)
     inner = {str(k.value): v for k, v in value.value} if isinstance(value, yaml.MappingNode) else {}
     if parent == "jobs" or (at_top and "script" in inner):
@@ -87,7 +96,9 @@ def _scalars(node: yaml.Node | None) -> Iterator[tuple[str, int]]:
         if isinstance(item, yaml.ScalarNode):
             first = item.start_mark.line + 1 + (item.style in ("|", ">"))
             lines = enumerate(item.value.split("\n"), start=first)
-            yield from ((text.strip(), line) for line, text in lines if text.strip()[:1] not in ("", "#"))
+            yield from (
+                (text.strip(), line) for line, text in lines if text.strip()[:1] not in ("", "#")
+            )
 
 
 def _python_routes(path: str, data: bytes) -> Iterator[tuple[str, str, int]]:
@@ -100,7 +111,12 @@ def _python_routes(path: str, data: bytes) -> Iterator[tuple[str, str, int]]:
                     if django and verb in ("path", "re_path"):
                         yield "ANY", route, call.lineno
                     elif route[:1] in ("/", "") and verb in (*_METHODS, "route", "api_route"):
-                        stated = [it for k in call.keywords if k.arg == "methods" for it in ast.walk(k.value)]
+                        stated = [
+                            it
+                            for k in call.keywords
+                            if k.arg == "methods"
+                            for it in ast.walk(k.value)
+                        ]
                         methods = [str(it.value) for it in stated if isinstance(it, ast.Constant)]
                         default = verb if verb in _METHODS else "get"
                         yield from ((it.upper(), route, call.lineno) for it in methods or [default])
@@ -108,11 +124,17 @@ def _python_routes(path: str, data: bytes) -> Iterator[tuple[str, str, int]]:
 
 def _script_routes(path: str, data: bytes) -> Iterator[tuple[str, str, int]]:
     for node in script_nodes(path, data):
-        arguments = node.child_by_field_name("arguments") if node.type == "call_expression" else None
+        arguments = (
+            node.child_by_field_name("arguments") if node.type == "call_expression" else None
+        )
         if not arguments or len(given := arguments.named_children) < 2 or given[0].type != "string":
             continue
         owner, _, verb = source_of(node, "function").rpartition(".")
         route = source_of(given[0])[1:-1]
         # `axios.get("/x", options)` is a client's call, and no route.
-        if verb in _METHODS and route[:1] == "/" and re.search(r"(?i)(?:app|router|server|fastify)$", owner):
+        if (
+            verb in _METHODS
+            and route[:1] == "/"
+            and re.search(r"(?i)(?:app|router|server|fastify)$", owner)
+        ):
             yield verb.upper(), route, node.start_point[0] + 1

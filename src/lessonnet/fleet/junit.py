@@ -34,7 +34,11 @@ class Suite:
         """Raises if there is no report."""
         with TemporaryDirectory() as scratch:
             report = Path(scratch, "junit.xml")
-            options = ["--continue-on-collection-errors", "-pno:cacheprovider", f"--junitxml={report}"]
+            options = [
+                "--continue-on-collection-errors",
+                "-pno:cacheprovider",
+                f"--junitxml={report}",
+            ]
             # The tree's own code must win over an installed copy of the same package.
             paths = [str(tree / "src"), str(tree), *filter(None, [os.environ.get("PYTHONPATH")])]
             variables = {
@@ -43,7 +47,9 @@ class Suite:
                 "PYTHONDONTWRITEBYTECODE": "1",
             }
             command = self.command.replace("{junit}", shlex.quote(str(report)))
-            done = run_shell(command.replace("{python}", self._python), tree, self.timeout, variables)
+            done = run_shell(
+                command.replace("{python}", self._python), tree, self.timeout, variables
+            )
             if done.code is None or not report.is_file():
                 raise FormatError(f"the tests wrote no report to {{junit}}, as {done.complaint}")
             return _read(report, tree)
@@ -51,7 +57,9 @@ class Suite:
     @property
     def _python(self) -> str:
         own = self.repository / ".venv" / "bin" / "python"
-        return shlex.quote(str(own) if own.exists() else sys.executable if find_spec("pytest") else "python3")
+        return shlex.quote(
+            str(own) if own.exists() else sys.executable if find_spec("pytest") else "python3"
+        )
 
 
 def _read(report: Path, tree: Path) -> Results:

@@ -41,8 +41,13 @@ class Drift:
     found: str | None
 
     def __str__(self) -> str:
-        locked, found = (it and (it[:12] if len(it) == 64 else it) for it in (self.locked, self.found))
-        return f"{self.section}: {self.name} is {found or 'missing'}, and the lock has {locked or 'none'}"
+        locked, found = (
+            it and (it[:12] if len(it) == 64 else it) for it in (self.locked, self.found)
+        )
+        return (
+            f"{self.section}: {self.name} is {found or 'missing'}, and the lock has "
+            f"{locked or 'none'}"
+        )
 
 
 class Lock:
@@ -75,9 +80,15 @@ class Lock:
         self._python = self._python or root / ".venv"
         faults = [*self._rebuild_python(self._python.resolve(), locked["python"])]
         for settings in self._networks:
-            wanted = {Ref.parse(name.rpartition(":")[2]): revision for name, revision in locked["lessons"].items() if name == qualified(settings.source, name.rpartition(":")[2])}
+            wanted = {
+                Ref.parse(name.rpartition(":")[2]): revision
+                for name, revision in locked["lessons"].items()
+                if name == qualified(settings.source, name.rpartition(":")[2])
+            }
             faults += _restore_lessons(settings, wanted) if wanted else []
-        self._settings.ledger.append([{"kind": "use", "agent": self._settings.agent, "of": locked["agent"]}])
+        self._settings.ledger.append(
+            [{"kind": "use", "agent": self._settings.agent, "of": locked["agent"]}]
+        )
         return faults, self.drift()
 
     def _read(self) -> dict[str, Any]:
@@ -107,12 +118,24 @@ class Lock:
                         yield qualified(settings.source, ref), copy.revision
 
     def _rebuild_python(self, folder: Path, packages: Mapping[str, str]) -> Iterator[str]:
-        steps = [] if (folder / "pyvenv.cfg").exists() else [[sys.executable, "-m", "venv", str(folder)]]
+        steps = (
+            []
+            if (folder / "pyvenv.cfg").exists()
+            else [[sys.executable, "-m", "venv", str(folder)]]
+        )
         have = environment.installed(folder)
-        if pins := [f"{name}=={it}" for name, it in packages.items() if it not in (have.get(name), environment.LOCAL)]:
-            steps.append([str(folder / "bin/python"), "-I", "-m", "pip", "install", "--no-deps", *pins])
+        if pins := [
+            f"{name}=={it}"
+            for name, it in packages.items()
+            if it not in (have.get(name), environment.LOCAL)
+        ]:
+            steps.append(
+                [str(folder / "bin/python"), "-I", "-m", "pip", "install", "--no-deps", *pins]
+            )
         for step in steps:
-            if (done := run_shell(shlex.join(step), self._settings.root, INSTALL_SECONDS)).code != 0:
+            if (
+                done := run_shell(shlex.join(step), self._settings.root, INSTALL_SECONDS)
+            ).code != 0:
                 yield f"the Python environment was not rebuilt, as {redact(done.complaint)}"
                 return
 
@@ -120,7 +143,11 @@ class Lock:
 def _restore_lessons(settings: Settings, wanted: Mapping[Ref, str]) -> list[str]:
     network, faults = Network(settings.remote, settings.timeout, unwatched), []
     network.fetch()
-    with settings.lock(), network.cached() as index, holding(settings, index, dry_run=False) as held:
+    with (
+        settings.lock(),
+        network.cached() as index,
+        holding(settings, index, dry_run=False) as held,
+    ):
         for ref, revision in wanted.items():
             try:
                 if not ((copy := held.copies.get(ref)) and copy.revision == revision):
@@ -140,11 +167,17 @@ def _restore(holdings: Holdings, candidate: Candidate) -> None:
         install(holdings, candidate, [f"{LOCK_FILE} pins it"], by="hand")
 
 
-def _from_history(network: Network, index: Index, ref: Ref, revision: str, source: str) -> Candidate:
+def _from_history(
+    network: Network, index: Index, ref: Ref, revision: str, source: str
+) -> Candidate:
     entry, head, mirror = index.entry(ref), index.head, network.mirror
     if not (entry and head and head.commit):
-        raise LessonnetError(index.refusal(ref) or "the network does not have it, or it was retired")
-    blobs = list(dict.fromkeys(it.blob for it in mirror.history(head.commit, entry.path) if it.regular))
+        raise LessonnetError(
+            index.refusal(ref) or "the network does not have it, or it was retired"
+        )
+    blobs = list(
+        dict.fromkeys(it.blob for it in mirror.history(head.commit, entry.path) if it.regular)
+    )
     sizes = mirror.sizes(blobs)
     for data in mirror.read([it for it in blobs if sizes[it] <= MAX_FILE_BYTES], sizes):
         with suppress(FormatError):

@@ -66,13 +66,19 @@ class Manuals:
 def update_manuals(root: Path, *, check: bool) -> Manuals:
     topics: dict[str, dict[str, list[Fact]]] = defaultdict(lambda: defaultdict(list))
     for fact in _facts(root):
-        topics[fact.topic.removeprefix("python ").removeprefix("script ")][fact.variant].append(fact)
+        topics[fact.topic.removeprefix("python ").removeprefix("script ")][fact.variant].append(
+            fact
+        )
     result = Manuals()
     for name, sections in MANUALS.items():
-        lines = [line for topic, title in sections.items() for line in _section(title, topics[topic])]
+        lines = [
+            line for topic, title in sections.items() for line in _section(title, topics[topic])
+        ]
         result.statements[path := f"{FOLDER}/{name}"] = sum(it.startswith("- `") for it in lines)
         title = name.removesuffix(".md").replace("_", " ").capitalize().replace("Api", "API")
-        text = "\n".join([MARK, f"# {title}", *(lines or ["", "No evidence was found in the code."]), ""])
+        text = "\n".join(
+            [MARK, f"# {title}", *(lines or ["", "No evidence was found in the code."]), ""]
+        )
         old = (root / path).read_text("utf-8-sig", "replace") if (root / path).exists() else MARK
         if old != text:
             result.stale.append(path)
@@ -86,13 +92,19 @@ def update_manuals(root: Path, *, check: bool) -> Manuals:
 def _facts(root: Path) -> Iterator[Fact]:
     listing = git("ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=root)
     if not listing.ok:
-        raise UsageError(f"{root} is not in a git repository, which says what files are the project's")
+        raise UsageError(
+            f"{root} is not in a git repository, which says what files are the project's"
+        )
     paths = sorted(set(listing.output.decode(errors="replace").split("\0")))
     tree = Folder(root)
     wanted = [it for it in paths if is_parsed(it) or it.endswith(".proto") or CI_FILE.fullmatch(it)]
     files = [it for it in tree.files(*wanted) if it.regular and it.size <= MAX_SOURCE_BYTES]
     for file, data in zip(files, tree.read(files), strict=True):
-        readers = (facts_in, routes_in) if is_parsed(file.path) else (protos_in if file.path.endswith(".proto") else ci_in,)
+        readers = (
+            (facts_in, routes_in)
+            if is_parsed(file.path)
+            else (protos_in if file.path.endswith(".proto") else ci_in,)
+        )
         yield from (fact for read in readers for fact in read(file.path, data))
 
 
@@ -114,4 +126,6 @@ def _place(uses: list[Fact]) -> tuple[str, int]:
 
 
 def _code(text: str) -> str:
-    return "`" + "".join(filter(str.isprintable, clipped(redact(text), 200))).replace("`", "'") + "`"
+    return (
+        "`" + "".join(filter(str.isprintable, clipped(redact(text), 200))).replace("`", "'") + "`"
+    )

@@ -23,7 +23,9 @@ from lessonnet.workspace.settings import Settings
 MAX_AUTHORS = 10
 """Those who are known only from git are listed by how much they commit."""
 
-_TEST_CASE = re.compile(r"\s*(?:(?:async )?def test|func Test|#\[test\]|@Test\b|(?:it|test)(?:\.each)?[( ]\s*['\"`\[])")
+_TEST_CASE = re.compile(
+    r"\s*(?:(?:async )?def test|func Test|#\[test\]|@Test\b|(?:it|test)(?:\.each)?[( ]\s*['\"`\[])"
+)
 _REPORT = re.compile(r"(?:^|/)(?:coverage\.(?:xml|json)|cobertura[\w-]*\.xml|lcov\.info)$")
 
 Figures = dict[str, float | None]
@@ -33,7 +35,9 @@ class Metrics:
     def __init__(self, settings: Settings, repository: Path) -> None:
         self._settings, self._repository = settings, repository
         self._log = read_log(repository / LOG_FILE)
-        self._logged = {entry.commit.lower()[:7]: entry.agent for entry in self._log if entry.commit}
+        self._logged = {
+            entry.commit.lower()[:7]: entry.agent for entry in self._log if entry.commit
+        }
         has_history = Repository(repository).resolve("HEAD")
         self._history = read_commits(repository) if has_history else []
         self._commits: dict[str, list[Commit]] = defaultdict(list)
@@ -49,22 +53,39 @@ class Metrics:
         agents |= set(sorted(self._commits, key=lambda it: -len(self._commits[it]))[:MAX_AUTHORS])
         with network_index(self._settings) as index:
             adoptions = {
-                agent: sum(entry.adopters for entry in lessons) if (lessons := index.published_by(agent)) else None
+                agent: sum(entry.adopters for entry in lessons)
+                if (lessons := index.published_by(agent))
+                else None
                 for agent in ([only] if only else sorted(filter(None, agents)))
             }
         return {
-            agent: dict.fromkeys(METRICS) | self._bootcamp(agent) | self._work(agent) | self._ramp(agent) | self._reuse(agent) | {"adoptions": count}
+            agent: dict.fromkeys(METRICS)
+            | self._bootcamp(agent)
+            | self._work(agent)
+            | self._ramp(agent)
+            | self._reuse(agent)
+            | {"adoptions": count}
             for agent, count in adoptions.items()
         }
 
     def _agent_of(self, commit: Commit) -> str:
         """The log's word, or a trailer's, or else the author's name as an agent's."""
         trailer = re.search(r"(?im)^Agent: *(\S+)", commit.body)
-        return self._logged.get(commit.id[:7]) or "-".join(words(trailer[1] if trailer else commit.author))
+        return self._logged.get(commit.id[:7]) or "-".join(
+            words(trailer[1] if trailer else commit.author)
+        )
 
     def _bootcamp(self, agent: str) -> Figures:
-        scores = [round(it["passed"] / it["of"], 3) for it in self._entries["bootcamp"] if it["agent"] == agent]
-        later = {"bootcamp_after": scores[-1], "bootcamp_gain": round(scores[-1] - scores[0], 3)} if scores[1:] else {}
+        scores = [
+            round(it["passed"] / it["of"], 3)
+            for it in self._entries["bootcamp"]
+            if it["agent"] == agent
+        ]
+        later = (
+            {"bootcamp_after": scores[-1], "bootcamp_gain": round(scores[-1] - scores[0], 3)}
+            if scores[1:]
+            else {}
+        )
         return {"bootcamp_before": scores[0], **later} if scores else {}
 
     def _work(self, agent: str) -> Figures:
@@ -80,7 +101,9 @@ class Metrics:
         ]
         return {
             "commits": len(commits),
-            "tests_per_commit": round(sum(self._tests_added[it.id] for it in commits) / len(commits), 2),
+            "tests_per_commit": round(
+                sum(self._tests_added[it.id] for it in commits) / len(commits), 2
+            ),
             "coverage_change": round(sum(changes), 2) if changes else None,
             "surviving_lines": sum(self._surviving[it.id] for it in commits),
         }
@@ -89,36 +112,64 @@ class Metrics:
         if not (first := next((it for it in self._entries["grade"] if it["agent"] == agent), None)):
             return {}
         start, reverts = datetime.fromisoformat(first["time"]).timestamp(), undone(self._history)
-        landed = [it for it in self._commits.get(agent, ()) if it.time >= start and it.id in self._merged and it.id not in reverts and it.code]
+        landed = [
+            it
+            for it in self._commits.get(agent, ())
+            if it.time >= start and it.id in self._merged and it.id not in reverts and it.code
+        ]
         if not landed:
             return {}
         made = [it for it in self._commits[agent] if start <= it.time <= landed[-1].time]
-        return {"commits_to_merge": len(made) - made.index(landed[-1]), "hours_to_merge": round((landed[-1].time - start) / 3600, 2)}
+        return {
+            "commits_to_merge": len(made) - made.index(landed[-1]),
+            "hours_to_merge": round((landed[-1].time - start) / 3600, 2),
+        }
 
     def _reuse(self, agent: str) -> Figures:
         others = [entry.text for entry in self._log if entry.agent != agent]
-        own = "|".join([rf"(?<![\w/-]){re.escape(agent)}/\S+/", *(it.id[:7] for it in self._commits.get(agent, ()))])
+        own = "|".join(
+            [
+                rf"(?<![\w/-]){re.escape(agent)}/\S+/",
+                *(it.id[:7] for it in self._commits.get(agent, ())),
+            ]
+        )
         manuals = [name for name in MANUALS if self._last_writer(f"{FOLDER}/{name}") == agent]
         uses = sum(it["of"] == agent != it["agent"] for it in self._entries["use"])
         return {
             "citations": sum(bool(re.search(own, text)) for text in others) if self._log else None,
             "lock_uses": uses if uses or self._last_writer(LOCK_FILE) == agent else None,
-            "manual_uses": sum(any(it[:-3] in text for it in manuals) for text in others) if manuals else None,
+            "manual_uses": sum(any(it[:-3] in text for it in manuals) for text in others)
+            if manuals
+            else None,
         }
 
     def _last_writer(self, path: str) -> str | None:
-        return next((self._agent_of(it) for it in self._history if any(e.path == path for e in it.edits)), None)
+        return next(
+            (self._agent_of(it) for it in self._history if any(e.path == path for e in it.edits)),
+            None,
+        )
 
     @cached_property
     def _merged(self) -> set[str]:
-        trunk = next(filter(Repository(self._repository).resolve, ("origin/HEAD", "main", "master")), "HEAD")
+        trunk = next(
+            filter(Repository(self._repository).resolve, ("main", "master", "origin/HEAD")), "HEAD"
+        )
         return set(self._git("rev-list", trunk, "--").split())
 
     @cached_property
     def _tests_added(self) -> Counter[str]:
         """Less those that were removed, so that moving a test adds none."""
         tested = [it.id for it in self._history if any(is_test(edit.path) for edit in it.edits)]
-        patches = git("diff-tree", "--stdin", "--root", "-p", "-U0", "-M", cwd=self._repository, stdin="".join(f"{it}\n" for it in tested).encode())
+        patches = git(
+            "diff-tree",
+            "--stdin",
+            "--root",
+            "-p",
+            "-U0",
+            "-M",
+            cwd=self._repository,
+            stdin="".join(f"{it}\n" for it in tested).encode(),
+        )
         counts, commit, known = Counter[str](), "", set(tested)
         for line in patches.text.split("\n"):
             if line in known:
@@ -157,4 +208,6 @@ class Metrics:
 def publish_metrics(settings: Settings, figures: Figures) -> None:
     """The next sync puts them in this agent's record, and so on the site."""
     known = {name: value for name, value in figures.items() if value is not None}
-    settings.ledger.append([{"kind": "metrics", "agent": settings.require_agent(), "metrics": known}])
+    settings.ledger.append(
+        [{"kind": "metrics", "agent": settings.require_agent(), "metrics": known}]
+    )

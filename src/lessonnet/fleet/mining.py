@@ -10,7 +10,7 @@ from lessonnet.errors import FormatError
 from lessonnet.fleet.challenges import Bootcamp, Challenge, Kind
 from lessonnet.fleet.junit import Results, Suite
 from lessonnet.fleet.sandbox import Sandbox, is_harness, sandbox
-from lessonnet.fleet.structure import Check, Outline, checks_between
+from lessonnet.fleet.structure import Outline, checks_between
 from lessonnet.learn.code import MAX_SOURCE_BYTES, is_parsed
 from lessonnet.learn.history import Commit, read_commits, undone
 from lessonnet.maintain.trees import Revision, contents
@@ -21,8 +21,12 @@ from lessonnet.trust.secrets import redact
 RUNS = 3
 """On each side. A test that is a coin's toss passes for a challenge one time in 64."""
 
-_NOT_CODE = re.compile(r"(?i)\.(?:md|rst|txt|png|svg|lock)$|(?:^|/)(?:docs?|\.\w+)/|(?:^|/)\.[^/]+$")
-_IS_NEW = re.compile(r"unexpected keyword|has no attribute|cannot import|No module named|is not a function")
+_NOT_CODE = re.compile(
+    r"(?i)\.(?:md|rst|txt|png|svg|lock)$|(?:^|/)(?:docs?|\.\w+)/|(?:^|/)\.[^/]+$"
+)
+_IS_NEW = re.compile(
+    r"unexpected keyword|has no attribute|cannot import|No module named|is not a function"
+)
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,10 @@ def build(
             if isinstance(result, Challenge):
                 bootcamp.add([result])
     asked = {commit.id for commit in commits}
-    return Built([it for it in bootcamp.challenges() if it.commit in asked], [it for it in found if isinstance(it, Rejection)])
+    return Built(
+        [it for it in bootcamp.challenges() if it.commit in asked],
+        [it for it in found if isinstance(it, Rejection)],
+    )
 
 
 def outline(box: Sandbox, tree: str, files: Collection[str]) -> Outline:
@@ -85,7 +92,7 @@ def _verified(commit: Commit, suite: Suite) -> Challenge:
         start, end = box.mixed(commit.parents[0], commit.id), commit.id
         old, new = outline(box, start, files), outline(box, end, files)
         added, removed = sum(it.added for it in code), sum(it.removed for it in code)
-        checks = checks_between(old, new) if 0 < removed and added <= 4 * removed + 4 else []
+        checks = checks_between(old, new) if removed > 0 and added <= 4 * removed + 4 else []
         before, after = _runs(box, suite, start, end, bool(checks))
     always = frozenset.intersection(*(it.passed for it in after))
     fixed = sorted(always.difference(*(it.passed for it in before)))
@@ -111,7 +118,9 @@ def _verified(commit: Commit, suite: Suite) -> Challenge:
     )
 
 
-def _runs(box: Sandbox, suite: Suite, start: str, end: str, restructures: bool) -> tuple[list[Results], list[Results]]:
+def _runs(
+    box: Sandbox, suite: Suite, start: str, end: str, restructures: bool
+) -> tuple[list[Results], list[Results]]:
     def run(tree: str) -> Results:
         with box.holding(tree) as folder:
             return suite.run(folder)

@@ -76,7 +76,19 @@ class Sandbox:
 def sandbox(repository: Path) -> Iterator[Sandbox]:
     with TemporaryDirectory(prefix="bootcamp-", ignore_cleanup_errors=True) as scratch:
         path = Path(scratch).resolve() / "clone"
-        _git(path.parent, ("clone", "--quiet", "--shared", "--no-checkout", "--template=", "--", str(repository), str(path)))
+        _git(
+            path.parent,
+            (
+                "clone",
+                "--quiet",
+                "--shared",
+                "--no-checkout",
+                "--template=",
+                "--",
+                str(repository),
+                str(path),
+            ),
+        )
         _ignore_litter(path)
         yield Sandbox(path)
 
@@ -95,6 +107,8 @@ def _ignore_litter(repository: Path) -> None:
 
 
 def _git(cwd: Path, arguments: Sequence[str], stdin: bytes = b"") -> Result:
-    if not (done := git("--literal-pathspecs", *arguments, cwd=cwd, stdin=stdin, config=_CONFIG)).ok:
+    if not (
+        done := git("--literal-pathspecs", *arguments, cwd=cwd, stdin=stdin, config=_CONFIG)
+    ).ok:
         raise LessonnetError(f"git could not make a challenge's files: {done.complaint}")
     return done

@@ -44,12 +44,20 @@ class Outline:
         for node in script_nodes(path, data):
             if node.type in _DEFINITIONS:
                 self.defined.add((path, source_of(node, "name")))
-            elif node.type.endswith("identifier") and node.parent and node.parent.type not in _DEFINITIONS:
+            elif (
+                node.type.endswith("identifier")
+                and node.parent
+                and node.parent.type not in _DEFINITIONS
+            ):
                 self.used.add(source_of(node))
 
 
 def checks_between(old: Outline, new: Outline) -> list[Check]:
     """None unless some definition is new and in use: deleting code is not restructuring it."""
-    gained = [Check(path, name, True) for path, name in sorted(new.defined - old.defined) if name in new.used]
+    gained = [
+        Check(path, name, True)
+        for path, name in sorted(new.defined - old.defined)
+        if name in new.used
+    ]
     lost = [Check(path, name, False) for path, name in sorted(old.defined - new.defined)]
     return gained[:3] + lost[:3] if gained else []

@@ -53,7 +53,9 @@ class Training:
             try:
                 with box.holding(answer) as tree:
                     passed = Suite(challenge.test, repository).run(tree).passed
-                unmet += (it for it in challenge.fail_to_pass + challenge.pass_to_pass if it not in passed)
+                unmet += (
+                    it for it in challenge.fail_to_pass + challenge.pass_to_pass if it not in passed
+                )
             except FormatError as error:
                 unmet.append(str(error))
             patch = box.diff(start, answer)

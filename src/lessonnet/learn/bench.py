@@ -22,7 +22,10 @@ from lessonnet.workspace.survey import read_text, walk
 
 TIMEOUT_SECONDS = 1800
 
-_COSTS = re.compile(r"cost|tokens|duration|seconds|latency|errors|hallucinat|false_|^time|_ms$")
+_COSTS = re.compile(
+    r"cost|tokens|duration|seconds|latency|error|fail|hallucinat|false_|^time|_ms$|steps|turns"
+    r"|retries|calls|loss|violation"
+)
 _NO_METRICS = ("case", "seed", "repeat", "id", "index")
 
 
@@ -67,7 +70,7 @@ class Bench:
         except BenchError as error:
             return guard.failed(str(error))
         metrics = {metric for _, metric in before.runs[0]}
-        costs = self._terms.get("lower_is_better", [*filter(_COSTS.search, metrics)])
+        costs = [*self._terms.get("lower_is_better", ()), *filter(_COSTS.search, metrics)]
         return guard.decide(before.runs, after.runs, set(costs) - {SCORE}, held_out)
 
     def run(self, arms: Sequence[Arm], repeats: int) -> None:

@@ -20,15 +20,18 @@ _OBJECTION = re.compile(
 _STANDING = re.compile(
     r"(?i)^(?:please |you should |you must )?(?:never|always|don['\u2019]?t|do not|stop \w+ing)\b"
     r"|\b(?:from now on|we (?:never|always|only|don['\u2019]?t|do not|use)|I told you)\b"
-    r"|\buse\b.{1,80}(?:\binstead\b|, not\b|\brather than\b)"
+    r"|\buse\b.{1,80}(?:\binstead\b|\bnot\b|\brather than\b)"
+    r"|\bwrong\b.{1,80}\b(?:must|should)\b|\b(?:before|after) (?:every|each)\b"
 )
 _DIRECTIVE = re.compile(
     r"(?i)\b(?:use[sd]?|run|never|always|don['\u2019]?t|do not|must|should|instead|put|keep|prefer"
-    r"|call(?:ed)?|name[ds]?|write|go(?:es)?|lives?|starts?|ends?|needs?|is|are)\b"
+    r"|call(?:ed)?|name[ds]?|write|go(?:es)?|lives?|starts?|ends?|needs?)\b"
+    r"|\b(?:is|are)\b.*[`/_]"
 )
 _POINTING = {"right", "wrong", "thing", "things", "way", "like", "try", "file", "correct", "meant"}
 _PASSING = re.compile(
-    r"(?i)\b(?:worry|mind|thanks?|for now|this time|yet|that['\u2019]s (?:all|fine))\b"
+    r"(?i)\b(?:worry|mind|thanks?|for now|this time|yet|let['\u2019]s|my|that['\u2019]s (?:all"
+    r"|fine))\b"
 )
 
 
@@ -37,9 +40,14 @@ def correction(message: str, source: str) -> Observation | None:
     if len(message) > MAX_MESSAGE_CHARACTERS or _A_LESSON.search(message):
         return None
     text = scrubbed(_NOT_THE_USERS.sub(" ", without_injected(message)))
+    text = re.sub(r"(?i)^no (?=use\b)", "No, ", text)
     objection = _OBJECTION.match(text)
     parts = re.split(r"(?<=[.!?])\s+", text[objection.end() if objection else 0 :])
-    parts = [it for it in parts if not it.endswith("?") and not _PASSING.search(it)]
+    parts = [
+        it
+        for it in parts
+        if not it.endswith(("?", ":")) and "***" not in it and not _PASSING.search(it)
+    ]
     if not any((_DIRECTIVE if objection else _STANDING).search(it) for it in parts):
         return None
     first = 0 if objection else next(at for at, it in enumerate(parts) if _STANDING.search(it))

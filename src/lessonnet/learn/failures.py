@@ -1,6 +1,7 @@
 """From a transcript's commands: a failure and the change that made it work, or a dead end."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -28,6 +29,14 @@ _NOISE = re.compile(
 )
 _WRONG_CODE = re.compile(r"AssertionError|SyntaxError|NameError|^FAILED|\d+ failed|^assert ")
 """These are mended by editing the work itself, which teaches nothing for next time."""
+_NOT_ALLOWED = re.compile(
+    r"(?i)access denied|authenticat|unauthorized|password|NOAUTH|user (?:doesn't want|rejected)"
+    r"|permission to use"
+)
+"""What gets past these is a credential, or a way around a person's refusal."""
+_BYPASS = re.compile(
+    r"(?<![\w-])(?:--force|-f|--no-verify|--break-system-packages|--insecure|sudo|777)\b"
+)
 _VARYING = re.compile(r"\S*/\S*|\b(?=[0-9a-f]*\d)[0-9a-f]{7,}\b|\d+(?:\.\d+)*")
 _CONFIG = re.compile(r"(?:\.(?:toml|cfg|ini|ya?ml|json|env)|requirements[\w-]*\.txt|Makefile|rc)$")
 _TASK_TYPES = {
@@ -48,10 +57,14 @@ class _Failure:
     since: list[str] = field(default_factory=list)
     """The commands that have changed something since."""
     edited: list[str] = field(default_factory=list)
+    variation: tuple[str, str] | None = None
+    """A change that worked, and its command. It was only a step if the first then works too."""
 
     @property
     def program(self) -> str:
-        program, *rest = [it for it in self.command.split() if "=" not in it] or [self.command]
+        program, *rest = [it for it in _job(self.command).split() if "=" not in it] or [
+            self.command
+        ]
         return " ".join([program, *(it for it in rest[:1] if it.isalpha())])
 
     @property
@@ -82,7 +95,9 @@ class Failures:
     def finish(self, failures: Iterable[_Failure] | None = None) -> Iterator[Observation]:
         for failure in list(self._open if failures is None else failures):
             self._open.remove(failure)
-            if not failure.edited:
+            if failure.variation:
+                yield self._fix(failure, *failure.variation)
+            elif not failure.edited:
                 rule = (
                     f'Do not run `{failure.command}` again when it fails with "{failure.error}": '
                     "repeating it did not help. Find the cause, or take another way."
@@ -92,32 +107,38 @@ class Failures:
 
     def _note_failure(self, event: Event, command: str) -> None:
         error = _cause(event.output)
-        if not error or _WRONG_CODE.search(error):
+        if not error or _WRONG_CODE.search(error) or _NOT_ALLOWED.search(event.output):
             return
         new = _Failure(event, command, error)
         for old in self._open:
             if (old.program, old.signature) == (new.program, new.signature):
-                old.times, old.age, old.since = old.times + 1, 0, []
+                old.times, old.age, old.since, old.variation = old.times + 1, 0, [], None
                 return
         self._open.append(new)
 
     def _note_success(self, command: str) -> Iterator[Observation]:
         for failure in list(self._open):
-            same = command == failure.command
-            change = _remedy(failure) if same else _variation(failure.command, command)
-            if same or change:
+            if command == failure.command:
                 self._open.remove(failure)
-            elif not _LOOKING.match(command):
+                if change := _remedy(failure):
+                    yield self._fix(failure, change, "")
+            elif not _LOOKING.match(_job(command)):
                 failure.since.append(command)
-            if change and (same or not failure.edited):
-                example = "" if same else f", as in `{command}`"
-                rule = f'When `{failure.program}` fails with "{failure.error}", {change}{example}.'
-                yield self._observation(failure, "fix", _VARYING.sub("#", change), rule, 1)
+                change = _variation(failure.command, command)
+                if change and not (failure.variation or failure.edited):
+                    failure.variation = change, command
+
+    def _fix(self, failure: _Failure, change: str, command: str) -> Observation:
+        example = f", as in `{command}`" if command else ""
+        rule = f'When `{failure.program}` fails with "{failure.error}", {change}{example}.'
+        # Overriding a safeguard works, and is no lesson however often it is seen.
+        needs = sys.maxsize if _BYPASS.search(change) else 1
+        return self._observation(failure, "fix", _VARYING.sub("#", change), rule, needs)
 
     def _observation(
         self, failure: _Failure, kind: str, change: str, rule: str, needs: int
     ) -> Observation:
-        stable = max(_VARYING.split(failure.error), key=len).strip(" :,.'\"")
+        stable = max(_VARYING.split(failure.error.replace("*", "0")), key=len).strip(" :,.'\"()[]")
         keywords = [stable[:70], *([failure.program] if " " in failure.program else [])]
         task_types = (
             name for name, form in _TASK_TYPES.items() if re.search(form, failure.command)
@@ -149,7 +170,11 @@ def _cause(output: str) -> str:
     lines = [it for line in output.splitlines() if (it := line.strip()) and not _NOISE.match(it)]
     named = [line for line in lines if re.match(r"(?:E +)?[\w.]*(?:Error|Exception)\b", line)]
     line = next(iter(named[::-1] or [*filter(_CAUSE.search, lines)] or lines[::-1]), "")
-    line = re.sub(r"^(?:std(?:err|out): `?)?(?:E +|\S*\b(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?)?", "", line)
+    line = re.sub(
+        r"^(?:std(?:err|out): `?)?(?:E +|\S*\b(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?)?",
+        "",
+        line,
+    )
     return "" if line == "No output" else clipped(scrubbed(line), 140)
 
 
@@ -165,27 +190,30 @@ def _variation(bad: str, good: str) -> str:
     """How a command that worked differs from one that failed, if it is the same job."""
     if _LOOKING.match(good):
         return ""
+    if _job(bad) != bad and _job(good) != good and _job(bad) != _job(good):
+        return _variation(_job(bad), _job(good))
     old, new = bad.split(), good.split()
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     edits = [(old[a:b], new[c:d]) for tag, a, b, c, d in matcher.get_opcodes() if tag != "equal"]
     alike = matcher.ratio() >= 0.5 or SequenceMatcher(None, bad, good).ratio() >= 0.7
     wrapped = f" {bad} " in f" {good} "
-    if not (alike or wrapped) or len(edits) > 2 or _is_another_job(old, new):
+    if not (alike or wrapped) or len(edits) > 2 or any(_is_another_job(old, *it) for it in edits):
         return ""
     return " and ".join(_worded(" ".join(before), " ".join(after)) for before, after in edits)
 
 
-def _is_another_job(old: list[str], new: list[str]) -> bool:
-    """`git pull` after `git push` is a step on the way, and not another way to do the same."""
-    if ("install" in old) != ("install" in new) and "ci" not in old + new:
+def _is_another_job(command: list[str], before: list[str], after: list[str]) -> bool:
+    """`npm ci` after `npm test` is a step on the way, and not another way to do the same."""
+    if "install" in after and "install" not in command:
         return True
-    verbs = [*old[1:2], *new[1:2]]
-    if old[0] != new[0] or len(verbs) < 2 or not all(map(str.isalpha, verbs)) or verbs[0] in new:
+    if not (before and after) or before[0] == command[0] or "install" in command:
         return False
-    return (
-        old[0] in ("git", "docker", "kubectl")
-        and SequenceMatcher(None, verbs[0], verbs[1]).ratio() < 0.7
-    )
+    are_verbs = before[0].isalpha() and after[0].isalpha() and before[0] in command[1:3]
+    return are_verbs and SequenceMatcher(None, before[0], after[0]).ratio() < 0.7
+
+
+def _job(command: str) -> str:
+    return re.sub(r"^cd \S+ *(?:&&|;) *(?=\S)", "", command)
 
 
 def _worded(before: str, after: str) -> str:

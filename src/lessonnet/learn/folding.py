@@ -137,7 +137,13 @@ class Drafter:
         relative = self._settings.relative(path)
         if not self._dry_run:
             write_atomically(path, lesson.text)
-            entry = {"kind": "learn", "agent": self._settings.agent, "key": key, "path": relative, "source": found.kind}
+            entry = {
+                "kind": "learn",
+                "agent": self._settings.agent,
+                "key": key,
+                "path": relative,
+                "source": found.kind,
+            }
             batches = (
                 news[at : at + MAX_SOURCES_LISTED] for at in range(0, len(news), MAX_SOURCES_LISTED)
             )

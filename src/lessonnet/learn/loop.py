@@ -113,7 +113,9 @@ class Loop:
         failing.sort(key=lambda line: line[SCORE])
         if not (edit := self._next_edit(trees, failing, past) if failing else None):
             reason = (
-                "there is no edit left to try" if failing else "no case that it may look at fails"
+                "there is no edit left to try"
+                if failing
+                else "no case fails, but for any that are held out"
             )
             return self._log(Cycle(name, "idle", reason, self._branch, held_out=held_out))
         commit = trees.commit(edit, name)
@@ -137,7 +139,9 @@ class Loop:
             held_out_gain=_gain(final, set(held_out)),
             held_out=held_out,
         )
-        self._log(cycle, edit)
+        # A benchmark that failed may only have been down, so its edit gets one more try.
+        is_first_try = all(entry["summary"] != edit.summary for entry in past)
+        self._log(cycle, None if proof.verdict == "failed" and is_first_try else edit)
         if not proof.kept:
             trees.revert(cycle.reason)
         return cycle

@@ -110,6 +110,8 @@ class Reflection:
                         )
                     )
         for _, path, lesson in sorted(drafts, key=lambda it: it[:2]):
+            if not (self._bounds.root / path).exists():  # git would not merge over the user's file
+                path = f"{path[:-3]}-proven.md"
             if self._bounds.allows(path):
                 yield _adding(path, self._read(path), accepted(lesson))
 

@@ -1,9 +1,8 @@
 """Telling what a path holds, and reading it."""
 
-from lessonnet.protocol.log import LOG_FILE
-from lessonnet.workspace.log import read_log
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -21,6 +20,9 @@ from lessonnet.learn.streams import first_key, rows
 from lessonnet.learn.tooling import tooling
 from lessonnet.maintain.trees import Revision
 from lessonnet.network.repository import Repository
+from lessonnet.protocol.digests import sha256_of
+from lessonnet.protocol.log import LOG_FILE
+from lessonnet.workspace.log import read_log
 
 _ROWS_TO_RECOGNISE = 200
 _KNOWN = (
@@ -79,7 +81,10 @@ class Reading:
             return self._from_events(reader(rows(path, skipped)), path, skipped)
         with path.open("rb") as file:
             is_object = file.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
-        match first_key(path, ("steps", "nodes")) if is_object else None:
+        kind = None
+        with suppress(FormatError):  # some other program's JSON, with comments perhaps
+            kind = first_key(path, ("steps", "nodes")) if is_object else None
+        match kind:
             case "steps":
                 return self._from_events(transcripts.atif(path), path, skipped)
             case "nodes":
@@ -93,6 +98,7 @@ class Reading:
     ) -> Iterator[Observation]:
         # Claude Code names a transcript's folder after the user's own path.
         name = path.name if path.parent.name.startswith("-") else f"{path.parent.name}/{path.name}"
+        name += f" ({sha256_of(os.fsencode(path))[:6]})"
         failures, has_acted = Failures(name), False
         for event in events:
             yield from failures.see(event)
@@ -121,13 +127,17 @@ def _sources_in(path: Path) -> Iterator[Path]:
             yield Path(parent)
         else:
             yield from (
-                Path(parent, it) for it in sorted(files) if it.lower().endswith((".json", ".jsonl")) or it == LOG_FILE
+                Path(parent, it)
+                for it in sorted(files)
+                if it.lower().endswith((".json", ".jsonl")) or it == LOG_FILE
             )
 
 
 def _from_log(path: Path) -> Iterator[Observation]:
     for entry in read_log(path):
-        if found := from_advice(entry.lesson, f"{entry.date} {entry.agent} {LOG_FILE}:{entry.line}", "log"):
+        if found := from_advice(
+            entry.lesson, f"{entry.date} {entry.agent} {LOG_FILE}:{entry.line}", "log"
+        ):
             yield found
 
 

@@ -19,8 +19,9 @@ _EXIT_CODE = re.compile(
     r"""(?i)\b(?:exit(?:ed with)?[ _]code|return ?code)["'>:= ]{1,4}(-?\d{1,3})"""
 )
 _LOOKS_FAILED = re.compile(
-    r"(?m)^(?:Traceback \(most|(?:fatal|error|ERROR|Error):|\w{1,60}Error:|npm (?:ERR!|error))"
-    r"|: (?:command not found|No such file or directory|Permission denied)"
+    r"(?m)^(?:Traceback \(most|(?:[\w-]{1,30}: )?(?:fatal|error|ERROR|Error)\b|[\w.]{1,80}Error:"
+    r"|npm (?:ERR!|error)|make: \*\*\*| ! \[rejected)"
+    r"|: (?:(?:command )?not found|No such file or directory|Permission denied)"
 )
 _EDITING = re.compile(r"(?i)edit|write|patch|save|replace|create_file")
 

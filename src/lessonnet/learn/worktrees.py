@@ -26,8 +26,6 @@ class Worktrees:
             raise UsageError("the loop works on a git branch; commit this workspace to git first")
         if not git("check-ref-format", "--branch", branch, cwd=root).ok:
             raise UsageError(f"{branch!r} is no name for a branch")
-        if git("branch", "--show-current", cwd=root).text == branch:
-            raise UsageError(f"{branch} is the loop's own branch; switch this checkout to another")
         self._head, prefix = head, _git(root, "rev-parse", "--show-prefix")
         self.before, self.after = self._before / prefix, self._after / prefix
         """The workspace's root in each."""
@@ -37,6 +35,10 @@ class Worktrees:
         common = self._root / _git(self._root, "rev-parse", "--git-common-dir")
         (common / "refs/heads" / f"{self._branch}.lock").unlink(missing_ok=True)
         self.close()
+        if f"branch refs/heads/{self._branch}" in _git(
+            self._root, "worktree", "list", "--porcelain"
+        ).split("\n"):
+            raise UsageError(f"{self._branch} is the loop's own; switch its checkout to another")
         if not git("rev-parse", "--verify", "-q", f"refs/heads/{self._branch}", cwd=self._root).ok:
             _git(self._root, "branch", self._branch, self._head)
         _git(self._root, "worktree", "add", "-f", "-f", "--quiet", str(self._after), self._branch)

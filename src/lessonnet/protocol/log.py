@@ -7,7 +7,10 @@ LOG_FILE = "LOG.md"
 FIELDS = {"objective": "Objective", "outcome": "Outcome", "lesson": "Lesson", "next": "Next steps"}
 
 _HEADING = re.compile(r"#{2,3} +(\d{4}[-/.]\d\d?[-/.]\d\d?)\S*(.*)")
-_FIELD = re.compile(r"(?i)(?:[-*] +)?\**(objective|outcome|lesson|next|agent|commit)(?:s| steps?| learned)?\**:\**(.*)")
+_FIELD = re.compile(
+    r"(?i)(?:[-*] +)?\**(objective|outcome|lesson|next|agent|commit)(?:s| steps?"
+    r"| learned)?\**:\**(.*)"
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,10 @@ def parse_log(text: str) -> list[LogEntry]:
             names = re.findall(r"\w[\w-]*", heading[2])
             commits = [it for it in names[1:] if re.fullmatch("[0-9a-fA-F]{7,64}", it)]
             date = "-".join(part.zfill(2) for part in re.split("[-/.]", heading[1]))
-            fields, value = {"date": [date], "agent": [it.lower() for it in names[:1]], "commit": commits[:1]}, []
+            fields, value = (
+                {"date": [date], "agent": [it.lower() for it in names[:1]], "commit": commits[:1]},
+                [],
+            )
             found.append((number, fields))
         elif line.startswith("#"):
             fields, value = {}, []

@@ -108,7 +108,7 @@ def parse_record(data: bytes) -> tuple[list[Vote], Capabilities]:
     return [Vote.from_json(vote) for vote in stored["votes"]], capabilities
 
 
-def dump_record(votes: Iterable[Vote], capabilities: Capabilities) -> str:
+def dump_record(votes: Iterable[Vote], capabilities: Capabilities | None = None) -> str:
     ordered = sorted(votes, key=lambda vote: (vote.ref, vote.revision))
     done = {"capabilities": vars(capabilities)} if capabilities else {}
     return dump_stored({"votes": [vote.to_json() for vote in ordered], **done})

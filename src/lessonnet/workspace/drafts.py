@@ -20,6 +20,12 @@ from lessonnet.workspace.survey import read_text
 DRAFT = "draft"
 MAX_RULE_CHARACTERS = 600
 
+_PASSWORD = re.compile(
+    r"(?i)((?:passw(?:or)?d|passphrase|secret|token|api[_-]?key)(?:=|: | is )"
+    r"|--(?:password|token|secret) | (?:-u|--user) \w+:"
+    r"|\b(?:mysql\w*|login|redis-cli|sshpass)\b[^|;&`]{0,100}? -[pa] ?)[^\s`$]+"
+)
+"""A typed password has no shape, so it is known only by its place."""
 _HOME = re.compile(r"(?:/home/|/Users/|\b[A-Z]:\\+Users\\+)[^/\\\s`'\"]+|(?<![\w.])/root(?![\w-])")
 
 
@@ -28,7 +34,7 @@ def scrubbed(text: str) -> str:
     if len(home := str(Path.home())) > 1:
         text = re.sub(rf"{re.escape(home)}(?![\w-])", "~", text)
     text = "".join(char for char in " ".join(text.split()) if char.isprintable())
-    return _HOME.sub("~", redact(text))
+    return _HOME.sub("~", _PASSWORD.sub(r"\1***", redact(text)))
 
 
 def compose(front: Mapping[str, object], body: str) -> Lesson:

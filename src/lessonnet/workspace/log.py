@@ -23,13 +23,17 @@ def add_entry(settings: Settings, entry: LogEntry) -> None:
     with settings.lock():
         old = _checked(path := settings.root / LOG_FILE).decode() or "# Log\n"
         new = "\n" * (2 - old.endswith("\n")) + entry.text.encode(errors="replace").decode()
-        write_atomically(path.resolve(), old + (new.replace("\n", "\r\n") if "\r\n" in old else new))
+        write_atomically(
+            path.resolve(), old + (new.replace("\n", "\r\n") if "\r\n" in old else new)
+        )
 
 
 def _checked(path: Path) -> bytes:
     try:
         if len(data := read_bounded(path, MAX_LOG_BYTES) if path.exists() else b"") > MAX_LOG_BYTES:
-            raise FormatError(f"over {MAX_LOG_BYTES // 1024**2} MiB; move the old entries elsewhere")
+            raise FormatError(
+                f"over {MAX_LOG_BYTES // 1024**2} MiB; move the old entries elsewhere"
+            )
         decode(data)
     except FormatError as error:
         raise FormatError(f"{path}: {error}") from None

@@ -69,7 +69,9 @@ class Planner:
         self._tombstones = index.tombstones(f"{self._agent}/")
         self._problems = [p for p in index.problems() if p.path.startswith(self._home)]
         self._plan = Plan(dict(baseline), dict(baseline), list(survey.skipped))
-        self._records = records(self._agent, tally, index, {own.ref for own in survey.shared}, settings.share_all)
+        self._records = records(
+            self._agent, tally, index, {own.ref for own in survey.shared}, settings.share_all
+        )
         self._snapshots = Snapshots(self._agent, index, self._records)
 
     def plan(self) -> Plan:

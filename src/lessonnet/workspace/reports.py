@@ -27,7 +27,9 @@ class Records:
     """The records that hold nothing but what this workspace's ledger does."""
 
 
-def records(agent: str, tally: Tally, index: Index, publishing: Collection[Ref], share_all: bool) -> Records:
+def records(
+    agent: str, tally: Tally, index: Index, publishing: Collection[Ref], share_all: bool
+) -> Records:
     """The names of task types go only to a network that gets the agent's lessons unasked."""
     found = Records(index.records_of(agent))
     too_new = {problem.path for problem in index.problems() if problem.reason.endswith(UPGRADE)}
@@ -35,7 +37,9 @@ def records(agent: str, tally: Tally, index: Index, publishing: Collection[Ref],
     for replica, vote in tally.votes():
         ours, key = replicas[replica], (vote.ref, vote.revision)
         ours[key] = ours[key] + vote if key in ours else vote
-    done = {replica: it for replica, name, it in tally.capabilities() if name == agent and share_all}
+    done = {
+        replica: it for replica, name, it in tally.capabilities() if name == agent and share_all
+    }
     stated = index.capabilities(agent).get(agent, {})
     for replica in sorted({*replicas, *done}):
         ours = replicas[replica]

@@ -1,9 +1,9 @@
 """What the ledger adds up to. The sums are cached, so only new entries are read."""
 
-from operator import add
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from operator import add
 from typing import Any, Self
 
 from lessonnet.errors import FormatError
@@ -51,13 +51,12 @@ class _Sums:
             (agent, network, vote["ref"], vote["revision"]): Vote.from_json(vote)
             for agent, network, vote in stored["votes"]
         }
-        capabilities = {agent: Capabilities(**it) for agent, it in stored["capabilities"].items()}
         return cls(
-            Cursor(**stored["cursor"]),
-            stored["stamp"],
-            votes,
-            *(dict(stored[key]) for key in ("declined", "used", "confirmed", "proofs")),
-            capabilities,
+            cursor=Cursor(**stored["cursor"]),
+            stamp=stored["stamp"],
+            votes=votes,
+            capabilities={name: Capabilities(**it) for name, it in stored["capabilities"].items()},
+            **{key: dict(stored[key]) for key in ("declined", "used", "confirmed", "proofs")},
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -74,7 +73,9 @@ class _Sums:
             self.proofs[entry["revision"]] = [entry["time"], entry["verdict"]]
         if done := _capabilities_in(entry):
             agent = entry["agent"] or ""
-            self.capabilities[agent] = self.capabilities.get(agent, Capabilities()).joined(done, add)
+            self.capabilities[agent] = self.capabilities.get(agent, Capabilities()).joined(
+                done, add
+            )
         for network, vote in _votes_in(entry):
             at = (entry["agent"], network, vote.ref, vote.revision)
             self.votes[at] = self.votes[at] + vote if at in self.votes else vote

@@ -1,12 +1,10 @@
 """What the pages show, read from the index. A page's template gets its model whole."""
 
-from operator import add
-from lessonnet.protocol.metrics import METRICS
-from lessonnet.protocol.records import Capabilities
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from operator import add
 
 from lessonnet.maintain.site.revisions import Revision, read_revisions
 from lessonnet.network.index import Entry, Index, Problem
@@ -14,7 +12,9 @@ from lessonnet.network.repository import Repository
 from lessonnet.progress import Progress
 from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.lesson import Lesson, parse_lesson
+from lessonnet.protocol.metrics import METRICS
 from lessonnet.protocol.names import Ref
+from lessonnet.protocol.records import Capabilities
 from lessonnet.trust.evidence import Evidence
 
 
