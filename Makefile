@@ -24,6 +24,8 @@ test: lint
 
 bench: setup
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/crowd.py
+	$(BIN)/python benchmarks/simulation.py
 	$(BIN)/python benchmarks/site_size.py
 	$(BIN)/python benchmarks/hook.py
 	$(BIN)/python benchmarks/trials.py

@@ -3,15 +3,16 @@
 import random
 import subprocess
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.published import describe, stamp
+from lessonnet.protocol.records import RECORDS, Vote, dump_record
 
 LESSONS_EACH = 100
+HELD_EACH = 30
 CATEGORIES = ("workflow", "tools", "patterns", "social")
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
@@ -39,13 +40,42 @@ def ref_of(agent: int, number: int) -> Ref:
     return Ref(f"agent-{agent}/{CATEGORIES[number % len(CATEGORIES)]}/lesson-{number}")
 
 
+def published_text(ref: Ref) -> str:
+    time = "'2026-01-01T00:00:00+00:00'"
+    block = (
+        f"network:\n  lesson_id: {ref.lesson_id}\n  agent_origin: {ref.agent}\n"
+        f"  created: {time}\n  updated: {time}\n  confidence: 0.5\n"
+    )
+    return lesson_text(ref).replace("---\n#", f"{block}---\n#", 1)
+
+
 def files(agents: int) -> Iterator[tuple[str, str]]:
-    time = datetime(2026, 1, 1, tzinfo=UTC)
+    """Each agent also holds some lessons, the popular ones more often, with feedback and runs."""
+    refs = [ref_of(agent, number) for agent in range(agents) for number in range(LESSONS_EACH)]
+    yield from ((f"agents/{ref}.md", published_text(ref)) for ref in refs)
+    draw, popularity = (
+        random.Random(1),
+        list(accumulate(1 / rank for rank in range(1, len(refs) + 1))),
+    )
+    revision = cache(lambda ref: parse_lesson(lesson_text(ref)).revision)
+    since = "2026-02-01T00:00:00.000000+00:00"
     for agent in range(agents):
-        for number in range(LESSONS_EACH):
-            ref = ref_of(agent, number)
-            lesson = parse_lesson(lesson_text(ref))
-            yield f"agents/{ref}.md", stamp(lesson, describe(lesson, ref, time, None)).lesson.text
+        votes = [
+            Vote(
+                ref,
+                revision(ref),
+                "adopted",
+                since,
+                draw.randint(0, 3),
+                draw.randint(0, 1),
+                18,
+                12,
+                2,
+                1,
+            )
+            for ref in dict.fromkeys(draw.choices(refs, cum_weights=popularity, k=HELD_EACH))
+        ]
+        yield f"agents/agent-{agent}/{RECORDS}{agent:016x}.json", dump_record(votes)
 
 
 def make_network(path: Path, agents: int) -> None:

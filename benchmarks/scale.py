@@ -1,98 +1,122 @@
 """What the everyday commands cost as a network grows, in bare Python starts of the same run."""
 
-import os
 import subprocess
-import sys
-import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import ProcessPoolExecutor
 from itertools import count
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import click
-from generate import LESSONS_EACH, lesson_text, make_network, ref_of
+from generate import LESSONS_EACH, lesson_text, make_network, published_text, ref_of
+from timing import Cost, Machine
 
-REPEATS = 5
-
-
-@dataclass(frozen=True)
-class Machine:
-    home: Path
-
-    def run(self, *arguments: str) -> float:
-        self.home.mkdir(exist_ok=True)
-        return timed("-m", "lessonnet", *arguments, cwd=self.home)
-
-    def write(self, number: int, seed: str) -> None:
-        path = self.home / "lessons" / "tools" / f"own-{number}.md"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(lesson_text(seed), encoding="utf-8")
+FIRST, FLOOR = "first fetch and index", "a clone, and YAML of every blob"
+_FLOOR = """
+import subprocess, yaml
+subprocess.run("git clone -q --bare --no-local ../network.git bare".split(), check=True)
+command = "git -C bare ls-tree -r --object-only HEAD | git -C bare cat-file --batch"
+blobs = subprocess.Popen(command, shell=True, stdout=subprocess.PIPE).stdout
+for line in blobs:
+    data = blobs.read(int(line.split()[2]) + 1)
+    if data.startswith(b"---"):
+        yaml.load(data.split(b"---\\n")[1], Loader=yaml.CSafeLoader)
+"""
 
 
-def timed(*arguments: str, cwd: Path) -> float:
-    environment = os.environ | {"XDG_CACHE_HOME": str(cwd / "cache")}
-    start = time.perf_counter()
-    subprocess.run(
-        [sys.executable, *arguments],
-        cwd=cwd,
-        env=environment,
-        stdout=subprocess.DEVNULL,
-        check=True,
-    )
-    return time.perf_counter() - start
-
-
-def typical(measure: Callable[[], float]) -> float:
-    return median(measure() for _ in range(REPEATS))
-
-
-def measure(folder: Path, agents: int) -> dict[str, float]:
-    make_network(folder / "network.git", agents)
+def as_agents(folder: Path) -> dict[str, Cost]:
     author, reader = Machine(folder / "author"), Machine(folder / "reader")
     for machine in (author, reader):
         machine.run("init", "--agent", machine.home.name, "--network", "../network.git")
         for number in range(LESSONS_EACH):
             machine.write(number, f"{machine.home.name} {number}")
-    seconds = {"first fetch and index": reader.run("sync", "--pull-only")}
+    once = {
+        FLOOR: Machine(folder / "floor").python("-c", _FLOOR),
+        FIRST: reader.run("sync", "--pull-only"),
+    }
+    bare = min(reader.python("-c", "").time for _ in range(20))
+    subprocess.run(["cp", "-r", folder / "reader-cache", folder / "author-cache"], check=True)
+    subprocess.run(["cp", "-r", folder / "reader-data", folder / "author-data"], check=True)
     author.run("sync")
     reader.run("sync")
     edits = count()
 
-    def publish() -> float:
+    def publish() -> Cost:
         author.write(0, f"edit {next(edits)}")
         return author.run("sync")
 
-    def receive() -> float:
+    def receive() -> Cost:
         publish()
         return reader.run("sync")
 
     ref = ref_of(0, 0)
     words = lesson_text(ref).split("## Rule")[1].split()[:3]
-    seconds |= {
-        "sync, nothing changed": typical(lambda: reader.run("sync")),
-        "publish one change": typical(publish),
-        "receive one change": typical(receive),
-        "search": typical(lambda: reader.run("search", *words)),
-        "show": typical(lambda: reader.run("show", ref)),
-        "review": typical(lambda: reader.run("review", ref)),
+    return {name: it._replace(time=it.time / bare) for name, it in once.items()} | {
+        "sync, nothing changed": reader.typical(lambda: reader.run("sync")),
+        "publish one change": reader.typical(publish),
+        "receive one change": reader.typical(receive),
+        "search": reader.typical(lambda: reader.run("search", *words)),
+        "show": reader.typical(lambda: reader.run("show", ref)),
+        "review": reader.typical(lambda: reader.run("review", ref)),
+        "adopt --auto --dry-run": reader.typical(
+            lambda: reader.run("adopt", "--auto", "--dry-run")
+        ),
     }
-    bare = median(timed("-c", "", cwd=folder) for _ in range(4 * REPEATS))
-    return {work: taken / bare for work, taken in seconds.items()}
+
+
+def as_maintainer(folder: Path) -> dict[str, Cost]:
+    clone = Machine(folder / "clone")
+    subprocess.run(["git", "clone", "-q", folder / "network.git", clone.home], check=True)
+    for number in range(LESSONS_EACH, LESSONS_EACH + 10):
+        ref = ref_of(0, number)
+        (clone.home / f"agents/{ref}.md").write_text(published_text(ref), encoding="utf-8")
+    identity = ("-c", "user.name=bench", "-c", "user.email=bench@lessonnet.invalid")
+    for step in (("add", "agents/agent-0"), ("commit", "-qm", "Ten lessons")):
+        subprocess.run(["git", "-c", "gc.auto=0", *identity, *step], cwd=clone.home, check=True)
+    change = ("--base", "HEAD~1", "--head", "HEAD")
+    clone.run("report", *change)
+    return {
+        "validate --base": clone.typical(lambda: clone.run("validate", *change[:2])),
+        "validate --base --head": clone.typical(lambda: clone.run("validate", *change)),
+        "report --base --head": clone.typical(lambda: clone.run("report", *change)),
+    }
+
+
+def plot(columns: dict[int, dict[str, Cost]], path: Path) -> None:
+    from matplotlib import pyplot
+
+    pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "lessonnet"})
+    figure, axes = pyplot.subplots(figsize=(8, 4), layout="constrained")
+    for work in (
+        FIRST,
+        FLOOR,
+        "report --base --head",
+        "publish one change",
+        "sync, nothing changed",
+        "search",
+    ):
+        axes.loglog(list(columns), [it[work].time for it in columns.values()], "o-", label=work)
+    axes.set(xlabel="Lessons in the network", ylabel="Bare Python starts")
+    figure.legend(loc="outside right center", frameon=False)
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
 @click.command()
 @click.argument("sizes", metavar="AGENTS...", type=click.IntRange(1), nargs=-1)
-def main(sizes: tuple[int, ...]) -> None:
+@click.option("--plot", "picture", type=click.Path(path_type=Path), help="Draw the growth here.")
+def main(sizes: tuple[int, ...], picture: Path | None) -> None:
     """Measure networks of AGENTS agents with 100 lessons each: 10, 100 and 1000 by default."""
     columns = {}
     for agents in sizes or (10, 100, 1000):
-        with TemporaryDirectory() as folder:
-            columns[f"{agents * LESSONS_EACH:,}"] = measure(Path(folder), agents)
-    click.echo(f"{'lessons':28}" + "".join(f"{size:>10}" for size in columns))
-    for work in next(iter(columns.values())):
-        click.echo(f"{work:28}" + "".join(f"{column[work]:10.1f}" for column in columns.values()))
+        with TemporaryDirectory() as scratch, ProcessPoolExecutor(1) as apart:
+            # Made elsewhere, since a child's peak memory starts from this process's.
+            apart.submit(make_network, Path(scratch, "network.git"), agents).result()
+            columns[agents * LESSONS_EACH] = as_agents(Path(scratch)) | as_maintainer(Path(scratch))
+    click.echo(f"{'lessons':32}" + "".join(f"{size:>10,}" for size in columns) + "   peak MB")
+    for work, last in [*columns.values()][-1].items():
+        times = "".join(f"{column[work].time:10.1f}" for column in columns.values())
+        click.echo(f"{work:32}{times}{last.megabytes:10.0f}")
+    if picture:
+        plot(columns, picture)
 
 
 if __name__ == "__main__":

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from lessonnet.errors import LessonnetError, UnknownLessonError, UnreachableError, UsageError
 
 if TYPE_CHECKING:
-    from lessonnet.api import Workspace
     from lessonnet.api.learning import Learned
     from lessonnet.api.recalling import Recall
+    from lessonnet.api.workspace import Workspace
     from lessonnet.learn.loop import Cycle
     from lessonnet.recall.outcome import Outcome
     from lessonnet.recall.prune import PruneResult
@@ -53,7 +53,13 @@ __all__ = [
 ]
 
 _HOMES = (
-    *("api", "workspace.adopt", "workspace.audit", "workspace.catalog", "workspace.export"),
+    *(
+        "api.workspace",
+        "workspace.adopt",
+        "workspace.audit",
+        "workspace.catalog",
+        "workspace.export",
+    ),
     *("workspace.local", "workspace.review", "workspace.status", "workspace.sync"),
     *("workspace.update", "api.recalling", "api.learning", "learn.loop"),
 )

@@ -70,7 +70,7 @@ def rules(agent, steps, host=gptme):
 @pytest.mark.parametrize("host", [gptme, claude_code, codex, atif])
 def test_a_fix_a_correction_and_a_dead_end(alice, host):
     dead_end = [("make docs", "fatal: the theme is missing")] * 3
-    fix, correction, stuck = rules(alice, [*FIX, "No, always use pnpm here.", *dead_end], host)
+    correction, fix, stuck = rules(alice, [*FIX, "No, always use pnpm here.", *dead_end], host)
     assert fix == (
         'When `python` fails with "python: command not found", '
         "use `python3` instead of `python`, as in `python3 run.py`."

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from lessonnet.api.base import Base, StrPath, operation
 from lessonnet.api.federation import combined, skipped_anywhere
@@ -13,13 +13,14 @@ from lessonnet.api.link import Link
 from lessonnet.errors import FormatError, LessonnetError, UnreachableError, UsageError
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace import candidates
-from lessonnet.workspace.export import ExportResult, export
-from lessonnet.workspace.holdings import holding
-from lessonnet.workspace.receive import Received, receive
-from lessonnet.workspace.status import Status, status
+from lessonnet.workspace.holdings import Holdings, holding
 from lessonnet.workspace.sync import Failure, SyncResult, network_problems, publish
 
-_R = TypeVar("_R", bound=SyncResult | Status)
+if TYPE_CHECKING:
+    from lessonnet.workspace.export import ExportResult
+    from lessonnet.workspace.status import Status
+
+_R = TypeVar("_R", bound="SyncResult | Status")
 
 
 class Sharing(Base):
@@ -71,14 +72,14 @@ class Sharing(Base):
                     network.repin()
                 network.fetch()
                 with network.cached() as index, holding(settings, index, dry_run=dry_run) as held:
-                    received = receive(link.gated(held)) if pull else Received()
+                    result = _received(link.gated(held)) if pull else result
                 if link in writable:
                     refs = {
                         Ref(f"{settings.agent}/{name}")
                         for where, name in own
                         if where in ("", link.name)
                     }
-                    result = publish(
+                    sent = publish(
                         settings,
                         network,
                         dry_run=dry_run,
@@ -86,10 +87,10 @@ class Sharing(Base):
                         overwrite=refs,
                         resign=resign,
                     )
+                    result = combined([result, sent])
                 elif push and not writable:
                     result.warnings.append("the network is read-only, so nothing was published")
-            received.warnings.extend(result.warnings)
-            return _finish(link, replace(result, **vars(received)), dry_run)
+            return _finish(link, result, dry_run)
 
         return self._sync_each(sync)
 
@@ -101,15 +102,18 @@ class Sharing(Base):
         lesson: StrPath | None = None,
         force: bool = False,
         dry_run: bool = False,
-    ) -> ExportResult:
+    ) -> "ExportResult":
         """Write the agent's lessons, or one file, to a folder. Uses no git."""
+        from lessonnet.workspace.export import export
+
         file = None if lesson is None else Path(lesson).resolve()
         settings = self._links[0].settings
         return export(settings, Path(output).resolve(), file, force=force, dry_run=dry_run)
 
     @operation
-    def status(self) -> Status:
+    def status(self) -> "Status":
         """What a sync would do and what is adopted, as of the last fetch. Works offline."""
+        from lessonnet.workspace.status import Status, status
 
         def of(link: Link) -> Status:
             work = partial(status, network=link.network)
@@ -141,6 +145,15 @@ class Sharing(Base):
             if (ref := Ref.parse(bare)).agent in agents:
                 return where, ref.partition("/")[2]
         raise UsageError(f"{name} is not the ref or the file of one of {self.agent}'s lessons")
+
+
+def _received(holdings: Holdings) -> SyncResult:
+    policy = holdings.settings.policy
+    if not (holdings.copies or holdings.broken or policy.auto_adopt or policy.explore):
+        return SyncResult()
+    from lessonnet.workspace.receive import receive
+
+    return SyncResult(**vars(receive(holdings)))
 
 
 def _together(results: Mapping[Link, _R]) -> _R:

@@ -1,5 +1,6 @@
 """The command line: a module for each command. It parses and prints, nothing else."""
 
+import atexit
 import gc
 import os
 import sys
@@ -13,6 +14,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         case ["hook", host] if host in HOOKED_HOSTS:  # importing click takes longer than a recall
             _hook(HOOKED_HOSTS[host])
         case _:
+            # Most of a command's life is importing, which makes many objects and no garbage.
+            gc.set_threshold(100_000)
+            atexit.register(gc.freeze)
             from lessonnet.cli.app import app
 
             app.main(arguments, prog_name="lessonnet")

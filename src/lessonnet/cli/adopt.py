@@ -1,5 +1,6 @@
 import click
 
+from lessonnet.api.adopting import Adopting
 from lessonnet.cli import options, views
 from lessonnet.errors import UsageError
 
@@ -25,7 +26,7 @@ def command(
         raise UsageError("name the lessons to adopt, or pass one of --all and --auto")
     if auto and force:
         raise UsageError("--force is for a lesson that you have read; name it, without --auto")
-    workspace = options.workspace()
+    workspace = options.part(Adopting)
     if auto:
         result = workspace.adopt_auto(dry_run=dry_run)
     else:

@@ -1,6 +1,6 @@
 import click
 
-from lessonnet.api import Workspace
+from lessonnet.api.workspace import Workspace
 from lessonnet.cli import options
 from lessonnet.cli.output import complain, print_json, say
 from lessonnet.network.git import hide_credentials

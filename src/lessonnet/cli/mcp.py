@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from lessonnet.api import Workspace
+from lessonnet.api.workspace import Workspace
 from lessonnet.cli import options
 from lessonnet.hosts.mcp import serve
 

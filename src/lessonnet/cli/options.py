@@ -5,16 +5,20 @@ import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
-from lessonnet.api import Workspace
+from lessonnet.api.base import Base
 from lessonnet.cli import output
 from lessonnet.errors import LessonnetError
 from lessonnet.workspace.settings import Settings, load_settings
 
+if TYPE_CHECKING:
+    from lessonnet.api.workspace import Workspace
+
+_B = TypeVar("_B", bound=Base)
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -44,10 +48,19 @@ class Command(click.Command):
             sys.exit(code)
 
 
-def workspace() -> Workspace:
-    """The workspace around the working directory, as the shared options override it."""
+def workspace() -> "Workspace":
+    from lessonnet.api.workspace import Workspace
+
+    return part(Workspace)
+
+
+def part(kind: type[_B]) -> _B:
+    """The workspace around the working directory, as the shared options override it.
+
+    A command that agents run all day asks for only its own part, which is quicker to load.
+    """
     shared = click.get_current_context().meta.get(__name__, {})
-    return Workspace(progress=output.show_progress, warn=output.warn, **shared)
+    return kind(progress=output.show_progress, warn=output.warn, **shared)
 
 
 def networks() -> list[Settings]:
@@ -155,8 +168,10 @@ dry_run = click.option("--dry-run", is_flag=True, help="Say what would happen; c
 def complete_lesson(
     ctx: click.Context, parameter: click.Parameter, prefix: str
 ) -> list[CompletionItem]:
+    from lessonnet.api.browsing import Browsing
+
     try:
-        refs = Workspace(**ctx.meta.get(__name__, {})).complete(prefix)
+        refs = Browsing(**ctx.meta.get(__name__, {})).complete(prefix)
     except LessonnetError:
         refs = []
     return [CompletionItem(ref) for ref in refs] or [CompletionItem(prefix, type="file")]

@@ -1,5 +1,6 @@
 import click
 
+from lessonnet.api.browsing import Browsing
 from lessonnet.cli import options, views
 
 
@@ -14,5 +15,7 @@ def command(
     words: tuple[str, ...], agent: str | None, category: str | None, limit: int, as_json: bool
 ) -> None:
     """Search the network's lessons, best match first."""
-    found = options.workspace().search(" ".join(words), agent=agent, category=category, limit=limit)
+    found = options.part(Browsing).search(
+        " ".join(words), agent=agent, category=category, limit=limit
+    )
     views.listings(found, as_json, "No lesson matches.")

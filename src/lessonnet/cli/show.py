@@ -2,6 +2,7 @@ import sys
 
 import click
 
+from lessonnet.api.browsing import Browsing
 from lessonnet.cli import options, views
 from lessonnet.cli.output import print_json, say, say_lines, table
 from lessonnet.trust.evidence import Voter
@@ -19,7 +20,7 @@ def command(name: str, raw: bool, as_json: bool) -> None:
 
     LESSON is a ref (agent/category/slug), a lesson_id or a file's path.
     """
-    found = options.workspace().show(name)
+    found = options.part(Browsing).show(name)
     if as_json:
         print_json([found])
     elif raw and not sys.stdout.isatty():

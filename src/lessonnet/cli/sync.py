@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from lessonnet.api import Workspace
+from lessonnet.api.sharing import Sharing
 from lessonnet.cli import options, views
 from lessonnet.cli.output import complain, count, print_json, say
 from lessonnet.errors import UsageError
@@ -45,10 +45,10 @@ def command(
         raise UsageError("--pull-only and --push-only exclude each other")
     if force and not init:
         raise UsageError("--force goes with --init; for lessons, see --prune and --overwrite")
-    workspace = options.workspace()
     if list_:
-        _list(workspace, as_json)
+        _list(as_json)
         return
+    workspace = options.part(Sharing)
     if init and not dry_run:
         result = workspace.fetch(rebuild=force)
     else:
@@ -75,7 +75,8 @@ def _exit(result: SyncResult) -> None:
         sys.exit(max((failure.exit_code for failure in result.failures), default=1))
 
 
-def _list(workspace: Workspace, as_json: bool) -> None:
+def _list(as_json: bool) -> None:
+    workspace = options.workspace()
     _warn(fetched := workspace.fetch())
     others = [
         it for it in workspace.lessons() if not it.ref.startswith(f"{workspace.agent or ''}/")

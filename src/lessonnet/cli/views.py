@@ -1,5 +1,7 @@
 """How results read, where more than one command gives them."""
 
+from __future__ import annotations
+
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,13 +9,14 @@ from typing import TYPE_CHECKING
 
 from lessonnet.cli.output import complain, count, print_json, say, side_by_side, table
 from lessonnet.trust.bands import band
-from lessonnet.workspace.adopt import AdoptResult, Decision
-from lessonnet.workspace.catalog import Listing
-from lessonnet.workspace.review import Review
+from lessonnet.workspace.decision import Decision
 from lessonnet.workspace.survey import ADOPTED_COPY, Skip
 
 if TYPE_CHECKING:
     from lessonnet.hosts.install import Installation
+    from lessonnet.workspace.adopt import AdoptResult
+    from lessonnet.workspace.catalog import Listing
+    from lessonnet.workspace.review import Review
 
 MAX_NAMED = 10
 
@@ -152,7 +155,7 @@ def adoption(result: AdoptResult, as_json: bool, dry_run: bool, by_policy: bool 
         sys.exit(1)
 
 
-def installation(result: "Installation", as_json: bool) -> None:
+def installation(result: Installation, as_json: bool) -> None:
     if as_json:
         print_json(result)
         return

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
-from lessonnet.api import Workspace
+from lessonnet.api.workspace import Workspace
 from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.workspace.candidates import is_file_name
 from lessonnet.workspace.drafts import propose as write_draft

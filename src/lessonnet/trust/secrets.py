@@ -7,8 +7,11 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 
 ALLOW_MARKER = "lessonnet: allow-secret"
+SHORTEST_SECRET = 20
+"""With its prefix, and outside a URL."""
 
 _KEY = "[A-Za-z0-9_-]"
 _ALNUM = "[A-Za-z0-9]"
@@ -36,19 +39,6 @@ _TOKENS = {
     ),
     "an age identity": ("AGE-SECRET-KEY-1", "[A-Z0-9]{50,70}"),
     "a JSON Web Token": ("eyJ", rf"{_KEY}{{10,512}}+\.eyJ{_KEY}{{10,4096}}+\.{_KEY}{{16,255}}"),
-}
-_SHAPES = {
-    **{
-        kind: re.compile(rf"(?<![A-Za-z0-9])(?:{prefix})({secret})")
-        for kind, (prefix, secret) in _TOKENS.items()
-    },
-    "a password in a URL": re.compile(r"://[^\s/:@]{0,64}:([^\s/@$<{%][^\s/@]{7,255})@"),
-    "a token in a URL": re.compile(rf"https?://({_KEY}{{20,255}})@"),
-    "a credential in a header": re.compile(rf"\b(?:Bearer|Basic|token) ({_BASE64}{{24,255}})"),
-    "a value assigned to a secret's name": re.compile(
-        r"(?i:(?:api|access|account|private|secret)[ _-]?key|secret|token|passw(?:or)?d)"
-        rf"""["'`*]{{0,3}}[ \t]{{0,8}}[:=][ \t"'`*]{{0,12}}({_BASE64}{{20,255}}+)(?![(\[]|\.\w)"""
-    ),
 }
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/]{32}")
@@ -83,13 +73,32 @@ def find_secrets(text: str) -> list[Secret]:
 
 def redact(text: str) -> str:
     """`text` with whatever is shaped like a credential starred out."""
-    for shape in _SHAPES.values():
+    for shape in _shapes().values():
         text = shape.sub(lambda m: m[0].replace(m[1], "***") if _is_random(m[1]) else m[0], text)
     return text
 
 
+@cache
+def _shapes() -> dict[str, re.Pattern[str]]:
+    return {
+        **{
+            kind: re.compile(rf"(?<![A-Za-z0-9])(?:{prefix})({secret})")
+            for kind, (prefix, secret) in _TOKENS.items()
+        },
+        "a password in a URL": re.compile(r"://[^\s/:@]{0,64}:([^\s/@$<{%][^\s/@]{7,255})@"),
+        "a token in a URL": re.compile(rf"https?://({_KEY}{{20,255}})@"),
+        "a credential in a header": re.compile(rf"\b(?:Bearer|Basic|token) ({_BASE64}{{24,255}})"),
+        "a value assigned to a secret's name": re.compile(
+            r"(?i:(?:api|access|account|private|secret)[ _-]?key|secret|token|passw(?:or)?d)"
+            rf"""["'`*]{{0,3}}[ \t]{{0,8}}[:=][ \t"'`*]{{0,12}}({_BASE64}{{20,255}}+)(?![(\[]|\.\w)"""
+        ),
+    }
+
+
 def _kind(line: str) -> str | None:
-    for kind, shape in _SHAPES.items():
+    if "://" not in line and max(map(len, line.split()), default=0) < SHORTEST_SECRET:
+        return None
+    for kind, shape in _shapes().items():
         if any(_is_random(match[1]) for match in shape.finditer(line)):
             return kind
     return None

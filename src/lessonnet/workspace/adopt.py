@@ -7,16 +7,11 @@ from lessonnet.errors import FormatError
 from lessonnet.progress import Progress
 from lessonnet.workspace.candidates import Candidate, Unreadable
 from lessonnet.workspace.copies import Adopter, render_copy
+from lessonnet.workspace.decision import Decision
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.review import Review, Reviewer, binding
 
 FORCE_IT = "read it with `lessonnet review`, and pass --force to take it all the same"
-
-
-@dataclass(frozen=True)
-class Decision:
-    ref: str
-    reasons: list[str]
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from lessonnet.errors import FormatError
 from lessonnet.network.index import Entry
-from lessonnet.workspace.adopt import AdoptResult, Decision, concerns, install
+from lessonnet.workspace.adopt import AdoptResult, concerns, install
 from lessonnet.workspace.candidates import Candidate, from_network
+from lessonnet.workspace.decision import Decision
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.probation import ON_PROBATION, start_probations
 from lessonnet.workspace.review import ALL_CLEAR, Review, Reviewer

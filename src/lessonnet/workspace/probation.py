@@ -5,9 +5,10 @@ from datetime import datetime
 from lessonnet.errors import FormatError
 from lessonnet.trust.evidence import DISABLE_BELOW
 from lessonnet.trust.judgement import end_of_probation, is_worth_trying
-from lessonnet.workspace.adopt import Decision, concerns, install
+from lessonnet.workspace.adopt import concerns, install
 from lessonnet.workspace.candidates import from_network
 from lessonnet.workspace.clock import now
+from lessonnet.workspace.decision import Decision
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.review import Reviewer
 

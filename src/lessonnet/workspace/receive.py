@@ -6,9 +6,9 @@ from lessonnet.errors import FormatError
 from lessonnet.network.index import Index
 from lessonnet.trust.evidence import DISABLE_BELOW
 from lessonnet.trust.judgement import trial_harm
-from lessonnet.workspace.adopt import Decision
 from lessonnet.workspace.automatic import adopt_by_policy
 from lessonnet.workspace.copies import Cause, Copy
+from lessonnet.workspace.decision import Decision
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.probation import end_probations, start_probations
 from lessonnet.workspace.settings import NO_NETWORK

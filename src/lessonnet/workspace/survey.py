@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ from lessonnet.protocol.document import MAX_FILE_BYTES
 from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.tombstones import Reason
-from lessonnet.trust.secrets import ALLOW_MARKER, find_secrets, redact
+from lessonnet.trust.secrets import ALLOW_MARKER, SHORTEST_SECRET, find_secrets, redact
 from lessonnet.workspace.settings import ADOPTED, DEFAULT_AGENT, Settings
 
 ADOPTED_COPY = "an adopted copy"
@@ -83,7 +83,13 @@ def walk(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def survey(settings: Settings, agent: str, only: Iterable[Path] | None = None) -> Survey:
+def survey(
+    settings: Settings,
+    agent: str,
+    only: Iterable[Path] | None = None,
+    screened: Container[str] = (),
+) -> Survey:
+    """`screened` are the digests of files that an earlier sync has looked through for secrets."""
     found = Survey()
     files: dict[Ref, list[Path]] = defaultdict(list)
     for file in walk(settings.lessons) if only is None else only:
@@ -101,7 +107,7 @@ def survey(settings: Settings, agent: str, only: Iterable[Path] | None = None) -
             try:
                 if other := next((twin for twin in twins if twin != file), None):
                     raise FormatError(f"{settings.relative(other)} is also {ref}; rename one")
-                _add(found, settings, path, ref, read_text(file))
+                _add(found, settings, path, ref, read_text(file), screened)
             except FormatError as error:
                 found.skipped.append(Skip.broken(path, error))
                 found.in_doubt.add(ref)
@@ -160,12 +166,14 @@ def _ref(agent: str, parts: tuple[str, ...]) -> Ref:
     path = "/".join(parts)
     if path.encode(errors="replace").decode() != path:
         raise FormatError("the path is not valid UTF-8; rename it")
-    if secrets := find_secrets(path):
+    if secrets := find_secrets(path) if len(max(parts, key=len)) >= SHORTEST_SECRET else []:
         raise FormatError(f"the path holds what looks like {secrets[0].kind}; rename it")
     return Ref.of(agent, parts)
 
 
-def _add(found: Survey, settings: Settings, path: str, ref: Ref, text: str) -> None:
+def _add(
+    found: Survey, settings: Settings, path: str, ref: Ref, text: str, screened: Container[str]
+) -> None:
     lesson = parse_lesson(text)
     if (origin := lesson.block.text("agent_origin")) not in (None, ref.agent):
         # The import command of protocol 1.0 put other agents' lessons among the agent's own.
@@ -180,7 +188,7 @@ def _add(found: Survey, settings: Settings, path: str, ref: Ref, text: str) -> N
     elif own.kept_back:
         reason = "share is false" if lesson.active else f"status is {redact(lesson.status)[:40]}"
         found.skipped.append(Skip(path, reason))
-    elif secrets := find_secrets(text):
+    elif own.digest not in screened and (secrets := find_secrets(text)):
         first, *rest = secrets
         more = f", as does line {', '.join(str(s.line) for s in rest[:10])}" if rest else ""
         raise FormatError(

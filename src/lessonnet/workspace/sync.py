@@ -13,10 +13,9 @@ from lessonnet.network.publisher import Delivery, Proposal, Publisher
 from lessonnet.network.signing import Author
 from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.names import Ref
-from lessonnet.trust.hidden import find_hidden
-from lessonnet.workspace.adopt import Decision
 from lessonnet.workspace.baseline import baseline_path, load_baseline, save_baseline
 from lessonnet.workspace.clock import now
+from lessonnet.workspace.decision import Decision
 from lessonnet.workspace.plan import Plan, Planner
 from lessonnet.workspace.settings import Settings
 from lessonnet.workspace.survey import Skip, Survey, survey
@@ -100,12 +99,14 @@ def publish(
     resign: bool,
 ) -> SyncResult:
     agent = settings.require_agent()
-    files = survey(settings, agent)
     path = baseline_path(settings, network.remote)
     tally = Tally(settings, save=not dry_run)
     plans: list[Plan] = []
     with network.cached() as index:
         baseline, charter = load_baseline(path, index), index.charter
+        live = {entry.revision for entry in index.published_by(agent)}
+    screened = {it.digest for it in baseline.values() if live.issuperset(it.revisions)}
+    files = survey(settings, agent, screened=screened)
 
     def propose(index: Index) -> Proposal:
         plan = Planner(settings, files, baseline, index, now(), tally, overwrite).plan()
@@ -139,6 +140,8 @@ def publish(
 
 def _warnings(files: Survey, plan: Plan, charter: Charter, delivery: Delivery) -> Iterator[str]:
     for ref in plan.published:
+        from lessonnet.trust.hidden import find_hidden
+
         for hidden in find_hidden(files.lessons[ref].lesson)[:1]:
             yield f"adopters will block {ref}, and validation will refuse it: {hidden}"
     ids = Counter(own.ref.lesson_id for own in files.shared)

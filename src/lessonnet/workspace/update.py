@@ -9,9 +9,10 @@ from lessonnet.network.merge import Side, merge_texts
 from lessonnet.protocol.document import Document
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
-from lessonnet.workspace.adopt import FORCE_IT, Decision
+from lessonnet.workspace.adopt import FORCE_IT
 from lessonnet.workspace.candidates import Candidate, from_network
 from lessonnet.workspace.copies import Adopter, Copy, authored, render_copy
+from lessonnet.workspace.decision import Decision
 from lessonnet.workspace.holdings import Holdings
 from lessonnet.workspace.review import Review, Reviewer
 

@@ -1,0 +1,57 @@
+"""Timing whole processes, each beside a bare Python start that ran at the same moment."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from generate import lesson_text
+
+REPEATS = 7
+
+
+class Cost(NamedTuple):
+    time: float
+    megabytes: float
+    """The peak of the largest process."""
+
+
+@dataclass(frozen=True)
+class Machine:
+    home: Path
+
+    def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
+        self.home.mkdir(exist_ok=True)
+        folders = {f"XDG_{it.upper()}_HOME": f"{self.home}-{it}" for it in ("cache", "data")}
+        command = [sys.executable, *arguments]
+        return subprocess.Popen(
+            command, cwd=self.home, env=os.environ | folders, stdout=subprocess.DEVNULL
+        )
+
+    def python(self, *arguments: str) -> Cost:
+        start = time.perf_counter()
+        process = self.start(*arguments)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise RuntimeError(f"{arguments} exited with {process.returncode}")
+        return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+    def run(self, *arguments: str) -> Cost:
+        return self.python("-m", "lessonnet", *arguments)
+
+    def write(self, number: int, seed: str) -> None:
+        path = self.home / "lessons" / "tools" / f"own-{number}.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(lesson_text(seed), encoding="utf-8")
+
+    def typical(self, measure: Callable[[], Cost]) -> Cost:
+        """In bare starts."""
+        pairs = [(measure(), self.python("-c", "")) for _ in range(REPEATS)]
+        bare = median(it.time for _, it in pairs)
+        return Cost(median(it.time for it, _ in pairs) / bare, max(it.megabytes for it, _ in pairs))
