@@ -25,9 +25,9 @@ def read_bounded(path: Path, limit: int) -> bytes:
         raise FormatError(f"cannot be read: {error.strerror}") from error
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, text: str | bytes) -> None:
     """Leave `path` whole, old or new, wherever the process dies. Equal text is not rewritten."""
-    data = text.encode()
+    data = text.encode() if isinstance(text, str) else text
     if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
         return
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -47,6 +47,7 @@ def test_challenges_are_found_by_running_them_and_the_rest_have_reasons(alice, p
 def test_the_answer_is_not_in_git_and_the_tests_cannot_be_bent(alice, project, tmp_path):
     calc.bugfix(project)
     build(alice)
+    assert "not made by" in alice.json("bootcamp", "grade", "1", ".", code=2)["error"]
     alice.json("bootcamp", "start", "1", tree := tmp_path / "tree")
     assert "a + b" not in git("cat-file", "--batch-all-objects", "--batch-check", cwd=tree) + git(
         "log", "--all", "-p", cwd=tree

@@ -98,7 +98,8 @@ def start(challenge: str, folder: Path | None, as_json: bool) -> None:
         print_json({"challenge": found.name, "path": str(folder.resolve())})
     else:
         say(
-            f"Read {folder}/CHALLENGE.md. When done: lessonnet bootcamp grade {found.name} {folder}"
+            f"Read {folder}/CHALLENGE.md. Then, here: lessonnet bootcamp grade {found.name} "
+            f"{folder}"
         )
 
 
@@ -152,6 +153,8 @@ def exam(
         print_json(result)
     else:
         say(f"Tests: {result.tests_passed} passed, {len(result.tests_failed)} failed.")
+        for failure in result.tests_failed[:10]:
+            say(f"  {failure}")
         _graded(result.challenge)
         say(f"The change has {count(len(result.changed), 'file')}. The log says of it:")
         for entry in result.entries:

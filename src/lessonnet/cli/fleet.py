@@ -14,6 +14,7 @@ from lessonnet.fleet.lock import LOCK_FILE, Lock
 from lessonnet.fleet.manuals import update_manuals
 from lessonnet.fleet.metrics import Metrics, publish_metrics
 from lessonnet.network.repository import Repository
+from lessonnet.protocol.labels import label
 from lessonnet.protocol.log import LOG_FILE, LogEntry
 from lessonnet.protocol.metrics import METRICS
 from lessonnet.workspace.clock import now
@@ -117,7 +118,7 @@ def lock(
     if action == "write":
         file.write(binaries, image)
     faults, drift = (
-        file.apply() if action == "apply" else ([], file.drift() if action == "check" else [])
+        file.apply() if action == "apply" else ([], file.drift(image) if action == "check" else [])
     )
     if as_json:
         print_json({"faults": faults, "drift": drift})
@@ -191,14 +192,14 @@ def metrics(agent: str | None, repo: Path | None, publish: bool, as_json: bool) 
     """Measure each agent's training, tests, ramp-up and reuse."""
     settings = options.networks()[0]
     measures = Metrics(settings, (repo or settings.root).resolve())
-    figures = measures.by_agent(agent)
+    figures = measures.by_agent(agent and label(agent))
     if publish:
         publish_metrics(settings, measures.by_agent(name := settings.require_agent())[name])
     if as_json:
         print_json(figures)
         return
     rows = (
-        (label, *("no data" if it[name] is None else f"{it[name]:g}" for it in figures.values()))
-        for name, label in METRICS.items()
+        (title, *("no data" if it[name] is None else f"{it[name]:g}" for it in figures.values()))
+        for name, title in METRICS.items()
     )
     table(("", *figures), rows)

@@ -105,7 +105,7 @@ def _refined(baton: Baton, added: Mapping[str, Sequence[str]], done: Sequence[st
         [
             it
             for it in dict.fromkeys([*getattr(baton, key), *added.get(key, ())])
-            if it not in finished
+            if it.strip() and it not in finished
         ]
         for key in LISTS
     )
@@ -116,6 +116,9 @@ def _upstream_holder(root: Path, here: Baton) -> str | None:
     """Who took it in a commit that has been fetched, and not yet merged."""
     with suppress(FormatError, KeyError, TypeError):
         theirs = load_stored(git("show", f"@{{upstream}}:./{BATON_FILE}", cwd=root).output)
-        if theirs["holder"] and theirs["turn"] >= here.turn:
+        shared = git("merge-base", "HEAD", "@{upstream}", cwd=root).text
+        before = git("show", f"{shared}:./{BATON_FILE}", cwd=root).output
+        is_news = not before or load_stored(before) != theirs
+        if is_news and theirs["holder"] not in (None, here.seized_from):
             return str(theirs["holder"])
     return None

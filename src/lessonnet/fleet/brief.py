@@ -7,6 +7,7 @@ from pathlib import Path
 from lessonnet.errors import LessonnetError
 from lessonnet.fleet.baton import read_baton
 from lessonnet.fleet.lock import Lock
+from lessonnet.learn.observation import clipped
 from lessonnet.protocol.log import FIELDS, LOG_FILE
 from lessonnet.recall.text import tokens
 from lessonnet.workspace.log import read_log
@@ -60,7 +61,11 @@ def _baton(root: Path) -> Iterator[str]:
 def _entries(root: Path) -> Iterator[str]:
     entries = sorted(read_log(root / LOG_FILE), key=lambda it: (it.date, it.line), reverse=True)
     for it in entries[:LATEST_ENTRIES]:
-        said = (f"{label}: {getattr(it, key)}" for key, label in FIELDS.items() if getattr(it, key))
+        said = (
+            f"{label}: {clipped(getattr(it, key), 200)}"
+            for key, label in FIELDS.items()
+            if getattr(it, key)
+        )
         yield f"- {it.date}, {it.agent}. {' | '.join(said)}"
 
 

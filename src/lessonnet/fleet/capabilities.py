@@ -74,6 +74,7 @@ def who(settings: Settings, task: str) -> list[Ranked]:
         known = capabilities(settings, index)
     names, asked = {name for done in known.values() for name in done.tasks}, set(terms(task))
     wanted = {label(task)} & names or {it for it in names if set() < set(terms(it)) <= asked}
+    wanted = wanted or {it for it in names if set() < asked <= set(terms(it))}
     ranked = []
     for agent, done in known.items():
         types = sorted(wanted & done.tasks.keys())

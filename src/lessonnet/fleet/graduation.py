@@ -78,7 +78,10 @@ def check_graduation(root: Path, agent: str, keys: Sequence[str]) -> Graduation:
         if not signer(_signed(claim), signature, trusted, "lessonnet-graduation"):
             reasons.append("it is not signed by the agent's key, or was changed since")
     bootcamp = Bootcamp(root)
-    for it in bootcamp.challenges():
+    challenges = bootcamp.challenges()
+    if challenges and claim["solutions"].keys() - {it.commit for it in challenges}:
+        reasons.append("a challenge that it names is gone; graduate again")
+    for it in challenges:
         file, stated = bootcamp.solution(it, agent), claim["solutions"].get(it.commit)
         if stated and (not file.is_file() or digest(file.read_bytes()) != stated):
             reasons.append(f"its solution to {it.name} is missing or changed; graduate again")

@@ -14,6 +14,7 @@ CI_FILE = re.compile(
 MAX_CI_BYTES = 256 * 1024
 
 _METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "all", "websocket")
+_CHAINED = re.compile(r"""(?s)\w+\s*\.route\(['"](/.*?)['"]\).*\.(get|post|put|patch|delete|all)""")
 _PROTO_NOISE = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|"[^"\n]*"', re.S)
 _PROTO = re.compile(
     r"\b(package|service|message|enum)\s+([\w.]+)\s*[;{]"
@@ -97,7 +98,9 @@ def _scalars(node: yaml.Node | None) -> Iterator[tuple[str, int]]:
             first = item.start_mark.line + 1 + (item.style in ("|", ">"))
             lines = enumerate(item.value.split("\n"), start=first)
             yield from (
-                (text.strip(), line) for line, text in lines if text.strip()[:1] not in ("", "#")
+                (text.strip(), line)
+                for line, text in lines
+                if re.match(r"\s*(?!(?:done|fi|else|esac)$)[\w./$*]", text)
             )
 
 
@@ -110,6 +113,8 @@ def _python_routes(path: str, data: bytes) -> Iterator[tuple[str, str, int]]:
                     verb = dotted(call.func).rpartition(".")[2]
                     if django and verb in ("path", "re_path"):
                         yield "ANY", route, call.lineno
+                    elif "mock" in dotted(call.func) or dotted(call.func) == "patch":
+                        continue
                     elif route[:1] in ("/", "") and verb in (*_METHODS, "route", "api_route"):
                         stated = [
                             it

@@ -58,15 +58,21 @@ class Lock:
     def write(self, binaries: Sequence[str], image: str | None) -> dict[str, Any]:
         earlier = self._read() if self.path.exists() else {}
         seen = self._observe(environment.TOOLS, [*earlier.get("binaries", ()), *binaries])
+        if self._python and not self._python.is_dir():
+            raise UsageError(f"there is no environment at {self._python}")
         for name in set(binaries) - seen["binaries"].keys():
             raise UsageError(f"there is no program or file named {name}")
-        stored = {"agent": self._settings.agent, "image": image or earlier.get("image"), **seen}
+        seen["system"] |= {"image": image} if image else {}
+        stored = {"agent": self._settings.agent, **seen}
         write_file(self.path, "lock", stored)
         return stored
 
-    def drift(self) -> list[Drift]:
+    def drift(self, image: str | None = None) -> list[Drift]:
         locked = self._read()
         seen = self._observe(locked["tools"], locked["binaries"])
+        # Most containers cannot tell their own image, and what is not known has not drifted.
+        if image := image or seen["system"].get("image") or locked["system"].get("image"):
+            seen["system"]["image"] = image
         return [
             Drift(section, name, locked[section].get(name), seen[section].get(name))
             for section in SECTIONS

@@ -182,7 +182,7 @@ class Metrics:
     def _surviving(self) -> Counter[str]:
         lines: Counter[str] = Counter()
         for path in self._changed_sources():
-            blame = self._git("blame", "--incremental", "-w", "HEAD", "--", path)
+            blame = self._git("blame", "--incremental", "-w", "-C", "HEAD", "--", path)
             for commit, count in re.findall(r"(?m)^([0-9a-f]{40,64}) \d+ \d+ (\d+)$", blame):
                 lines[commit] += int(count)
         return lines

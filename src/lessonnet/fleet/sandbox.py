@@ -13,6 +13,7 @@ from lessonnet.learn.history import is_test
 from lessonnet.network.git import Result, git
 
 STATEMENT = "CHALLENGE.md"
+_TICKET = ".git/lessonnet-challenge"
 
 _HARNESS = re.compile(
     r"(?:^|/)(?:\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|[\w.]*\.pth"
@@ -93,12 +94,20 @@ def sandbox(repository: Path) -> Iterator[Sandbox]:
         yield Sandbox(path)
 
 
-def make_repository(folder: Path) -> None:
+def make_repository(folder: Path, ticket: str) -> None:
     """With one commit and no remote, so that the answer cannot be read in git."""
     _git(folder, ("init", "--quiet", "--template="))
     _git(folder, ("add", "--all", "--force"))
     _git(folder, ("commit", "--quiet", "--allow-empty", "-m", "The challenge"))
     _ignore_litter(folder)
+    (folder / _TICKET).write_text(ticket, encoding="utf-8")
+
+
+def ticket_of(folder: Path) -> str | None:
+    """Which challenge `start` made a folder for. Its number may have changed since."""
+    return (
+        (folder / _TICKET).read_text("utf-8", "replace") if (folder / _TICKET).is_file() else None
+    )
 
 
 def _ignore_litter(repository: Path) -> None:
@@ -110,5 +119,7 @@ def _git(cwd: Path, arguments: Sequence[str], stdin: bytes = b"") -> Result:
     if not (
         done := git("--literal-pathspecs", *arguments, cwd=cwd, stdin=stdin, config=_CONFIG)
     ).ok:
-        raise LessonnetError(f"git could not make a challenge's files: {done.complaint}")
+        raise LessonnetError(
+            f"git could not make a challenge's files: {done.complaint}; is its history fetched?"
+        )
     return done

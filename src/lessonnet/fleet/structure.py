@@ -37,7 +37,7 @@ class Outline:
         for node in python_nodes(data):
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
                 self.defined.add((path, node.name))
-            elif isinstance(node, ast.Name | ast.Attribute):
+            elif isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
                 self.used.add(node.id if isinstance(node, ast.Name) else node.attr)
 
     def _read_script(self, path: str, data: bytes) -> None:

@@ -12,8 +12,9 @@ from lessonnet.files import write_atomically
 from lessonnet.fleet.challenges import Bootcamp, Challenge
 from lessonnet.fleet.junit import Suite
 from lessonnet.fleet.mining import outline
-from lessonnet.fleet.sandbox import STATEMENT, make_repository, sandbox
+from lessonnet.fleet.sandbox import STATEMENT, make_repository, sandbox, ticket_of
 from lessonnet.processes import run_shell
+from lessonnet.protocol.digests import sha256_of
 from lessonnet.recall.store import UNDER_TEST
 from lessonnet.workspace.settings import DEFAULT_AGENT, Settings
 
@@ -40,10 +41,19 @@ class Training:
             raise UsageError(f"{folder} is not empty; name a new folder")
         with sandbox(self.bootcamp.repository(challenge)) as box:
             box.check_out(box.mixed(challenge.parent, challenge.commit), folder.resolve())
-        make_repository(folder)
+        make_repository(folder, _ticket(challenge))
         write_atomically(folder / STATEMENT, challenge.text)
 
     def grade(self, challenge: Challenge, folder: Path) -> Grade:
+        if ticket_of(folder) != _ticket(challenge):
+            made_for = [
+                it.name for it in self.bootcamp.require() if _ticket(it) == ticket_of(folder)
+            ]
+            cause = f"is for {made_for[0]}" if made_for else "was not made by `bootcamp start`"
+            raise UsageError(f"{folder} {cause}")
+        return self._grade(challenge, folder)
+
+    def _grade(self, challenge: Challenge, folder: Path) -> Grade:
         repository = self.bootcamp.repository(challenge)
         with sandbox(repository) as box:
             start = box.mixed(challenge.parent, challenge.commit)
@@ -62,7 +72,7 @@ class Training:
         if not self._is_benchmark:
             if not unmet:
                 file = self.bootcamp.solution(challenge, self._settings.agent or DEFAULT_AGENT)
-                write_atomically(file, patch.decode(errors="replace"))
+                write_atomically(file, patch)
             self._enter("grade", challenge=challenge.commit, passed=not unmet)
         return Grade(challenge.name, challenge.commit, not unmet, unmet)
 
@@ -71,8 +81,10 @@ class Training:
         with TemporaryDirectory(prefix="challenge-", ignore_cleanup_errors=True) as scratch:
             self.start(challenge, folder := Path(scratch))
             variables = {"LESSONNET_CHALLENGE": challenge.name}
-            run_shell(solver, folder, timeout or SOLVER_SECONDS, variables, challenge.text)
-            return self.grade(challenge, folder)
+            done = run_shell(solver, folder, timeout or SOLVER_SECONDS, variables, challenge.text)
+            if done.code in (126, 127):
+                raise UsageError(f"the solver cannot be run, as {done.complaint}")
+            return self._grade(challenge, folder)
 
     def solve_all(self, solver: str, timeout: float | None) -> Iterator[Grade]:
         passes = []
@@ -103,3 +115,8 @@ class Training:
 
     def _enter(self, kind: str, **facts: object) -> None:
         self._settings.ledger.append([{"kind": kind, "agent": self._settings.agent, **facts}])
+
+
+def _ticket(challenge: Challenge) -> str:
+    """Not the commit itself, which the solver could look up."""
+    return sha256_of(challenge.commit.encode())
