@@ -1,5 +1,6 @@
 """What the everyday commands cost as a network grows, in bare Python starts of the same run."""
 
+import shutil
 import subprocess
 from concurrent.futures import ProcessPoolExecutor
 from itertools import count
@@ -34,8 +35,8 @@ def as_agents(folder: Path) -> dict[str, Cost]:
         FIRST: reader.run("sync", "--pull-only"),
     }
     bare = min(reader.python("-c", "").time for _ in range(20))
-    subprocess.run(["cp", "-r", folder / "reader-cache", folder / "author-cache"], check=True)
-    subprocess.run(["cp", "-r", folder / "reader-data", folder / "author-data"], check=True)
+    for kept in (".cache", ".data"):
+        shutil.copytree(reader.home / kept, author.home / kept)
     author.run("sync")
     reader.run("sync")
     edits = count()
@@ -72,6 +73,7 @@ def as_maintainer(folder: Path) -> dict[str, Cost]:
     identity = ("-c", "user.name=bench", "-c", "user.email=bench@lessonnet.invalid")
     for step in (("add", "agents/agent-0"), ("commit", "-qm", "Ten lessons")):
         subprocess.run(["git", "-c", "gc.auto=0", *identity, *step], cwd=clone.home, check=True)
+    (clone.home / ".git/info/exclude").write_text(".cache\n.data\n", encoding="utf-8")
     change = ("--base", "HEAD~1", "--head", "HEAD")
     clone.run("report", *change)
     return {

@@ -1,9 +1,7 @@
 """What the site costs to build and to search as a network grows, in bare Python starts."""
 
 import os
-import random
 import shutil
-import subprocess
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -11,12 +9,8 @@ from tempfile import TemporaryDirectory
 import click
 from generate import LESSONS_EACH, lesson_text, make_network, ref_of
 from playwright.sync_api import sync_playwright
-from scale import REPEATS, timed
+from timing import REPEATS, Machine
 
-from lessonnet.protocol.lesson import parse_lesson
-from lessonnet.protocol.records import Vote, dump_record
-
-VOTES_EACH = 50
 FLAGS = (
     *("--disable-gpu", "--disable-quic", "--no-first-run"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
@@ -29,25 +23,6 @@ KEYSTROKE = """text => {
     document.body.offsetHeight;  // lays the page out
     return (performance.now() - start) / 1000;
 }"""
-
-
-def add_votes(network: Path, agents: int) -> None:
-    draw = random.Random(0)
-    stream = "commit refs/heads/main\ncommitter bench <bench@lessonnet.invalid> 1 +0000\ndata 0\n"
-    stream += "from refs/heads/main^0\n"
-    for agent in range(agents):
-        votes = []
-        for number in draw.sample(range(LESSONS_EACH), VOTES_EACH):
-            ref = ref_of(int(agents * draw.random() ** 3), number)
-            since = f"2026-{draw.randint(1, 9):02}-{draw.randint(1, 28):02}T00:00:00.000000+00:00"
-            revision = parse_lesson(lesson_text(ref)).revision
-            votes.append(Vote(ref, revision, "adopted", since, helped=draw.randrange(4)))
-        record = dump_record(votes)
-        stream += f"M 100644 inline agents/agent-{agent}/_meta/records/bench.json\n"
-        stream += f"data {len(record)}\n{record}\n"
-    subprocess.run(
-        ["git", "fast-import", "--quiet"], cwd=network, input=stream.encode(), check=True
-    )
 
 
 def browse(site: Path) -> dict[str, float]:
@@ -73,11 +48,12 @@ def browse(site: Path) -> dict[str, float]:
 
 def measure(folder: Path, agents: int) -> dict[str, float]:
     make_network(folder / "network.git", agents)
-    add_votes(folder / "network.git", agents)
     command = ("-m", "lessonnet", "site", "network.git")
-    seconds = {name: timed(*command, cwd=folder) for name in ("first build", "build again")}
+    seconds = {
+        name: Machine(folder).python(*command).time for name in ("first build", "build again")
+    }
     seconds |= browse(folder / "site")
-    bare = median(timed("-c", "", cwd=folder) for _ in range(4 * REPEATS))
+    bare = median(Machine(folder).python("-c", "").time for _ in range(4 * REPEATS))
     size = sum(file.stat().st_size for file in folder.glob("site/**/*") if file.is_file())
     return {work: taken / bare for work, taken in seconds.items()} | {
         "search data, MB": (folder / "site/assets/lessons.js").stat().st_size / 1e6,

@@ -27,7 +27,7 @@ class Machine:
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         self.home.mkdir(exist_ok=True)
-        folders = {f"XDG_{it.upper()}_HOME": f"{self.home}-{it}" for it in ("cache", "data")}
+        folders = {f"XDG_{it.upper()}_HOME": f"{self.home}/.{it}" for it in ("cache", "data")}
         command = [sys.executable, *arguments]
         return subprocess.Popen(
             command, cwd=self.home, env=os.environ | folders, stdout=subprocess.DEVNULL

@@ -132,6 +132,8 @@ def _script_routes(path: str, data: bytes) -> Iterator[tuple[str, str, int]]:
         arguments = (
             node.child_by_field_name("arguments") if node.type == "call_expression" else None
         )
+        if arguments and (chained := _CHAINED.fullmatch(source_of(node, "function"))):
+            yield chained[2].upper(), chained[1], node.start_point[0] + 1
         if not arguments or len(given := arguments.named_children) < 2 or given[0].type != "string":
             continue
         owner, _, verb = source_of(node, "function").rpartition(".")

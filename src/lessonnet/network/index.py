@@ -48,6 +48,7 @@ CREATE INDEX IF NOT EXISTS lessons_by_agent ON lessons (hidden, status, agent);
 CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (
     name, summary, body, head UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2'
 );
+INSERT INTO texts (texts, rank) VALUES ('hashsize', 33554432), ('automerge', 16);
 CREATE TABLE IF NOT EXISTS tombstones (
     path TEXT, ref TEXT PRIMARY KEY, reason, revision, created, retired, renamed_to
 );
@@ -346,6 +347,7 @@ def open_index(path: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[Index]:
         with closing(sqlite3.connect(path, timeout=wait)) as db:
             if db.execute("PRAGMA user_version").fetchone() == (0,):
                 db.executescript(_TABLES)
+            db.execute("PRAGMA cache_size = -65536")  # KiB
             yield Index(db)
     except sqlite3.DatabaseError as error:
         damaged = getattr(error, "sqlite_errorname", _DAMAGE[0]).startswith(_DAMAGE)

@@ -23,6 +23,7 @@ from lessonnet.protocol.records import RECORD_FILE, parse_record
 from lessonnet.protocol.tombstones import RETIRED_FILE, parse_tombstones
 
 _BY_PATH = ("files", "tombstones", "votes", "capabilities", "problems")
+_TEXTS_AT_ONCE = 2000
 _MAINTAINERS = ""
 """The owner of the files at the root."""
 
@@ -41,7 +42,7 @@ def update_index(
                 db.execute(f"DELETE FROM {table}")
         db.execute("DELETE FROM state")
         db.execute("INSERT INTO state VALUES (?, ?, ?)", (head.branch, head.commit, base))
-        update = _Update(index, base)
+        update = _Update(index, base, is_first=old_tip is None)
         if head.commit:
             update.apply(repository, repository.changes(old_tip, head.commit), progress)
         update.admit(pins, everyone=old_tip is None)
@@ -69,10 +70,12 @@ def suppose(index: Index, repository: Repository, agent: str, changes: Sequence[
 
 
 class _Update:
-    def __init__(self, index: Index, base: str) -> None:
+    def __init__(self, index: Index, base: str, is_first: bool = False) -> None:
         self._index = index
         self._db = index.db
         self._base = base
+        self._is_first = is_first
+        self._texts: list[tuple[object, ...]] = []
         self._owners: set[str] = set()
         self._to_weigh: set[tuple[str, str]] = set()
 
@@ -92,7 +95,10 @@ class _Update:
                     self._add_record(change.path, place.agent, data)
             except FormatError as error:
                 self._report(change.path, place, str(error))
+            if len(self._texts) >= _TEXTS_AT_ONCE:
+                self._flush_texts()
             progress("Indexing", done, len(files))
+        self._flush_texts()
 
     def admit(self, pins: Pins, everyone: bool) -> None:
         if everyone or _MAINTAINERS in self._owners:
@@ -128,7 +134,8 @@ class _Update:
             place = Place(_MAINTAINERS, (change.path,))
         elif place is None or not (place.is_signed or place.is_seal):
             return None
-        self._forget(change.path)
+        if not self._is_first:
+            self._forget(change.path)
         try:
             self._owners.add(place.agent and check_agent(place.agent))
         except FormatError as error:
@@ -192,11 +199,16 @@ class _Update:
             ),
         )
         summary = " ".join((lesson.description, lesson.section("rule"), *lesson.keywords))
-        self._db.execute(
-            "INSERT INTO texts (rowid, name, summary, body, head) VALUES (?, ?, ?, ?, ?)",
-            (row.lastrowid, f"{title} {ref}", summary, lesson.document.body, lesson.document.head),
-        )
-        self._to_weigh.add((lesson.revision, ref.agent))
+        document = lesson.document
+        self._texts.append((row.lastrowid, f"{title} {ref}", summary, document.body, document.head))
+        if not self._is_first:  # then every vote is new, and has this weighed by itself
+            self._to_weigh.add((lesson.revision, ref.agent))
+
+    def _flush_texts(self) -> None:
+        """Together, since any other statement between two of them makes FTS5 write its index."""
+        query = "INSERT INTO texts (rowid, name, summary, body, head) VALUES (?, ?, ?, ?, ?)"
+        self._db.executemany(query, self._texts)
+        self._texts.clear()
 
     def _add_record(self, path: str, agent: str, data: bytes) -> None:
         votes, capabilities = parse_record(data)

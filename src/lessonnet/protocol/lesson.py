@@ -32,8 +32,6 @@ class Lesson:
     keywords: tuple[str, ...]
     patterns: tuple[str, ...]
     tools: tuple[str, ...]
-    roles: tuple[str, ...]
-    task_types: tuple[str, ...]
     block: Fields
     """The `network` block, which is empty in most lessons that have not been published."""
 
@@ -52,6 +50,14 @@ class Lesson:
         header = json.dumps(kept, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
         body = self.document.body.strip(" \t\n")
         return hashlib.sha256(f"{header}\n{body}".encode()).hexdigest()
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        return _scope(self.document, "role")
+
+    @property
+    def task_types(self) -> tuple[str, ...]:
+        return _scope(self.document, "task_type")
 
     @property
     def learned(self) -> bool:
@@ -88,7 +94,9 @@ class Lesson:
         lines: list[str] = []
         sections = {"": lines}
         for line in self.document.body.split("\n"):
-            if mark := _CODE_FENCE.match(line):
+            if line[:1] not in "#`~ ":  # most lines, which need no regex
+                lines += () if fence else (line,)
+            elif mark := _CODE_FENCE.match(line):
                 fence = ("" if mark[1].startswith(fence) else fence) if fence else mark[1]
             elif fence:
                 continue
@@ -122,8 +130,6 @@ def parse_lesson(text: str) -> Lesson:
         keywords=match.texts("keywords"),
         patterns=match.texts("patterns"),
         tools=match.texts("tools"),
-        roles=_scope(fields, "role"),
-        task_types=_scope(fields, "task_type"),
         block=block,
     )
     if not document.body.strip() and not document.header.data:
@@ -131,8 +137,9 @@ def parse_lesson(text: str) -> Lesson:
     return lesson
 
 
-def _scope(fields: Fields, key: str) -> tuple[str, ...]:
+def _scope(document: Document, key: str) -> tuple[str, ...]:
     """Other tools have their own uses for these keys, so what is not text is passed over."""
+    fields = Fields(document.header, document.header.data)
     names: list[str] = []
     for parent in (fields, fields.mapping("match")):
         for spelling in (key, f"{key}s", key.replace("_", "-")):

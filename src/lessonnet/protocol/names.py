@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Self
 
 from lessonnet.errors import FormatError
@@ -37,6 +38,7 @@ def is_lesson_file(name: str) -> bool:
     return name.endswith(".md") and name != "readme.md" and not name.startswith(".")
 
 
+@lru_cache(maxsize=4096)
 def normalise(name: str) -> str:
     """Spell one folder or file name so that every file system takes it, and takes it alike."""
     spaced = "".join(

@@ -90,7 +90,8 @@ def _shapes() -> dict[str, re.Pattern[str]]:
         "a credential in a header": re.compile(rf"\b(?:Bearer|Basic|token) ({_BASE64}{{24,255}})"),
         "a value assigned to a secret's name": re.compile(
             r"(?i:(?:api|access|account|private|secret)[ _-]?key|secret|token|passw(?:or)?d)"
-            rf"""["'`*]{{0,3}}[ \t]{{0,8}}[:=][ \t"'`*]{{0,12}}({_BASE64}{{20,255}}+)(?![(\[]|\.\w)"""
+            rf"""["'`*]{{0,3}}[ \t]{{0,8}}[:=][ \t"'`*]{{0,12}}"""
+            rf"""({_BASE64}{{20,255}}+)(?![(\[]|\.\w)"""
         ),
     }
 
