@@ -31,10 +31,16 @@ class _Handler(BaseHTTPRequestHandler):
             "CONTENT_TYPE": self.headers.get("Content-Type", ""),
             "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", ""),
         }
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        length = int(self.headers.get("Content-Length", 0))
+        cut = server.cut if path.endswith("/git-receive-pack") else None
+        body = self.rfile.read(length // 2 if cut == "request" else length)
         reply = subprocess.run(
             ["git", "http-backend"], input=body, env=os.environ | cgi, capture_output=True
         ).stdout
+        if cut:
+            server.cuts += 1
+            server.closing.wait(30 if server.hangs else 0)
+            return
         head, _, content = reply.partition(b"\r\n\r\n")
         headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
         self.send_response(int(headers.pop("Status", "200")[:3]))
@@ -51,10 +57,15 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serve(repository, login=None):
+    """Set `cut` to break off a push: half way through its "request", or before its "reply".
+
+    The connection then drops, or stays open and silent if `hangs`.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.root = repository.parent
         server.login = login and base64.b64encode(login.encode()).decode()
         server.stalled, server.closing = False, threading.Event()
+        server.cut, server.hangs, server.cuts = None, False, 0
         server.url = f"http://127.0.0.1:{server.server_port}/{repository.name}"
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
