@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo lint test bench format clean
+.PHONY: setup demo lint test bench docs format clean
 
 setup: .venv/installed
 
@@ -32,6 +32,9 @@ bench: setup
 	$(BIN)/python benchmarks/guard.py
 	if [ -n "$$LESSONNET_TEST_DATA" ]; then $(BIN)/python benchmarks/conflicts.py; fi
 	if [ -n "$$LESSONNET_TEST_DATA" ]; then $(BIN)/python benchmarks/relevance.py; fi
+
+docs: setup
+	$(BIN)/python scripts/reference.py
 
 format: setup
 	$(BIN)/ruff check --fix-only --quiet .

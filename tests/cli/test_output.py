@@ -58,7 +58,7 @@ def test_a_terminal_gets_progress_and_a_table_in_which_lesson_text_is_inert(alic
 def test_every_command_has_help(alice):
     overview = alice.run("--help").stdout
     for name in COMMANDS:
-        assert f"\n  {name} " in overview
+        assert f" {name}" in overview
         assert alice.run(name, "-h").stdout.startswith("Usage:")
 
 

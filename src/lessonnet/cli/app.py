@@ -4,17 +4,16 @@ from importlib import import_module
 
 import click
 
-COMMANDS = (
-    *("init", "sync", "status"),
-    *("list", "search", "show", "review", "adopt"),
-    *("feedback", "update", "drop", "fork", "ledger"),
-    *("recall", "outcome", "prune"),
-    *("learn", "accept", "prove", "loop"),
-    *("bootcamp", "fleet"),
-    *("install", "uninstall", "doctor", "hook", "mcp", "convert"),
-    *("network", "validate", "report", "site"),
-    *("export", "import", "completion"),
-)
+SECTIONS = {
+    "Share": ("init", "sync", "status", "list", "search", "show"),
+    "Adopt": ("review", "adopt", "feedback", "update", "drop", "fork"),
+    "Recall": ("install", "doctor", "recall", "outcome", "prune"),
+    "Learn": ("learn", "accept", "prove", "loop"),
+    "Hand over": ("bootcamp", "fleet"),
+    "Maintain": ("network", "validate", "report", "site"),
+}
+OTHERS = ("uninstall", "hook", "mcp", "convert", "export", "import", "ledger", "completion")
+COMMANDS = (*(name for names in SECTIONS.values() for name in names), *OTHERS)
 
 
 class _LazyGroup(click.Group):
@@ -27,6 +26,17 @@ class _LazyGroup(click.Group):
         module = "import_" if cmd_name == "import" else cmd_name
         command: click.Command = import_module(f"lessonnet.cli.{module}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            found = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                rows = [
+                    (f"{name:8}", it.get_short_help_str(80)) for name, it in found.items() if it
+                ]
+                formatter.write_dl(rows)
+        with formatter.section("Also"):
+            formatter.write_text(", ".join(OTHERS))
 
 
 @click.group(

@@ -8,7 +8,6 @@ from lessonnet.cli import options, views
 from lessonnet.cli.output import count, print_json, say
 from lessonnet.errors import UsageError
 from lessonnet.hosts.convert import Converter, Format
-from lessonnet.workspace.settings import load_settings
 
 
 @click.command("convert", cls=options.Command)
@@ -41,7 +40,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Write or read Agent Skills, Cursor rules and AGENTS.md."""
-    converter = Converter(load_settings(Path())[0], dry_run=dry_run)
+    converter = Converter(options.networks()[0], dry_run=dry_run)
     if to and not source:
         converter.write(to, output)
     elif source and not (to or output):

@@ -33,8 +33,13 @@ def inert(text: str, keep: str = "") -> str:
 
 
 def say(text: str = "", colour: str | None = None) -> None:
+    say_inert(click.style(inert(text), fg=colour))
+
+
+def say_inert(text: str) -> None:
+    """For text whose parts have each been made inert."""
     _hide_progress()
-    click.secho(inert(text), fg=colour)
+    click.echo(text)
 
 
 def say_lines(text: str) -> None:

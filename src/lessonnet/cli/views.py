@@ -7,7 +7,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from lessonnet.cli.output import complain, count, print_json, say, side_by_side, table
+import click
+
+from lessonnet.cli.output import (
+    complain,
+    count,
+    inert,
+    print_json,
+    say,
+    say_inert,
+    side_by_side,
+    table,
+)
 from lessonnet.trust.bands import band
 from lessonnet.workspace.decision import Decision
 from lessonnet.workspace.survey import ADOPTED_COPY, Skip
@@ -124,9 +135,8 @@ def confidence(value: float, disputed: bool) -> str:
 
 
 def decision(verb: str, decided: Decision, colour: str = "yellow") -> None:
-    say(f"{verb} {decided.ref}:", colour)
-    for reason in decided.reasons:
-        say(f"  {reason}")
+    heading = click.style(inert(f"{verb} {decided.ref}:"), fg=colour)
+    say_inert("\n  ".join([heading, *map(inert, decided.reasons)]))
 
 
 def backups(paths: Sequence[str]) -> None:

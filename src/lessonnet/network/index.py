@@ -23,46 +23,11 @@ from lessonnet.protocol.records import Capabilities, Vote
 from lessonnet.protocol.tombstones import Tombstone
 from lessonnet.trust.evidence import Evidence, weigh
 
-INDEX_FILE = "index-5.sqlite"
-"""A change to the tables, or to what is read into them, takes a new number."""
+INDEX_FILE = "index-6.sqlite"
+"""A change to index.sql, or to what is read into them, takes a new number."""
 CLASH, SET_ASIDE = 1, 2
 """Why a lesson is `hidden`."""
 
-_TABLES = """
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS state (branch, tip, base);
-CREATE TABLE IF NOT EXISTS lessons (
-    id INTEGER PRIMARY KEY, path TEXT UNIQUE, ref TEXT, agent TEXT, category TEXT, lesson_id TEXT,
-    title, revision TEXT, claim, status, created, updated, snapshot, stated_rate,
-    confidence, adopters DEFAULT 0, disputed DEFAULT 0, holders DEFAULT 0, rate, hidden DEFAULT 0
-);
-CREATE INDEX IF NOT EXISTS lessons_by_revision ON lessons (revision, agent);
-CREATE INDEX IF NOT EXISTS lessons_by_evidence ON lessons (hidden, status, adopters, confidence);
-CREATE TABLE IF NOT EXISTS votes (path TEXT, agent TEXT, author TEXT, revision TEXT, vote);
-CREATE INDEX IF NOT EXISTS votes_by_path ON votes (path);
-CREATE INDEX IF NOT EXISTS votes_by_agent ON votes (agent);
-CREATE INDEX IF NOT EXISTS votes_by_revision ON votes (author, revision);
-CREATE INDEX IF NOT EXISTS lessons_by_ref ON lessons (ref);
-CREATE INDEX IF NOT EXISTS lessons_by_id ON lessons (lesson_id);
-CREATE INDEX IF NOT EXISTS lessons_by_agent ON lessons (hidden, status, agent);
-CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (
-    name, summary, body, head UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2'
-);
-INSERT INTO texts (texts, rank) VALUES ('hashsize', 33554432), ('automerge', 16);
-CREATE TABLE IF NOT EXISTS tombstones (
-    path TEXT, ref TEXT PRIMARY KEY, reason, revision, created, retired, renamed_to
-);
-CREATE INDEX IF NOT EXISTS tombstones_by_path ON tombstones (path);
-CREATE TABLE IF NOT EXISTS problems (path TEXT PRIMARY KEY, ref TEXT, reason);
-CREATE INDEX IF NOT EXISTS problems_by_ref ON problems (ref);
-CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, agent TEXT, name, digest, data);
-CREATE INDEX IF NOT EXISTS files_by_agent ON files (agent);
-CREATE TABLE IF NOT EXISTS capabilities (path TEXT PRIMARY KEY, agent TEXT, stored);
-CREATE TABLE IF NOT EXISTS aside (agent TEXT PRIMARY KEY, reason);
-CREATE TABLE IF NOT EXISTS charter (stored);
-PRAGMA user_version = 1;
-COMMIT;
-"""
 _ENTRY = (
     "path, ref, lesson_id, title, revision, claim, status, created, updated, "
     "snapshot, stated_rate, rate, confidence, adopters, disputed"
@@ -132,9 +97,15 @@ class Index:
 
     def size(self) -> tuple[int, int]:
         """How many lessons are listed, and by how many agents."""
-        counts = self.db.execute(f"SELECT count(*) FROM lessons WHERE {_LISTED} GROUP BY agent")
-        per_agent = [count for (count,) in counts]
-        return sum(per_agent), len(per_agent)
+        row = self.db.execute("SELECT lessons, agents FROM state").fetchone() or (0, 0)
+        return row[0], row[1]
+
+    def recount(self) -> None:
+        """Once for each commit, so that a sync with no news does not go through every lesson."""
+        self.db.execute(
+            "UPDATE state SET (lessons, agents) = "
+            f"(SELECT count(*), count(DISTINCT agent) FROM lessons WHERE {_LISTED})"
+        )
 
     def entries(self, agent: str | None = None, category: str | None = None) -> list[Entry]:
         where, values = _filters(agent, category)
@@ -346,7 +317,7 @@ def open_index(path: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[Index]:
     try:
         with closing(sqlite3.connect(path, timeout=wait)) as db:
             if db.execute("PRAGMA user_version").fetchone() == (0,):
-                db.executescript(_TABLES)
+                db.executescript(Path(__file__).with_suffix(".sql").read_text("utf-8"))
             db.execute("PRAGMA cache_size = -65536")  # KiB
             yield Index(db)
     except sqlite3.DatabaseError as error:

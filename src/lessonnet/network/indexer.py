@@ -41,12 +41,13 @@ def update_index(
             for table in ("lessons", "texts", "aside", *_BY_PATH):
                 db.execute(f"DELETE FROM {table}")
         db.execute("DELETE FROM state")
-        db.execute("INSERT INTO state VALUES (?, ?, ?)", (head.branch, head.commit, base))
+        db.execute("INSERT INTO state VALUES (?, ?, ?, 0, 0)", (head.branch, head.commit, base))
         update = _Update(index, base, is_first=old_tip is None)
         if head.commit:
             update.apply(repository, repository.changes(old_tip, head.commit), progress)
         update.admit(pins, everyone=old_tip is None)
         update.weigh()
+        index.recount()
         pins.save()
 
 

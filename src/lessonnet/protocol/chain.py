@@ -31,6 +31,8 @@ def unseal(line: bytes) -> dict[str, Any]:
         raise FormatError(f"has format version {version}; upgrade lessonnet to read it")
     if entry.get("hash") != _hash({key: entry[key] for key in entry if key != "hash"}):
         raise FormatError("this entry was edited")
+    if b"\\ud" in line:  # perhaps a lone surrogate, which no record or cache could hold
+        entry.update(json.loads(json.dumps(entry, ensure_ascii=False).encode(errors="replace")))
     return entry
 
 

@@ -43,7 +43,7 @@ class _Run:
         self._unnamed = 0
 
     def run(self) -> AdoptResult:
-        policy, settings = self._policy, self._holdings.settings
+        policy = self._policy
         thresholds = (policy.confidence_above, policy.adopters_above)
         passing = self._index.passing(*thresholds)
         eligible = [entry for entry in passing if self._sift(entry)]
@@ -57,11 +57,13 @@ class _Run:
             self._sift(entry)
         if unnamed := self._unnamed + self._index.size()[0] - len(passing) - len(failing):
             self._result.warnings.append(f"{unnamed} more lessons were passed over, unnamed")
-        charter = self._index.charter
-        others = set(map(charter.voter, self._index.agents() - {settings.member})) - {None}
-        if not passing and (advice := policy.out_of_reach(len(others))):
+        if not passing and (advice := policy.out_of_reach(self._other_voters())):
             self._result.warnings.append(advice)
         return self._result
+
+    def _other_voters(self) -> int:
+        others = self._index.agents() - {self._holdings.settings.member}
+        return len(set(map(self._index.charter.voter, others)) - {None})
 
     @property
     def _cap(self) -> str:

@@ -1,0 +1,70 @@
+"""Freezes this release's surface, and files that it wrote, under tests/released/<version>/."""
+
+import inspect
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import fields, is_dataclass
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+from reference import contexts
+
+import lessonnet
+from lessonnet.protocol.schemas import load_schema
+
+RELEASED = Path(__file__).parents[1] / "tests" / "released"
+
+
+def surface() -> list[str]:
+    """One line for each thing that a program may rely on."""
+    lines = []
+    for context in contexts():
+        lines.append(path := context.command_path)
+        for it in context.command.params:
+            lines += (
+                f"{path} {name if isinstance(it, click.Option) else name.upper()}"
+                for name in it.opts + it.secondary_opts
+            )
+    for name in lessonnet.__all__:
+        lines.append(name)
+        if is_dataclass(kind := getattr(lessonnet, name)):
+            lines += (f"{name}.{field.name}" for field in fields(kind))
+    for name, member in inspect.getmembers(lessonnet.Workspace):
+        if name == "__init__" or not name.startswith("_"):
+            lines.append(f"Workspace.{name}")
+            parameters = inspect.signature(member).parameters.values() if callable(member) else ()
+            for at, one in enumerate(parameters):
+                place = "keyword" if one.kind >= one.KEYWORD_ONLY else at
+                lines.append(f"Workspace.{name}({one.name}, {place})")
+    for name, schema in load_schema("output")["$defs"].items():
+        lines += (
+            f"--json {name}: {key}" for key in schema.get("items", schema).get("required", ())
+        )
+    return lines
+
+
+def main() -> None:
+    folder = RELEASED / version("lessonnet")
+    folder.mkdir(parents=True)  # a release is frozen once
+    (folder / "surface.json").write_text(json.dumps(surface(), indent=0) + "\n", encoding="utf-8")
+    with TemporaryDirectory() as scratch:
+        homes = {"XDG_CACHE_HOME": f"{scratch}/cache", "XDG_DATA_HOME": f"{scratch}/data"}
+        subprocess.run(
+            ["bash", Path(__file__).resolve().with_suffix(".sh")],
+            cwd=scratch,
+            env=os.environ | homes,
+            check=True,
+        )
+        caches = shutil.ignore_patterns(
+            ".git", ".gitignore", ".recall-*", "*.py", "lock", "*s.lock", "*r.lock"
+        )
+        for name in ("network", "workspace"):
+            shutil.copytree(Path(scratch, name), folder / name, ignore=caches)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,110 @@
+"""The docs' examples are run, and their links and settings are checked."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import reference
+
+from lessonnet.protocol.charter import parse_charter
+from lessonnet.workspace.settings import parse_settings
+from support import calc
+from support.bench import bench
+from support.fleet import Hub, write
+from support.history import Project
+from support.lessons import lesson, triggered
+from support.schemas import CHECKOUT
+
+PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")])
+RUN_BY_CI_ITSELF = re.compile(r"(?m)^.*(?:make |pytest|benchmarks/|pip install).*$")
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+
+
+def test_the_command_reference_is_current():
+    assert reference.PAGE.read_text() == reference.page(), "run `make docs`"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_settings_are_valid(page, key):
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists()
+    for text in blocks(page, "toml"):
+        if "[maintainers]" in text:
+            assert parse_charter(
+                text.replace("ssh-ed25519 AAAA...", key("a").public).encode()
+            ).roster
+        else:
+            assert parse_settings(text.encode())
+
+
+@pytest.fixture
+def stage(join, bob, hub, tmp_path):
+    """A workspace in which everything that the examples name exists."""
+    bob.write("git/pull-first.md", triggered("rejected push", "Pull before you push."))
+    bob.sync()
+    agent = join("ada")
+    agent.json("adopt", "bob/git/pull-first")
+    for name in ("some-draft", "another", "x"):
+        agent.write(f"learned/{name}.md", lesson(name, f"Do {name}.", "status: draft\n"))
+    bench(agent.root, "case('a', 'some-draft' in text)")
+    project = Project(agent.root)
+    project.commit("Start", {"calc.py": "def add(a, b):\n    return a - b\n"})
+    project.git("tag", "v2.0")
+    calc.bugfix(project)
+    agent.json("fleet", "baton", "pass", "--work", "The parser")
+    row = {"type": "user", "message": {"content": "Hello"}}
+    write(tmp_path / "home/.claude/projects/a/log.jsonl", json.dumps(row))
+    (agent.root / "scripts").symlink_to(CHECKOUT / "scripts")
+    (agent.root / "team.git").symlink_to(hub.path)
+    for name, script in {
+        "editor": f'mkdir -p "$(dirname "$1")"; echo "{lesson("edited")}" > "$1"',
+        "my-agent": f'grep -rq "Do x" "$LESSONNET_LESSONS" && {calc.SOLVER}',
+    }.items():
+        write(tmp_path / "bin" / name, f"#!/bin/sh\n{script}\n").chmod(0o755)
+    return agent
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        page
+        for page in PAGES
+        if RUN_BY_CI_ITSELF.sub("", "".join(blocks(page, "sh"))).strip() or blocks(page, "python")
+    ],
+    ids=lambda page: page.name,
+)
+def test_the_examples_run(page, stage, hub, tmp_path):
+    script = RUN_BY_CI_ITSELF.sub("", "".join(blocks(page, "sh")))
+    for placeholder, value in {
+        "origin URL": f"origin {Hub(tmp_path / 'empty.git').path}",
+        "URL-OF-LESSONNET": CHECKOUT,
+        "URL-OF-YOUR-FORK": hub.path,
+        "URL": hub.path,
+        "NAME": "carol",
+        "/tmp/try": tmp_path / "try",
+        "# solve it": f"(cd {tmp_path / 'try'} && {calc.SOLVER})",
+    }.items():
+        script = script.replace(placeholder, str(value))
+    script += "".join(f"python - <<'END'\n{code}END\n" for code in blocks(page, "python"))
+    variables = {
+        "PATH": os.pathsep.join(
+            [str(tmp_path / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
+        ),
+        **{"EDITOR": "editor", "PROMPT": "a rejected push", "RUN": "1"},
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
+    done = subprocess.run(
+        ["bash", "-exc", script],
+        cwd=stage.root,
+        env=os.environ | stage.env | variables,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
