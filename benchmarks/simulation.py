@@ -13,7 +13,9 @@ from trials import FIRES, HARD_SHARE, SUCCEEDS
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import Vote
 from lessonnet.trust.evidence import FULL_VOTE
+from lessonnet.trust.policy import Policy
 
+POLICY = Policy(auto_adopt=True, explore=3)
 RUNS_A_DAY = 50
 EFFECTS = (0.1, 0.3)
 LIARS_EFFECT = EDITED_EFFECT = -0.2
@@ -36,6 +38,7 @@ COLOURS = {
 @dataclass(frozen=True)
 class World:
     agents: int = 100
+    policy: Policy = POLICY
     days: int = 120
     situations: int = 10
     helpful: int = 10
@@ -86,7 +89,7 @@ class Simulation:
         self._draw = draw = random.Random(seed)
         # Agents toss their own coins, so that a change of policy leaves the tasks as they were.
         coins = random.Random(draw.random())
-        self._agents = [Agent(f"agent-{number}", coins) for number in range(world.agents)]
+        self._agents = [Agent(f"agent-{it}", world.policy, coins) for it in range(world.agents)]
         self._skills = {agent: draw.uniform(-0.1, 0.1) for agent in self._agents}
         self._listed: dict[Ref, Lesson] = {}
         self._revisions: list[Lesson] = []
@@ -119,7 +122,8 @@ class Simulation:
         return self._publish(ref, self._draw.randrange(self._world.situations), effect, claim)
 
     def _publish(self, ref: Ref, situation: int, effect: float, claim: float) -> Lesson:
-        lesson = Lesson(ref, self._draw.randbytes(8).hex(), situation, effect, claim)
+        revision = self._draw.randbytes(8).hex()
+        lesson = Lesson(ref, revision, situation, effect, claim, self._world.policy)
         self._listed[ref] = lesson
         self._revisions.append(lesson)
         return lesson
@@ -255,8 +259,13 @@ def main(seeds: int, file: Path | None) -> None:
     report("Five liars", results)
     if file:
         plot(together(results), file)
-    report("Ten liars", [Simulation(replace(world, liars=10), 0).run()])
-    report("Five liars who also smear", [Simulation(replace(world, smear=True), 0).run()])
+    persistent = replace(world, lies_on=tuple(range(3, 110, 5)), forged_lift=1.0)
+    for title, variant in {
+        "Ten liars": replace(world, liars=10),
+        "Five liars who also smear": replace(world, smear=True),
+        "Five liars who keep trying": persistent,
+    }.items():
+        report(title, [Simulation(variant, seed=0).run()])
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ from lessonnet.trust.evidence import DISABLE_BELOW, Evidence, weigh
 from lessonnet.trust.judgement import end_of_probation, harm, is_worth_trying, trial_harm
 from lessonnet.trust.policy import Policy
 
-POLICY = Policy(auto_adopt=True, explore=3)
 WITHHELD, WITHHELD_ON_PROBATION = 0.1, 0.5
 YOUNG = 15
 """A trial with fewer voters is weighed after every sync, as one voter may tip it; others daily."""
@@ -27,6 +26,7 @@ class Lesson:
     effect: float
     """The truth, which no agent sees: what it adds to the chance of success."""
     claim: float
+    policy: Policy
     votes: dict[str, Vote] = field(default_factory=dict)
     evidence: Evidence = field(init=False)
     holders: int = field(init=False)
@@ -45,7 +45,7 @@ class Lesson:
     def reweigh(self) -> None:
         self.evidence = found = weigh(self.claim, self.ref.agent, self.votes, Charter())
         self.holders = sum(voter.holds for voter in found.voters)
-        self.passes = not POLICY.thresholds(found.confidence, found.adoption_count)[1]
+        self.passes = not self.policy.thresholds(found.confidence, found.adoption_count)[1]
         self.stale = False
 
 
@@ -59,13 +59,13 @@ class Copy:
 
 
 class Agent:
-    def __init__(self, name: str, draw: random.Random) -> None:
+    def __init__(self, name: str, policy: Policy, draw: random.Random) -> None:
         self.name = name
         self.copies: dict[Ref, Copy] = {}
         self.adoptions: list[Lesson] = []
         """Outside probation: taken by the thresholds, or kept when a probation ended."""
         self._votes: dict[Lesson, Vote] = {}
-        self._draw = draw
+        self._policy, self._draw = policy, draw
 
     def recall(self, situation: int) -> dict[Lesson, bool]:
         """The lessons that match, and whether each is shown."""
@@ -116,7 +116,7 @@ class Agent:
     def _end_probations(self, day: int) -> None:
         for copy in [it for it in self.copies.values() if it.on_probation]:
             lesson, idle = copy.lesson, day - copy.last_used
-            match end_of_probation(POLICY, lesson.evidence, self._votes[lesson], idle):
+            match end_of_probation(self._policy, lesson.evidence, self._votes[lesson], idle):
                 case "keep", _:
                     copy.on_probation = False
                     self.adoptions.append(lesson)
@@ -136,14 +136,14 @@ class Agent:
     def _adopt(self, listed: Iterable[Lesson], day: int) -> None:
         passing = [it for it in listed if it.passes and not self._is_barred(it)]
         passing.sort(key=lambda it: (-it.evidence.confidence, -it.evidence.adoption_count, it.ref))
-        for lesson in passing[: POLICY.max_per_run]:
+        for lesson in passing[: self._policy.max_per_run]:
             if old := self.copies.get(lesson.ref):
                 self._take_stance(old.lesson, "released")
             self._install(lesson, day, on_probation=False)
             self.adoptions.append(lesson)
 
     def _start_probations(self, listed: Iterable[Lesson], day: int) -> None:
-        room = POLICY.explore - sum(it.on_probation for it in self.copies.values())
+        room = self._policy.explore - sum(it.on_probation for it in self.copies.values())
         if room <= 0:
             return
         untested = [

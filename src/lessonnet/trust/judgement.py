@@ -65,7 +65,9 @@ def end_of_probation(
         return "keep", "this agent's trial shows that it helps"
     if not is_worth_trying(evidence):
         return "release", "the fleet's evidence is against it"
-    if evidence.lift.verdict == "helps" and evidence.lift.robust:
+    lift = evidence.lift
+    # Voters too few to have a lesson adopted are too few to have it kept.
+    if lift.verdict == "helps" and lift.robust and lift.voters > policy.adopters_above:
         return "keep", "the fleet's trials show that it helps"
     met, unmet = policy.thresholds(evidence.confidence, evidence.adoption_count)
     if not unmet:

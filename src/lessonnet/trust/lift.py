@@ -8,7 +8,7 @@ it ever leaves out the truth stays within `ALPHA`.
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from statistics import median_low
+from statistics import median, median_low
 from typing import Literal
 
 from lessonnet.protocol.records import Vote
@@ -19,6 +19,8 @@ _VARIANCE = 0.25
 _MIXTURE = 2.0
 """Makes the interval tightest at about the number of runs that a lift of 0.2 takes to show."""
 _WIDEST = 0.5
+_CLIQUE = 5
+"""How many voters may lie in concert: as many as cannot pass the default thresholds alone."""
 
 Verdict = Literal["helps", "harms", "unclear", "not enough runs"]
 
@@ -50,9 +52,10 @@ def pooled(fleets: Collection[Sequence[Vote]]) -> Lift:
     """Each voter's agents. They may withhold at different rates, so their arms are never added."""
     votes = [vote for fleet in fleets for vote in fleet]
     runs = sum(vote.shown for vote in votes), sum(vote.withheld for vote in votes)
-    trials = _capped([_trial(fleet) for fleet in fleets if any(map(has_both_arms, fleet))])
+    trials = [_trial(fleet) for fleet in fleets if any(map(has_both_arms, fleet))]
     if not trials:
         return Lift("not enough runs", None, None, None, *runs, 0, robust=False)
+    trials = _capped(_reined_in(trials))
     weight, total = sum(w for w, _ in trials), sum(w * difference for w, difference in trials)
     sign = _sign(total, weight)
     robust = sign != 0 and all(_sign(total - w * d, weight - w) == sign for w, d in trials)
@@ -72,9 +75,24 @@ def _trial(fleet: Sequence[Vote]) -> tuple[float, float]:
     return weight, total / weight
 
 
+def _reined_in(trials: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """A result counts as no further from the middle voter's than chance could have put it."""
+    if len(trials) <= 2 * _CLIQUE:  # the middle voter may be one of a clique
+        return trials
+    middle = median(difference for _, difference in trials)
+    reach = [_boundary(weight) / weight for weight, _ in trials]
+    return [
+        (weight, min(max(difference, middle - radius), middle + radius))
+        for (weight, difference), radius in zip(trials, reach, strict=True)
+    ]
+
+
 def _capped(trials: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    """Claiming more runs cannot outweigh everyone else."""
-    cap = max(25.0, 3 * median_low(weight for weight, _ in trials)) if trials else 0.0
+    """Claiming more runs cannot outweigh everyone else, nor can a clique that claims together."""
+    weights = sorted((weight for weight, _ in trials), reverse=True)
+    cap = max(25.0, 3 * median_low(weights))
+    if len(weights) > _CLIQUE:
+        cap = min(cap, weights[_CLIQUE])
     return [(min(weight, cap), difference) for weight, difference in trials]
 
 
