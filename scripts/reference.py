@@ -14,7 +14,11 @@ def contexts(
     command: click.Command = app, parent: click.Context | None = None
 ) -> Iterator[click.Context]:
     """One for each command and subcommand."""
-    yield (context := click.Context(command, parent, command.name, terminal_width=96))
+    yield (
+        context := click.Context(
+            command, parent, command.name, terminal_width=96, **command.context_settings
+        )
+    )
     if isinstance(command, click.Group):
         for name in command.list_commands(context):
             if found := command.get_command(context, name):

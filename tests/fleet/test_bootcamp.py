@@ -14,8 +14,8 @@ def test_challenges_are_found_by_running_them_and_the_rest_have_reasons(alice, p
     kinds[calc.change(project, "return a * 2", extracted)] = "refactor"
     reasons = {project.commit("Fix a bug", {"README.md": "x"}): "no code"}
     reasons[calc.change(project, "a / 2", "a / 2.0")] = "no test fails"
-    count = write(tmp_path / "count", "")
-    passes_once = f"open('{count}', 'a').write('x') and pathlib.Path('{count}').stat().st_size == 1"
+    mark = f"pathlib.Path('{tmp_path}/ran')"
+    passes_once = f"not {mark}.exists() and not {mark}.touch()"
     flaky = f"'2.00' in open('calc.py').read() and {passes_once}"
     reasons[calc.change(project, "2.0", "2.00", flaky)] = "flaky"
     project.commit("Tidy", {"tests/test_3.py": None})

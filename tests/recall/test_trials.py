@@ -138,3 +138,9 @@ def test_agents_that_withhold_at_different_rates_are_not_added_up():
 def test_agents_that_share_a_session_name_draw_apart(alice):
     run = Run(alice.root, "task-1")
     assert {run.withholds(f"agent-{number}", "r", 0.5) for number in range(20)} == {True, False}
+
+
+def test_one_sync_publishes_a_run_and_its_success_rate(bob, shared):
+    bob.json("recall", "go on", "--session", "s")
+    bob.json("outcome", "--session", "s", "--success")
+    assert (bob.sync()["refreshed"], bob.sync()["commit"]) == ([REF], None)

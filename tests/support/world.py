@@ -1,14 +1,19 @@
 """Two agents at work, and an account, kept apart from them, of what must be true."""
 
 import json
+import os
 from itertools import count
 
 from support.bench import bench
+from support.child import kill, run
 from support.fleet import Agent, git
 from support.history import Project
 from support.lessons import lesson, triggered
 
-COMMANDS = ("sync", "adopt", "update", "outcome", "loop")
+SEED = os.environ.get("LESSONNET_SEED", "0")
+STEPS = {"sync": 46, "adopt": 27, "update": 29, "outcome": 10, "loop": 55}
+"""About how many steps each command takes, as `support.child.Steps` counts them."""
+COMMANDS = tuple(STEPS)
 EDITED, TRIED = "alice/tools/edited", "alice/tools/tried"
 LOOP_BRANCH = "lessonnet-loop"
 
@@ -19,10 +24,12 @@ class World:
     The method named after a command gives it something to do, and returns its arguments.
     """
 
-    def __init__(self, folder, hub, address, random):
+    def __init__(self, folder, hub, random, server=None):
+        """With a server, Bob reaches the network by HTTP, so his full disk is not the remote's."""
+        self.server, self._steps = server, dict(STEPS)
         self.hub, self.random, self._numbers = hub, random, count(1)
         self.alice = Agent(folder / "alice", "alice").init(hub.path)
-        self.bob = Agent(folder / "bob", "bob").init(address)
+        self.bob = Agent(folder / "bob", "bob").init(server.url if server else hub.path)
         self.own, self.retired, self.adopted, self.purged = {}, set(), {TRIED}, set()
         self.mine, self.theirs, self.results, self.advice = 0, 0, [], None
         self.project = None
@@ -96,6 +103,19 @@ class World:
         self.hub.commit({path: None})
         root = self.hub.git("commit-tree", "main^{tree}", "-m", "Start again").strip()
         self.hub.git("update-ref", "refs/heads/main", root)
+
+    def kill(self, name):
+        """One real kill. A command that ends before its kill comes is tried with new work."""
+        code, random = 0, self.random
+        while code is not None:
+            arguments = getattr(self, name)()
+            step, delay = random.randint(1, self._steps[name]), random.uniform(0, 0.004)
+            point = step, random.choice([0, delay]), random.random() < 0.5
+            code, output, steps = run(self.bob, *arguments, fault=kill(*point))
+            print(name, point, "killed" if code is None else f"ended after {steps} steps")
+            assert not code, output
+            self._steps[name] = steps or self._steps[name]
+            self.recover(arguments)
 
     def recover(self, arguments):
         """The same command succeeds, with no help, and after a sync nothing is amiss."""

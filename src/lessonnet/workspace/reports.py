@@ -10,7 +10,7 @@ from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import NO_CLAIM, Metadata, read_published, stamp
 from lessonnet.protocol.records import RECORDS, Capabilities, Vote, dump_record
 from lessonnet.protocol.schemas import UPGRADE
-from lessonnet.trust.evidence import claim_from
+from lessonnet.trust.evidence import claim_from, weigh
 from lessonnet.workspace.survey import OwnLesson, Survey
 from lessonnet.workspace.tally import Tally
 
@@ -84,7 +84,9 @@ class Snapshots:
         return replace(
             metadata,
             adoption_count=evidence.adoption_count,
-            success_rate=_first(evidence.success_rate, metadata.success_rate),
+            success_rate=_first(
+                self._rate(own.lesson.revision, evidence.success_rate), metadata.success_rate
+            ),
             confidence=metadata.confidence if claim is None else claim,
         )
 
@@ -97,7 +99,7 @@ class Snapshots:
         for entry in self._index.published_by(self._agent):
             own = survey.lessons.get(entry.ref)
             claim = self._earned(own) if own and own.lesson.revision == entry.revision else None
-            rate = _first(entry.success_rate, entry.stated_rate)
+            rate = _first(self._rate(entry.revision, entry.success_rate), entry.stated_rate)
             current = (entry.snapshot, entry.stated_rate) == (entry.adopters, rate)
             if current and claim in (None, entry.claim):
                 continue
@@ -110,6 +112,13 @@ class Snapshots:
                 if (new := stamp(old.lesson, metadata).lesson.text) != text:
                     found[entry.ref] = (entry.path, new)
         return found
+
+    def _rate(self, revision: str, published: float | None) -> float | None:
+        """With the runs that this sync is about to publish, so that the next has nothing to do."""
+        if not (own := self._outcomes.get(revision)):
+            return published
+        votes = self._index.votes_on(self._agent, revision) | {self._agent: sum(own[1:], own[0])}
+        return weigh(NO_CLAIM, self._agent, votes, self._index.charter).success_rate
 
     def _earned(self, own: OwnLesson) -> float | None:
         stated = own.lesson.claim is not None
