@@ -1,11 +1,19 @@
+"""All the faults, shuffled and dealt to a few worlds, so that each meets what others left."""
+
 import json
+import os
 import shutil
+from functools import partial
+from itertools import product
+from random import Random
 
 import pytest
 
 from support.child import Child, command, full_disk, moved_clock, run
-from support.world import COMMANDS, TRIED
+from support.world import COMMANDS, SEED, STEPS, World
 
+ROUNDS = int(os.environ.get("LESSONNET_ROUNDS", 1))
+WORLDS = 6
 CACHES = {
     "network index": "cache/lessonnet/*/index-*",
     "mirror": "cache/lessonnet/*/mirror.git/**/*",
@@ -13,7 +21,6 @@ CACHES = {
     "tally": "workspace/.lessonnet/local/tally.json",
 }
 DAMAGE = {
-    "deleted": lambda data, random: None,
     "emptied": lambda data, random: b"",
     "cut short": lambda data, random: data[: len(data) // 2],
     "overwritten": lambda data, random: random.randbytes(len(data)),
@@ -21,107 +28,121 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_a_full_disk(http_world, random, name):
-    world, codes = http_world, []
-    steps = run(world.bob, *getattr(world, name)()).steps
-    ledger = next(world.bob.root.glob(".lessonnet/ledger/*.jsonl"))
-    for tears_the_ledger in (False, True, False):
-        arguments = getattr(world, name)()
-        size = ledger.stat().st_size * tears_the_ledger + random.randrange(100)
-        step = random.randint(1, steps) if codes else 1
-        codes.append(run(world.bob, *arguments, fault=full_disk(step, size)).code)
-        world.recover(arguments)
-    assert codes[0] in (1, 3)
+def kill_a_command(world):
+    world.kill(world.random.choice(COMMANDS))
 
 
-@pytest.mark.parametrize("hangs", [False, True], ids=["dropped", "stalled"])
-@pytest.mark.parametrize("cut", ["request", "reply"])
-def test_a_push_that_breaks_off(http_world, server, hub, cut, hangs):
-    world = http_world
+def fill_the_disk(name, world):
+    """Once from the start, and once at a random step, with room to tear a ledger's line."""
+    arguments = getattr(world, name)()
+    assert run(world.bob, *arguments, fault=full_disk(1, 0)).code in (1, 3)
+    size = max(it.stat().st_size for it in world.bob.root.glob(".lessonnet/ledger/*.jsonl"))
+    size = world.random.choice([0, size]) + world.random.randrange(100)
+    run(world.bob, *arguments, fault=full_disk(world.random.randint(1, STEPS[name]), size))
+    world.recover(arguments)
+
+
+def break_off_a_push(cut, hangs, world):
+    server = world.server
     world.bob.run(*world.outcome())
     world.sync()
-    before, server.cut, server.hangs = hub.tip, cut, hangs
-    assert run(world.bob, "sync", "--timeout", 1 if hangs else 20).code == 3
+    before, server.cut, server.hangs, server.cuts = world.hub.tip, cut, hangs, 0
+    assert run(world.bob, "sync", "--timeout", 2 if hangs else 20).code == 3
     assert server.cuts
-    assert (hub.tip != before) == (cut == "reply")
+    assert (world.hub.tip != before) == (cut == "reply")
     server.cut = None
     world.bob.run(*world.outcome())
-    world.recover(world.sync())
+    world.recover(["sync"])
 
 
-def test_a_push_that_a_hook_rejects(world, hub):
+def reject_a_push(world):
     world.bob.run(*world.outcome())
     world.sync()
-    with hub.hook("pre-receive", "exit 1"):
+    with world.hub.hook("pre-receive", "exit 1"):
         assert run(world.bob, "sync").code == 1
-    world.recover(world.sync())
+    world.recover(["sync"])
 
 
-def test_a_history_that_is_rewound_and_then_purged(world, hub):
-    old = hub.tip
-    for name in ("outcome", "sync", "sync", "adopt", "update", "sync"):
-        world.recover(getattr(world, name)())
-    hub.git("update-ref", "refs/heads/main", old)
+def rewind_the_history(world):
+    old = world.hub.tip
+    for name in ("outcome", "adopt", "update", "sync"):
+        world.bob.run(*getattr(world, name)())
+    world.hub.git("update-ref", "refs/heads/main", old)
     world.alice.sync()
     world.recover(["sync"])
+
+
+def purge_a_file(world):
     world.purge()
     world.recover(world.sync())
 
 
-@pytest.mark.parametrize("cache", CACHES)
-def test_a_damaged_cache(world, random, cache):
-    world.purge()
-    world.recover(world.outcome())
-    for kind, damage in DAMAGE.items():
-        arguments = getattr(world, random.choice(["sync", "adopt", "update"]))()
-        files = [it for it in sorted(world.bob.root.parent.glob(CACHES[cache])) if it.is_file()]
-        assert files
-        for file in random.sample(files, random.randint(1, len(files))):
-            print(kind, file)
-            data = damage(file.read_bytes(), random)
-            file.unlink()
-            if data is not None:
-                file.write_bytes(data)
-        world.bob.run(*world.outcome())
-        world.recover(arguments)
+def damage_a_cache(cache, world):
+    random = world.random
+    world.bob.run(*world.outcome())
+    arguments = getattr(world, random.choice(["sync", "adopt", "update"]))()
+    files = [it for it in sorted(world.bob.root.parent.glob(CACHES[cache])) if it.is_file()]
+    kind = random.choice(list(DAMAGE))
+    for file in random.sample(files, random.randint(1, len(files))):
+        print(kind, file)
+        file.chmod(0o644)
+        file.write_bytes(DAMAGE[kind](file.read_bytes(), random))
+    world.bob.run(*world.outcome())
+    world.recover(arguments)
 
 
-def test_every_cache_deleted_at_once(world):
-    world.recover(world.outcome())
-    world.purge()
-    shutil.rmtree(world.bob.cache)
-    for cache in ("recall index", "tally"):
+def delete_a_cache(cache, world):
+    world.bob.run(*world.outcome())
+    if cache == "mirror":
+        shutil.rmtree(next(world.bob.cache.glob("lessonnet/*/mirror.git")))
+    else:
         next(world.bob.root.parent.glob(CACHES[cache])).unlink()
     world.bob.run(*world.outcome())
-    world.recover(world.sync())
+    world.recover(["sync"])
 
 
-@pytest.mark.parametrize("days", [-3650, 3650])
-def test_a_clock_that_jumps_and_comes_back(world, days):
+def move_the_clock(days, world):
     for name in COMMANDS:
         ended = run(world.bob, *getattr(world, name)(), fault=moved_clock(days))
         assert ended.code == 0, ended.output
     world.recover(world.sync())
-    assert len({entry["time"][:3] for entry in world.bob.ledger()}) > 1
+    assert len({entry["time"][:4] for entry in world.bob.ledger()}) > 1
 
 
-def test_hooks_and_outcomes_beside_two_syncs(world):
-    bob, sessions = world.bob, [f"hooked-{n}" for n in range(4)]
-    world.sync()
-    endings = list(map(world.ending, sessions))
+def run_hooks_beside_syncs(world):
+    bob = world.bob
 
-    def host(session, ending):
+    def host(session):
         event = {"hook_event_name": "UserPromptSubmit", "prompt": "a flaky widget"}
         stdin = json.dumps(event | {"session_id": session})
         hook = command(bob, "hook", "claude-code", stdin=stdin)
-        return lambda: [hook(), command(bob, *ending)()][1]
+        outcome = command(bob, *world.ending(session))
+        return lambda: hook() and outcome()
 
-    hosts = list(map(host, sessions, endings))
-    children = [Child(work) for work in (command(bob, "sync"), *hosts, command(bob, "sync"))]
-    children.append(Child(command(world.alice, "sync")))
-    for code, output, _ in [child.result() for child in children]:
+    world.sync()
+    world.alice.write("tools/meanwhile.md")
+    works = [command(bob, "sync"), command(bob, "sync"), command(world.alice, "sync")]
+    works += [host(f"hooked-{n}") for n in range(4)]
+    for code, output, _ in [child.result() for child in list(map(Child, works))]:
         assert code == 0, output
     assert not (bob.root / ".lessonnet/local/hooks.log").exists()
-    world.recover(endings[0])
-    assert bob.adoption(TRIED)
+    world.recover(["sync"])
+
+
+FAULTS = [
+    *[kill_a_command] * 3,
+    *(partial(fill_the_disk, name) for name in COMMANDS),
+    *(partial(break_off_a_push, *how) for how in product(["request", "reply"], [False, True])),
+    *(reject_a_push, rewind_the_history, purge_a_file, run_hooks_beside_syncs),
+    *(partial(fault, cache) for fault in (damage_a_cache, delete_a_cache) for cache in CACHES),
+    *(partial(move_the_clock, days) for days in (-3650, 3650)),
+]
+
+
+@pytest.mark.parametrize("hand", range(WORLDS))
+@pytest.mark.parametrize("deal", range(ROUNDS))
+def test_after_each_fault_the_next_command_recovers(tmp_path, hub, server, random, deal, hand):
+    world = World(tmp_path, hub, random, server)
+    for fault in Random(f"{SEED} {deal}").sample(FAULTS, len(FAULTS))[hand::WORLDS]:
+        print(fault)
+        fault(world)
