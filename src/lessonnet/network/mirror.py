@@ -136,6 +136,9 @@ class Mirror(Repository):
     def _fetch(self, url: str, refspec: str, *options: str) -> None:
         options += ("--quiet", "--no-tags", "--no-recurse-submodules")
         fetched = self._run("fetch", *options, "--", url, refspec, timeout=self.timeout)
+        if not fetched.ok and "refs/lessonnet/" in fetched.error:
+            # The git of a command that was killed lives on, and has just moved the same ref.
+            fetched = self._run("fetch", *options, "--", url, refspec, timeout=self.timeout)
         if not fetched.ok:
             self._check_sound()
             raise _unreachable(url, fetched)
