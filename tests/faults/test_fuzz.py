@@ -77,6 +77,9 @@ def test_ledgers(voter, random, batch):
             lines.append(spoiled_bytes(line, random) if random.random() < 0.2 else line)
         write(folder / f"{replica}.jsonl", b"".join(lines))
         write(folder / f"{replica}.head", spoiled_json(anchor, random))
+    [feedback] = [event for event in events if event["kind"] == "feedback"]
+    unwritable, _ = seal(feedback | {"reason": "\ud800"}, "f" * 16, 1, NO_HASH)
+    write(folder / f"{'f' * 16}.jsonl", unwritable)
     uses = ("status", "recall widget --session t", "outcome --session t --failure", f"drop {X}")
     assert survives(voter, "ledger verify", "sync", *uses, "sync") == [1, 0, 0, 0, 0, 0, 0]
 
