@@ -114,6 +114,11 @@ def test_hand_edits_of_the_log_survive_and_the_brief_keeps_to_its_budget(alice):
     )
 
 
+def test_a_log_pasted_with_no_break_spaces_is_read(alice):
+    write(alice.root / "LOG.md", "## 2025-01-02 bob\n- Next steps: a\n  b".replace(" ", "\xa0"))
+    assert [(it["agent"], it["next"]) for it in alice.json("fleet", "log")] == [("bob", "a b")]
+
+
 def test_the_lock_finds_drift_and_restores_packages_and_old_revisions(alice, bob, tmp_path):
     with zipfile.ZipFile(tmp_path / "tiny-1.0-py3-none-any.whl", "w") as wheel:
         wheel.writestr(
@@ -159,6 +164,14 @@ def test_one_lucky_success_does_not_win_and_an_import_counts_once(alice, tmp_pat
     assert alice.json("fleet", "import", file) == {"lucky": 1, "steady-one": 20}
     assert alice.json("fleet", "import", file) == {}
     assert [it["agent"] for it in alice.json("fleet", "who", "review")] == ["steady-one", "lucky"]
+
+
+def test_an_imported_name_loses_its_accents_and_no_letter(alice, tmp_path):
+    def file(name):
+        return write(tmp_path / "metrics.csv", f"agent_name,task_type,success\n{name},review,t")
+
+    assert alice.json("fleet", "import", file("Zoë Müller")) == {"zoe-muller": 1}
+    assert "審査" in alice.json("fleet", "import", file("審査 1"), code=1)["error"]
 
 
 def test_manuals_cite_their_evidence_and_go_stale(alice, project):

@@ -6,6 +6,7 @@ import io
 import json
 import math
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -139,7 +140,9 @@ def _result(row: dict[str, Any]) -> tuple[str, str, bool]:
     success = _TRUTH.get(str(row.get("success")).strip().lower())
     if success is None or not row.get("agent_name") or not row.get("task_type"):
         raise FormatError("a row lacks `agent_name`, `task_type`, or a `success` of true or false")
-    agent = check_agent("-".join(re.findall("[a-z0-9]+", str(row["agent_name"]).lower())))
+    letters = unicodedata.normalize("NFKD", str(row["agent_name"]).casefold())
+    unaccented = "".join(char for char in letters if not unicodedata.combining(char))
+    agent = check_agent("-".join(re.findall(r"[^\W_]+", unaccented)))
     return agent, label("".join(filter(str.isprintable, str(row["task_type"]))))[:100], success
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 LOG_FILE = "LOG.md"
 FIELDS = {"objective": "Objective", "outcome": "Outcome", "lesson": "Lesson", "next": "Next steps"}
 
-_HEADING = re.compile(r"#{2,3} +(\d{4}[-/.]\d\d?[-/.]\d\d?)\S*(.*)")
+_HEADING = re.compile(r"#{2,3}\s+(\d{4}[-/.]\d\d?[-/.]\d\d?)\S*(.*)")
 _FIELD = re.compile(
-    r"(?i)(?:[-*] +)?\**(objective|outcome|lesson|next|agent|commit)(?:s| steps?"
-    r"| learned)?\**:\**(.*)"
+    r"(?i)(?:[-*+]\s+)?\**(objective|outcome|lesson|next|agent|commit)(?:s|\ssteps?"
+    r"|\slearned)?\**:\**(.*)"
 )
 
 
@@ -52,7 +52,7 @@ def parse_log(text: str) -> list[LogEntry]:
             fields, value = {}, []
         elif field := _FIELD.match(line.strip()):
             fields[field[1].lower()] = value = [field[2]]
-        elif line[:1] in (" ", "\t"):
+        elif line[:1].isspace():
             value.append(line)
         else:
             value = []
