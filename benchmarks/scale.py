@@ -1,5 +1,6 @@
 """What the everyday commands cost as a network grows, in bare Python starts of the same run."""
 
+import os
 import shutil
 import subprocess
 from concurrent.futures import ProcessPoolExecutor
@@ -39,6 +40,7 @@ def as_agents(folder: Path) -> dict[str, Cost]:
         shutil.copytree(reader.home / kept, author.home / kept)
     author.run("sync")
     reader.run("sync")
+    os.sync()  # or the disk, still busy with the copy, slows whatever is measured next
     edits = count()
 
     def publish() -> Cost:
@@ -76,6 +78,7 @@ def as_maintainer(folder: Path) -> dict[str, Cost]:
     (clone.home / ".git/info/exclude").write_text(".cache\n.data\n", encoding="utf-8")
     change = ("--base", "HEAD~1", "--head", "HEAD")
     clone.run("report", *change)
+    os.sync()
     return {
         "validate --base": clone.typical(lambda: clone.run("validate", *change[:2])),
         "validate --base --head": clone.typical(lambda: clone.run("validate", *change)),

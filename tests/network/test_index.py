@@ -77,6 +77,8 @@ def test_filters_and_orders(library):
     ("text", "slugs"),
     [
         ("rebase", ["rebase", "speed"]),
+        ("reb", ["rebase", "speed"]),
+        ("re", []),
         ("rebase CAFE", ["rebase"]),
         ("stash xylophone", ["rebase"]),
         ("confidence", []),

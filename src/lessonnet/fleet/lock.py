@@ -185,7 +185,7 @@ def _from_history(
         dict.fromkeys(it.blob for it in mirror.history(head.commit, entry.path) if it.regular)
     )
     sizes = mirror.sizes(blobs)
-    for data in mirror.read([it for it in blobs if sizes[it] <= MAX_FILE_BYTES], sizes):
+    for data in mirror.read([it for it in blobs if sizes[it] <= MAX_FILE_BYTES]):
         with suppress(FormatError):
             if (lesson := parse_lesson(lesson_text(data))).revision == revision:
                 return Candidate(ref, read_published(lesson), source)

@@ -48,8 +48,7 @@ class Revision:
         return [File(it.path, it.mode, size, it.blob) for it, size in listed]
 
     def read(self, files: Sequence[File]) -> Iterator[bytes]:
-        sizes = {file.key: file.size for file in files}
-        return self.repository.read([file.key for file in files], sizes)
+        return self.repository.read([file.key for file in files])
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,7 @@ def admit_agents(index: Index, agents: Collection[str], pins: Pins) -> list[str]
         if reason:
             index.db.execute("INSERT INTO aside VALUES (?, ?)", (agent, reason))
         mark_lessons(index, agent, charter.revoked_revisions)
+        index.recount(agent)
     return changed
 
 

@@ -4,11 +4,12 @@ import os
 import re
 import subprocess
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 from lessonnet.errors import LessonnetError, UnreachableError
 from lessonnet.processes import end
@@ -62,21 +63,26 @@ def git(
     timeout: float | None = None,
 ) -> Result:
     """Run git with no terminal to ask at. Past `timeout`, end it and whatever it started."""
-    with _environment_of_our_own():
-        # The handle kills its process when collected, so it must outlive `communicate`.
-        handle = _start(["git", *map(str, arguments)], cwd, _NO_PROMPTS | _as_variables(config))
-    process: subprocess.Popen[bytes] = handle.proc
-    try:
-        output, error = process.communicate(stdin, timeout)
-    except subprocess.TimeoutExpired:
-        raise UnreachableError(
-            f"the network did not answer within {timeout:g} seconds; "
-            "try again, or raise `timeout` in lessonnet.toml"
-        ) from None
-    finally:
-        if process.returncode is None:
-            end(process)
+    with _running(arguments, cwd, subprocess.PIPE, config) as process:
+        try:
+            output, error = process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            raise UnreachableError(
+                f"the network did not answer within {timeout:g} seconds; "
+                "try again, or raise `timeout` in lessonnet.toml"
+            ) from None
     return Result(process.returncode == 0, output, error.decode(errors="replace"))
+
+
+@contextmanager
+def streaming(*arguments: str | Path, cwd: Path, stdin: bytes) -> Iterator[IO[bytes]]:
+    """Git's output as it comes, so that git works while its reader does."""
+    with TemporaryFile() as given:  # through a pipe, each would wait for the other to read
+        given.write(stdin)
+        given.seek(0)
+        with _running(arguments, cwd, given, ()) as process:
+            assert process.stdout
+            yield process.stdout
 
 
 def hide_credentials(text: str) -> str:
@@ -84,15 +90,29 @@ def hide_credentials(text: str) -> str:
     return re.sub(r"(?i)(https?://|://(?=[^/@\s]*:))[^/\s]*@", r"\1", text)
 
 
-def _start(command: list[str], cwd: Path, env: Mapping[str, str]) -> Any:
+@contextmanager
+def _running(
+    arguments: Sequence[str | Path],
+    cwd: Path,
+    stdin: int | IO[bytes],
+    config: Sequence[tuple[str, str]],
+) -> Iterator["subprocess.Popen[bytes]"]:
     try:
         from git import Git  # the slowest import we have, and commands that only read need none
     except ImportError:
         raise LessonnetError("cannot run git; install it and put it on the PATH") from None
 
+    env = _NO_PROMPTS | _as_variables(config)
     # A session of its own has no terminal for ssh to prompt on, and can be ended as a whole.
-    options: dict[str, Any] = {"istream": subprocess.PIPE, "env": env, "start_new_session": True}
-    return Git(cwd).execute(command, as_process=True, **options)
+    options: dict[str, Any] = {"istream": stdin, "env": env, "start_new_session": True}
+    with _environment_of_our_own():
+        # The handle kills its process when collected, so it must outlive the caller's block.
+        handle: Any = Git(cwd).execute(["git", *map(str, arguments)], as_process=True, **options)
+    try:
+        yield handle.proc
+    finally:
+        if handle.proc.returncode is None:
+            end(handle.proc)
 
 
 def _as_variables(config: Sequence[tuple[str, str]]) -> dict[str, str]:

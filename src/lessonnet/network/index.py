@@ -23,8 +23,8 @@ from lessonnet.protocol.records import Capabilities, Vote
 from lessonnet.protocol.tombstones import Tombstone
 from lessonnet.trust.evidence import Evidence, weigh
 
-INDEX_FILE = "index-6.sqlite"
-"""A change to index.sql, or to what is read into them, takes a new number."""
+INDEX_FILE = "index-7.sqlite"
+"""A change to index.sql, or to what is read into it, takes a new number."""
 CLASH, SET_ASIDE = 1, 2
 """Why a lesson is `hidden`."""
 
@@ -97,15 +97,17 @@ class Index:
 
     def size(self) -> tuple[int, int]:
         """How many lessons are listed, and by how many agents."""
-        row = self.db.execute("SELECT lessons, agents FROM state").fetchone() or (0, 0)
-        return row[0], row[1]
+        row = self.db.execute(
+            "SELECT total(lessons), count(*) FROM listed WHERE lessons"
+        ).fetchone()
+        return int(row[0]), row[1]
 
-    def recount(self) -> None:
-        """Once for each commit, so that a sync with no news does not go through every lesson."""
-        self.db.execute(
-            "UPDATE state SET (lessons, agents) = "
-            f"(SELECT count(*), count(DISTINCT agent) FROM lessons WHERE {_LISTED})"
+    def recount(self, agent: str) -> None:
+        """By agent, so that no sync goes through every lesson."""
+        query = (
+            f"REPLACE INTO listed SELECT ?1, count(*) FROM lessons WHERE {_LISTED} AND agent = ?1"
         )
+        self.db.execute(query, [agent])
 
     def entries(self, agent: str | None = None, category: str | None = None) -> list[Entry]:
         where, values = _filters(agent, category)
@@ -114,7 +116,7 @@ class Index:
     def search(self, text: str, agent: str | None, category: str | None, limit: int) -> list[Entry]:
         """Lessons with all the words, or failing that with any, best first."""
         where, values = _filters(agent, category)
-        words = [f'"{word}"*' for word in re.findall(r"[^\W_]+", text)]
+        words = list(map(_pattern, re.findall(r"[^\W_]+", text)))
         for operator in (" AND ", " OR ") if words else ():
             if found := self._entries(
                 # CROSS JOIN keeps the text match as the outer loop, whatever the filters.
@@ -208,7 +210,7 @@ class Index:
     def agents(self) -> set[str]:
         """Everyone who has published a lesson or a vote."""
         rows = self.db.execute(
-            f"SELECT DISTINCT agent FROM lessons WHERE {_LISTED} "
+            "SELECT agent FROM listed WHERE lessons "
             "UNION SELECT DISTINCT agent FROM votes UNION SELECT agent FROM capabilities"
         )
         return {agent for (agent,) in rows}
@@ -329,6 +331,11 @@ def open_index(path: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[Index]:
 def _entry(row: Sequence[Any]) -> Entry:
     values: tuple[Any, ...] = (row[0], Ref(row[1]), *row[2:-1], bool(row[-1]))
     return Entry(*values)
+
+
+def _pattern(word: str) -> str:
+    """A word matches all that start with it, but for a letter or two, which would be most words."""
+    return f'"{word}"' if len(word) < 3 and word.isascii() else f'"{word}"*'
 
 
 def _starting(prefix: str) -> tuple[str, str]:

@@ -1,5 +1,7 @@
+PRAGMA page_size = 16384;
 BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS state (branch, tip, base, lessons, agents);
+CREATE TABLE IF NOT EXISTS state (branch, tip, base);
+CREATE TABLE IF NOT EXISTS listed (agent TEXT PRIMARY KEY, lessons);
 CREATE TABLE IF NOT EXISTS lessons (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, ref TEXT, agent TEXT, category TEXT, lesson_id TEXT,
     title, revision TEXT, claim, status, created, updated, snapshot, stated_rate,

@@ -38,16 +38,15 @@ def update_index(
     with db:
         if head.commit is None or base != old_base:
             old_tip = None
-            for table in ("lessons", "texts", "aside", *_BY_PATH):
+            for table in ("lessons", "texts", "aside", "listed", *_BY_PATH):
                 db.execute(f"DELETE FROM {table}")
         db.execute("DELETE FROM state")
-        db.execute("INSERT INTO state VALUES (?, ?, ?, 0, 0)", (head.branch, head.commit, base))
+        db.execute("INSERT INTO state VALUES (?, ?, ?)", (head.branch, head.commit, base))
         update = _Update(index, base, is_first=old_tip is None)
         if head.commit:
             update.apply(repository, repository.changes(old_tip, head.commit), progress)
         update.admit(pins, everyone=old_tip is None)
         update.weigh()
-        index.recount()
         pins.save()
 
 
@@ -84,7 +83,7 @@ class _Update:
         files = [(change, place) for change in changes if (place := self._take(change))]
         sizes = repository.sizes([change.blob for change, _ in files])
         files = [(it, place) for it, place in files if self._fits(it.path, place, sizes[it.blob])]
-        contents = repository.read([change.blob for change, _ in files], sizes)
+        contents = repository.read([change.blob for change, _ in files])
         for done, ((change, place), data) in enumerate(zip(files, contents, strict=True), start=1):
             self._keep(change.path, place, data)
             try:

@@ -186,21 +186,22 @@ class Mirror(Repository):
         """Tell our own damage from the network's trouble."""
         self._plumb("fsck", "--connectivity-only", "--no-dangling")
 
+    @property
+    def _place(self) -> tuple[str, ...]:
+        return (f"--git-dir={self.path}", *super()._place)
+
+    @property
+    def _cwd(self) -> Path:
+        return self.path.parent
+
     def _run(self, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> Result:
+        config = self.remote.config
         return git(
-            f"--git-dir={self.path}",
-            "--literal-pathspecs",
-            *arguments,
-            cwd=self.path.parent,
-            stdin=stdin,
-            config=self.remote.config,
-            timeout=timeout,
+            *self._place, *arguments, cwd=self._cwd, stdin=stdin, config=config, timeout=timeout
         )
 
     def _reach(self, *arguments: str) -> Result:
-        result = git(
-            *arguments, cwd=self.path.parent, config=self.remote.config, timeout=self.timeout
-        )
+        result = git(*arguments, cwd=self._cwd, config=self.remote.config, timeout=self.timeout)
         if not result.ok:
             raise _unreachable(self.remote.url, result)
         return result

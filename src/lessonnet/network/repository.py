@@ -1,16 +1,16 @@
 """Reading a git repository by plumbing, with no work tree."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from lessonnet.errors import DamagedCacheError
-from lessonnet.network.git import Result, git
+from lessonnet.network.git import Result, git, streaming
 
 ABSENT = "000000"
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--relative")
-_BATCH_BYTES = 16 * 1024 * 1024
+_BLOB_HEADER = re.compile(rb"\w+ blob (\d+)\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,24 +92,30 @@ class Repository:
             raise DamagedCacheError(f"{self.path} lacks some of the network's files")
         return {blob: int(size) for blob, size in sizes}
 
-    def read(self, blobs: Sequence[str], sizes: Mapping[str, int]) -> Iterator[bytes]:
-        """The contents of `blobs`, in order, holding one batch in memory at a time."""
-        batch: list[str] = []
-        total = 0
-        for number, blob in enumerate(blobs, start=1):
-            batch.append(blob)
-            total += sizes[blob]
-            if total >= _BATCH_BYTES or number == len(blobs):
-                output = self._plumb("cat-file", "--batch", "--buffer", stdin=_lines(batch)).output
-                end = -1
-                for name in batch:
-                    start = output.index(b"\n", end + 1) + 1
-                    end = start + sizes[name]
-                    yield output[start:end]
-                batch, total = [], 0
+    def read(self, blobs: Sequence[str]) -> Iterator[bytes]:
+        """The contents of `blobs`, in order, one at a time. Check their `sizes` first."""
+        if not blobs:
+            return
+        arguments = ("cat-file", "--batch", "--buffer")
+        with streaming(*self._place, *arguments, cwd=self._cwd, stdin=_lines(blobs)) as output:
+            for blob in blobs:
+                header = _BLOB_HEADER.fullmatch(output.readline())
+                data = output.read(int(header[1])) if header else None
+                if data is None or output.read(1) != b"\n":
+                    raise DamagedCacheError(f"git cannot read the file {blob} in {self.path}")
+                yield data
+
+    @property
+    def _place(self) -> tuple[str, ...]:
+        """The options that point git at this repository."""
+        return ("--literal-pathspecs",)
+
+    @property
+    def _cwd(self) -> Path:
+        return self.path
 
     def _run(self, *arguments: str, stdin: bytes = b"") -> Result:
-        return git("--literal-pathspecs", *arguments, cwd=self.path, stdin=stdin)
+        return git(*self._place, *arguments, cwd=self._cwd, stdin=stdin)
 
     def _plumb(self, *arguments: str, stdin: bytes = b"") -> Result:
         if not (result := self._run(*arguments, stdin=stdin)).ok:

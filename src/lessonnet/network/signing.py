@@ -59,7 +59,7 @@ class Signing:
         past = [change for change in past if change.regular and signed.get(change.path)]
         sizes = repository.sizes([change.blob for change in past])
         past = [change for change in past if sizes[change.blob] <= MAX_JSON_BYTES]
-        contents = repository.read([change.blob for change in past], sizes)
+        contents = repository.read([change.blob for change in past])
         found = {
             change.path: change
             for change, data in zip(past, contents, strict=True)

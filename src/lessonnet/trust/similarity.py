@@ -78,9 +78,10 @@ class Scale:
     def likeness(self, one: Profile, other: Profile) -> Likeness:
         left, right = self._vector(one), self._vector(other)
         cosine = sum(left[term] * right[term] for term in left.keys() & right.keys())
+        if not (common := set(one.sketch).intersection(other.sketch)):
+            return Likeness(round(cosine, 6), 0.0)
         sample = sorted({*one.sketch, *other.sketch})[:SKETCH_SIZE]
-        common = set(one.sketch).intersection(other.sketch, sample)
-        return Likeness(round(cosine, 6), len(common) / len(sample) if sample else 0.0)
+        return Likeness(round(cosine, 6), len(common.intersection(sample)) / len(sample))
 
     def _vector(self, profile: Profile) -> dict[str, float]:
         if profile not in self._vectors:

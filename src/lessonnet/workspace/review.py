@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from lessonnet.network.index import Entry
 from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.names import Ref
 from lessonnet.trust.bands import Band, band
@@ -97,12 +98,10 @@ class Reviewer:
         self, candidate: Candidate, defects: list[str], compared: Comparison, taken: set[str]
     ) -> Review:
         ref, lesson = candidate.ref, candidate.published.lesson
-        index = self.holdings.index
-        entry = index.entry(ref)
+        entry = self.holdings.index.entry(ref)
         claim = candidate.published.metadata.confidence
-        evidence = index.evidence(ref.agent, lesson.revision, claim)
-        policy = self.holdings.settings.policy
-        met, unmet = policy.thresholds(evidence.confidence, evidence.adoption_count)
+        confidence, adopters, disputed = self._standing(candidate, entry)
+        met, unmet = self.holdings.settings.policy.thresholds(confidence, adopters)
         flags = [str(flag) for flag in screen(lesson)]
         secrets = [str(secret) for secret in find_secrets(lesson.text)[:10]]
         against = [*defects, *flags, *binding(compared.conflicts, taken)]
@@ -122,13 +121,21 @@ class Reviewer:
             rule=lesson.rule,
             adopted=ref in self.holdings.copies,
             revision=lesson.revision,
-            confidence=evidence.confidence,
-            band=band(evidence.confidence),
+            confidence=confidence,
+            band=band(confidence),
             claimed_confidence=claim,
-            adoption_count=evidence.adoption_count,
-            disputed=evidence.disputed,
+            adoption_count=adopters,
+            disputed=disputed,
             network=candidate.source,
         )
+
+    def _standing(self, candidate: Candidate, entry: Entry | None) -> tuple[float, int, bool]:
+        """A popular lesson has a thousand votes, which the index has weighed already."""
+        key = candidate.published.lesson.revision, candidate.published.metadata.confidence
+        if entry and key == (entry.revision, entry.claim):
+            return entry.confidence, entry.adopters, entry.disputed
+        evidence = self.holdings.index.evidence(candidate.ref.agent, *key)
+        return evidence.confidence, evidence.adoption_count, evidence.disputed
 
 
 def binding(conflicts: Sequence[Conflict], taken: Collection[str]) -> list[str]:

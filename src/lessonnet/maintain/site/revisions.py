@@ -81,7 +81,7 @@ def _versions(
 ) -> Iterator[tuple[Ref, Ref, Published]]:
     sizes = repository.sizes([blob for _, _, blob in blobs])
     blobs = [it for it in blobs if sizes[it[2]] <= MAX_FILE_BYTES]
-    contents = repository.read([blob for _, _, blob in blobs], sizes)
+    contents = repository.read([blob for _, _, blob in blobs])
     for (ref, name, _), data in zip(blobs, contents, strict=True):
         try:
             published = read_published(parse_lesson(lesson_text(data)))
