@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import click
 from generate import lesson_text, make_network
-from timing import Cost, Machine
+from timing import Cost, Machine, compile_package
 
 from lessonnet import Workspace
 from lessonnet.workspace.ledger import Ledger
@@ -63,6 +63,7 @@ def with_ledger(folder: Path, entries: int) -> tuple[Cost, Cost]:
 
 @click.command()
 def main() -> None:
+    compile_package()
     for size, by_branch in ((32, False), (200, True)):
         with TemporaryDirectory() as scratch:
             way = "by branch" if by_branch else "to one branch"

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import click
 from generate import lesson_text
+from timing import compile_package
 
 REPEATS = 21
 _GPTME = """
@@ -71,6 +72,7 @@ def measure(folder: Path, size: int) -> str:
 @click.command()
 @click.argument("sizes", metavar="[LESSONS]...", type=click.IntRange(REPEATS + 2), nargs=-1)
 def main(sizes: tuple[int, ...]) -> None:
+    compile_package()
     click.echo(" lessons    hook  one edit  indexing  gptme/hook")
     for size in sizes or (1_000, 10_000):
         with TemporaryDirectory() as folder:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import click
 from generate import LESSONS_EACH, lesson_text, make_network, published_text, ref_of
-from timing import Cost, Machine
+from timing import REPEATS, Cost, Machine, compile_package, in_starts
 
 FIRST, FLOOR = "first fetch and index", "a clone, and YAML of every blob"
 _FLOOR = """
@@ -25,17 +25,28 @@ for line in blobs:
 """
 
 
+def from_nothing(reader: Machine) -> dict[str, Cost]:
+    """The floor and the first sync take turns, and the last sync's cache stays."""
+    floor = Machine(reader.home.with_name("floor"))
+    costs: dict[str, list[Cost]] = {FLOOR: [], FIRST: []}
+    bare = []
+    for _ in range(3):
+        for stale in (floor.home, reader.home / ".cache"):
+            shutil.rmtree(stale, ignore_errors=True)
+        os.sync()
+        bare += [reader.python("-c", "") for _ in range(REPEATS)]
+        costs[FLOOR].append(floor.python("-c", _FLOOR))
+        costs[FIRST].append(reader.run("sync", "--pull-only"))
+    return {work: in_starts(it, bare) for work, it in costs.items()}
+
+
 def as_agents(folder: Path) -> dict[str, Cost]:
     author, reader = Machine(folder / "author"), Machine(folder / "reader")
     for machine in (author, reader):
         machine.run("init", "--agent", machine.home.name, "--network", "../network.git")
         for number in range(LESSONS_EACH):
             machine.write(number, f"{machine.home.name} {number}")
-    once = {
-        FLOOR: Machine(folder / "floor").python("-c", _FLOOR),
-        FIRST: reader.run("sync", "--pull-only"),
-    }
-    bare = min(reader.python("-c", "").time for _ in range(20))
+    first = from_nothing(reader)
     for kept in (".cache", ".data"):
         shutil.copytree(reader.home / kept, author.home / kept)
     author.run("sync")
@@ -53,7 +64,7 @@ def as_agents(folder: Path) -> dict[str, Cost]:
 
     ref = ref_of(0, 0)
     words = lesson_text(ref).split("## Rule")[1].split()[:3]
-    return {name: it._replace(time=it.time / bare) for name, it in once.items()} | {
+    return first | {
         "sync, nothing changed": reader.typical(lambda: reader.run("sync")),
         "publish one change": reader.typical(publish),
         "receive one change": reader.typical(receive),
@@ -110,6 +121,7 @@ def plot(columns: dict[int, dict[str, Cost]], path: Path) -> None:
 @click.option("--plot", "picture", type=click.Path(path_type=Path), help="Draw the growth here.")
 def main(sizes: tuple[int, ...], picture: Path | None) -> None:
     """Measure networks of AGENTS agents with 100 lessons each: 10, 100 and 1000 by default."""
+    compile_package()
     columns = {}
     for agents in sizes or (10, 100, 1000):
         with TemporaryDirectory() as scratch, ProcessPoolExecutor(1) as apart:

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import click
 from generate import LESSONS_EACH, lesson_text, make_network, ref_of
 from playwright.sync_api import sync_playwright
-from timing import REPEATS, Machine
+from timing import REPEATS, Machine, compile_package
 
 FLAGS = (
     *("--disable-gpu", "--disable-quic", "--no-first-run"),
@@ -66,6 +66,7 @@ def measure(folder: Path, agents: int) -> dict[str, float]:
 @click.argument("sizes", metavar="AGENTS...", type=click.IntRange(1), nargs=-1)
 def main(sizes: tuple[int, ...]) -> None:
     """Measure networks of AGENTS agents with 100 lessons each: 10 and 100 by default."""
+    compile_package()
     columns = {}
     for agents in sizes or (10, 100):
         with TemporaryDirectory() as folder:

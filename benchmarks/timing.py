@@ -1,10 +1,11 @@
 """Timing whole processes, each beside a bare Python start that ran at the same moment."""
 
+import compileall
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -12,7 +13,14 @@ from typing import NamedTuple
 
 from generate import lesson_text
 
+import lessonnet
+
 REPEATS = 7
+
+
+def compile_package() -> None:
+    """As an install does. Under PYTHONDONTWRITEBYTECODE, every command would compile it anew."""
+    compileall.compile_dir(lessonnet.__path__[0], quiet=1)
 
 
 class Cost(NamedTuple):
@@ -53,5 +61,9 @@ class Machine:
     def typical(self, measure: Callable[[], Cost]) -> Cost:
         """In bare starts."""
         pairs = [(measure(), self.python("-c", "")) for _ in range(REPEATS)]
-        bare = median(it.time for _, it in pairs)
-        return Cost(median(it.time for it, _ in pairs) / bare, max(it.megabytes for it, _ in pairs))
+        return in_starts(*zip(*pairs, strict=True))
+
+
+def in_starts(costs: Sequence[Cost], bare: Sequence[Cost]) -> Cost:
+    ratio = median(it.time for it in costs) / median(it.time for it in bare)
+    return Cost(ratio, max(it.megabytes for it in costs))

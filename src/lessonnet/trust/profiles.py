@@ -1,6 +1,5 @@
 """Reading from a lesson what is compared of it."""
 
-import heapq
 import re
 import zlib
 from collections import defaultdict
@@ -34,8 +33,8 @@ def profile_of(lesson: Lesson) -> Profile:
         for sense in senses(term):
             subject[sense] = max(subject[sense], _SENSE_WEIGHT * weight)
     body = words(_SECTION_HEADING.sub("", lesson.document.body))
-    runs = {" ".join(run) for run in zip(body, body[1:], body[2:], strict=False)}
-    sketch = heapq.nsmallest(SKETCH_SIZE, map(zlib.crc32, map(str.encode, runs)))
+    runs = set(map(" ".join, zip(body, body[1:], body[2:], strict=False)))
+    sketch = sorted(map(zlib.crc32, map(str.encode, runs)))[:SKETCH_SIZE]
     triggers = frozenset(" ".join(k.casefold().split()) for k in lesson.keywords)
     subject |= {f'"{trigger}"': 1.5 for trigger in triggers}  # these fire at the same moment
     return Profile(rule, _reading(rule), triggers, dict(subject), tuple(sketch))

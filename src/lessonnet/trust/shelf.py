@@ -1,6 +1,5 @@
 """Finding which of many lessons are worth comparing with one."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -16,28 +15,24 @@ class Shelf:
     def __init__(self, profiles: Iterable[Profile], budget: int = 3000) -> None:
         self._budget = budget
         self._profiles = list(profiles)
-        self._postings: dict[str | int, list[Profile]] = defaultdict(list)
+        self._postings: dict[str | int, list[tuple[Profile, float]]] = defaultdict(list)
         for profile in self._profiles:
-            for key in _keys(profile):
-                self._postings[key].append(profile)
+            for key, weight in _weights(profile):
+                self._postings[key].append((profile, weight))
 
     def shortlist(self, profile: Profile) -> list[Profile]:
         scores: dict[Profile, float] = defaultdict(float)
         budget = self._budget
-        for key in sorted(_keys(profile), key=lambda key: len(self._postings[key])):
-            postings = self._postings[key]
-            mine = _weight(profile, key) / max(1, len(postings)) ** 0.5
-            for other in postings[:budget]:
-                scores[other] += mine * _weight(other, key)
+        shared = [(self._postings[key], weight) for key, weight in _weights(profile)]
+        for postings, weight in sorted(shared, key=lambda pair: len(pair[0])):
+            mine = weight / max(1, len(postings)) ** 0.5
+            for other, theirs in postings[:budget]:
+                scores[other] += mine * theirs
             budget = max(0, budget - len(postings))
         for other in self._profiles[:_SHORTLIST]:
             scores.setdefault(other, 0.0)
-        return heapq.nlargest(_SHORTLIST, scores, key=scores.__getitem__)
+        return sorted(scores, key=scores.__getitem__, reverse=True)[:_SHORTLIST]
 
 
-def _keys(profile: Profile) -> list[str | int]:
-    return [*profile.subject, *profile.sketch[:_SKETCH_KEYS]]
-
-
-def _weight(profile: Profile, key: str | int) -> float:
-    return profile.subject[key] if isinstance(key, str) else 2.0
+def _weights(profile: Profile) -> list[tuple[str | int, float]]:
+    return [*profile.subject.items(), *((key, 2.0) for key in profile.sketch[:_SKETCH_KEYS])]
