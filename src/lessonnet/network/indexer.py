@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import astuple
+from itertools import islice
 
 from lessonnet.errors import FormatError
 from lessonnet.network.admission import admit_agents, admit_charter, mark_lessons
@@ -11,19 +13,17 @@ from lessonnet.network.index import Index
 from lessonnet.network.mirror import Head
 from lessonnet.network.pins import Pins
 from lessonnet.network.repository import Change, Repository
+from lessonnet.network.rows import File, LessonRows, Row, read_file
 from lessonnet.progress import Progress, unwatched
 from lessonnet.protocol.charter import CHARTER_FILE, CHARTER_SIGNATURE
-from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.layout import AGENTS, ROOT, Place, limit_of, locate
-from lessonnet.protocol.lesson import lesson_text, parse_lesson
 from lessonnet.protocol.manifest import digest
 from lessonnet.protocol.names import Ref, check_agent
-from lessonnet.protocol.published import read_published
 from lessonnet.protocol.records import RECORD_FILE, parse_record
 from lessonnet.protocol.tombstones import RETIRED_FILE, parse_tombstones
 
 _BY_PATH = ("files", "tombstones", "votes", "capabilities", "problems")
-_TEXTS_AT_ONCE = 2000
+_AT_ONCE = 2000
 _MAINTAINERS = ""
 """The owner of the files at the root."""
 
@@ -75,7 +75,6 @@ class _Update:
         self._db = index.db
         self._base = base
         self._is_first = is_first
-        self._texts: list[tuple[object, ...]] = []
         self._owners: set[str] = set()
         self._to_weigh: set[tuple[str, str]] = set()
 
@@ -84,21 +83,18 @@ class _Update:
         sizes = repository.sizes([change.blob for change, _ in files])
         files = [(it, place) for it, place in files if self._fits(it.path, place, sizes[it.blob])]
         contents = repository.read([change.blob for change, _ in files])
-        for done, ((change, place), data) in enumerate(zip(files, contents, strict=True), start=1):
-            self._keep(change.path, place, data)
-            try:
-                if place.is_lesson:
-                    self._add_lesson(change.path, Ref.of(place.agent, place.path), data)
-                elif place.file == RETIRED_FILE:
-                    self._add_tombstones(change.path, place.agent, data)
-                elif RECORD_FILE.fullmatch(place.file):
-                    self._add_record(change.path, place.agent, data)
-            except FormatError as error:
-                self._report(change.path, place, str(error))
-            if len(self._texts) >= _TEXTS_AT_ONCE:
-                self._flush_texts()
-            progress("Indexing", done, len(files))
-        self._flush_texts()
+        unread = (
+            read_file(change.path, place, data, self._base)
+            for (change, place), data in zip(files, contents, strict=True)
+        )
+        batch, done = list(islice(unread, _AT_ONCE)), 0
+        with ThreadPoolExecutor(1) as beside:
+            while batch:
+                texts = [text for file in batch if (text := self._add(file))]
+                following = beside.submit(list, islice(unread, _AT_ONCE))
+                self._add_texts(texts)
+                progress("Indexing", done := done + len(batch), len(files))
+                batch = following.result()
 
     def admit(self, pins: Pins, everyone: bool) -> None:
         if everyone or _MAINTAINERS in self._owners:
@@ -179,36 +175,36 @@ class _Update:
             ref = None
         self._index.report(path, ref, reason)
 
-    def _add_lesson(self, path: str, ref: Ref, data: bytes) -> None:
-        lesson = parse_lesson(lesson_text(data))
-        if self._base == ROOT and not lesson.block.values:
-            return  # a page under docs/, say: at the root, not every folder is an agent's
-        metadata = read_published(lesson).metadata
-        if metadata.agent_origin != ref.agent:
-            raise lesson.block.error(
-                "agent_origin", f"must be {ref.agent}, whose directory this is"
-            )
-        title = lesson.title or ref.slug
-        row = self._db.execute(
-            f"INSERT OR REPLACE INTO lessons VALUES (NULL, {'?, ' * 14}0, 0, 0, NULL, 0)",
-            (
-                *(path, ref, ref.agent, ref.category, metadata.lesson_id),
-                *(title, lesson.revision, metadata.confidence, lesson.status),
-                *(format_time(metadata.created), format_time(metadata.updated)),
-                *(metadata.adoption_count, metadata.success_rate, metadata.confidence),
-            ),
-        )
-        summary = " ".join((lesson.description, lesson.section("rule"), *lesson.keywords))
-        document = lesson.document
-        self._texts.append((row.lastrowid, f"{title} {ref}", summary, document.body, document.head))
-        if not self._is_first:  # then every vote is new, and has this weighed by itself
-            self._to_weigh.add((lesson.revision, ref.agent))
+    def _add(self, file: File) -> Row | None:
+        """Gives a lesson's row for the text index."""
+        path, place, data, content = file
+        self._keep(path, place, data)
+        try:
+            if isinstance(content, FormatError):
+                raise content
+            if content:
+                return self._add_lesson(content)
+            if place.file == RETIRED_FILE:
+                self._add_tombstones(path, place.agent, data)
+            elif RECORD_FILE.fullmatch(place.file):
+                self._add_record(path, place.agent, data)
+        except FormatError as error:
+            self._report(path, place, str(error))
+        return None
 
-    def _flush_texts(self) -> None:
-        """Together, since any other statement between two of them makes FTS5 write its index."""
-        query = "INSERT INTO texts (rowid, name, summary, body, head) VALUES (?, ?, ?, ?, ?)"
-        self._db.executemany(query, self._texts)
-        self._texts.clear()
+    def _add_lesson(self, rows: LessonRows) -> Row:
+        query = f"INSERT OR REPLACE INTO lessons VALUES (NULL, {'?, ' * 14}0, 0, 0, NULL, 0)"
+        number = self._db.execute(query, rows.listing).lastrowid
+        if not self._is_first:  # then every vote is new, and has this weighed by itself
+            self._to_weigh.add((rows.revision, rows.author))
+        return number, *rows.text
+
+    def _add_texts(self, rows: Sequence[Row]) -> None:
+        """In one statement, so that FTS5 writes its index once, and Python is free meanwhile."""
+        if rows:
+            values = ", ".join(["(?, ?, ?, ?, ?)"] * len(rows))
+            query = f"INSERT INTO texts (rowid, name, summary, body, head) VALUES {values}"
+            self._db.execute(query, [value for row in rows for value in row])
 
     def _add_record(self, path: str, agent: str, data: bytes) -> None:
         votes, capabilities = parse_record(data)
