@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import astuple
-from itertools import islice
 
 from lessonnet.errors import FormatError
 from lessonnet.network.admission import admit_agents, admit_charter, mark_lessons
@@ -13,7 +12,7 @@ from lessonnet.network.index import Index
 from lessonnet.network.mirror import Head
 from lessonnet.network.pins import Pins
 from lessonnet.network.repository import Change, Repository
-from lessonnet.network.rows import File, LessonRows, Row, read_file
+from lessonnet.network.rows import File, LessonRows, Row, read_file, some_of
 from lessonnet.progress import Progress, unwatched
 from lessonnet.protocol.charter import CHARTER_FILE, CHARTER_SIGNATURE
 from lessonnet.protocol.layout import AGENTS, ROOT, Place, limit_of, locate
@@ -23,7 +22,6 @@ from lessonnet.protocol.records import RECORD_FILE, parse_record
 from lessonnet.protocol.tombstones import RETIRED_FILE, parse_tombstones
 
 _BY_PATH = ("files", "tombstones", "votes", "capabilities", "problems")
-_AT_ONCE = 2000
 _MAINTAINERS = ""
 """The owner of the files at the root."""
 
@@ -87,11 +85,11 @@ class _Update:
             read_file(change.path, place, data, self._base)
             for (change, place), data in zip(files, contents, strict=True)
         )
-        batch, done = list(islice(unread, _AT_ONCE)), 0
+        batch, done = some_of(unread), 0
         with ThreadPoolExecutor(1) as beside:
             while batch:
                 texts = [text for file in batch if (text := self._add(file))]
-                following = beside.submit(list, islice(unread, _AT_ONCE))
+                following = beside.submit(some_of, unread)
                 self._add_texts(texts)
                 progress("Indexing", done := done + len(batch), len(files))
                 batch = following.result()

@@ -1,5 +1,6 @@
 """Reading a network's file into what the index keeps of it, with no database at hand."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from lessonnet.errors import FormatError
@@ -10,6 +11,9 @@ from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import read_published
 
 Row = tuple[object, ...]
+
+_FILES_AT_ONCE = 2000
+_BYTES_AT_ONCE = 16 << 20
 
 
 class LessonRows(NamedTuple):
@@ -33,6 +37,17 @@ def read_file(path: str, place: Place, data: bytes, base: str) -> File:
     except FormatError as error:
         return File(path, place, data, error)
     return File(path, place, data, rows)
+
+
+def some_of(files: Iterator[File]) -> list[File]:
+    """The next files, as many as fit in one SQL statement and in little memory."""
+    batch, size = [], 0
+    for file in files:
+        batch.append(file)
+        size += len(file.data)
+        if len(batch) == _FILES_AT_ONCE or size >= _BYTES_AT_ONCE:
+            break
+    return batch
 
 
 def _rows(path: str, ref: Ref, data: bytes, base: str) -> LessonRows | None:

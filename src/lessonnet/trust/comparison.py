@@ -1,6 +1,6 @@
 """Setting a batch of lessons beside those that are there already, and beside each other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from lessonnet.trust.conflicts import Kind, conflict
@@ -40,12 +40,13 @@ class Comparison:
     nearest: list[str]
 
 
-def compare(local: Mapping[Profile, str], batch: Sequence[tuple[str, Profile]]) -> list[Comparison]:
+def compare(
+    local: Mapping[Profile, str], batch: Sequence[tuple[str, Profile]]
+) -> Iterator[Comparison]:
     """Each lesson comes with its path, and is not compared with one at the same path."""
     peers = {profile: path for path, profile in batch if profile not in local}
     scale, shelves = Scale.of([*local, *peers]), (Shelf(local), Shelf(peers))
     paths = {**local, **peers}
-    comparisons = []
     for path, profile in batch:
         others = [it for shelf in shelves for it in shelf.shortlist(profile) if paths[it] != path]
         likeness = {other: scale.likeness(profile, other) for other in others}
@@ -65,5 +66,4 @@ def compare(local: Mapping[Profile, str], batch: Sequence[tuple[str, Profile]]) 
         ]
         conflicts.sort(key=lambda found: (found.in_batch, found.kind == "duplicate"))
         nearest = [local[other] for other in others if other in local]
-        comparisons.append(Comparison(conflicts[:MAX_CONFLICTS], nearest[:NEAREST]))
-    return comparisons
+        yield Comparison(conflicts[:MAX_CONFLICTS], nearest[:NEAREST])

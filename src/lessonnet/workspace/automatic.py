@@ -47,7 +47,7 @@ class _Run:
         thresholds = (policy.confidence_above, policy.adopters_above)
         passing = self._index.passing(*thresholds)
         eligible = [entry for entry in passing if self._sift(entry)]
-        while eligible and len(self._result.adopted) < policy.max_per_run:
+        while eligible and not self._is_full:
             self._decide(eligible[:BATCH])
             del eligible[:BATCH]
         for entry in eligible:
@@ -64,6 +64,10 @@ class _Run:
     def _other_voters(self) -> int:
         others = self._index.agents() - {self._holdings.settings.member}
         return len(set(map(self._index.charter.voter, others)) - {None})
+
+    @property
+    def _is_full(self) -> bool:
+        return len(self._result.adopted) >= self._policy.max_per_run
 
     @property
     def _cap(self) -> str:
@@ -90,16 +94,14 @@ class _Run:
             for entry in entries
             if entry.ref in found and found[entry.ref].published.lesson.revision == entry.revision
         ]
-        reviews = self._reviewer.review([found[entry.ref] for entry in entries])
-        for entry, review in zip(entries, reviews, strict=True):
-            if against := self._against(review) or self._take(entry, found[entry.ref]):
+        reviews = self._reviewer.one_by_one([found[entry.ref] for entry in entries])
+        for entry in entries:
+            against = [self._cap] if self._is_full else self._against(next(reviews))
+            if against := against or self._take(entry, found[entry.ref]):
                 self._decline(entry, against)
 
     def _against(self, review: Review) -> list[str]:
-        if not review.valid:
-            return review.reasons
-        full = len(self._result.adopted) >= self._policy.max_per_run
-        return concerns(review, self._taken) or ([self._cap] if full else [])
+        return concerns(review, self._taken) if review.valid else review.reasons
 
     def _take(self, entry: Entry, candidate: Candidate) -> list[str]:
         """Returns what went wrong, if anything did."""

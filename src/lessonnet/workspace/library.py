@@ -1,6 +1,6 @@
 """The active lessons of a workspace, own and adopted, and the conflicts of others with them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -28,12 +28,10 @@ class Library:
         own = self._own_refs.get(ref) if ref.agent == settings.member else None
         return settings.relative(own or copy_path(settings, ref))
 
-    def compare(self, batch: Sequence[tuple[str, Lesson]]) -> list[Comparison]:
+    def compare(self, batch: Sequence[tuple[str, Lesson]]) -> Iterator[Comparison]:
         """Compare each lesson with the local ones and the rest, but none at its own path."""
-        if not batch:
-            return []
         local = {self._profile(path, lesson): path for path, lesson in self._lessons()}
-        return compare(local, [(path, self._profile(path, lesson)) for path, lesson in batch])
+        yield from compare(local, [(path, self._profile(path, lesson)) for path, lesson in batch])
 
     def _lessons(self) -> Iterable[tuple[str, Lesson]]:
         adopted = {self.path_of(ref): copy.lesson for ref, copy in self._holdings.copies.items()}

@@ -1,6 +1,6 @@
 """Judging candidates before they are adopted."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lessonnet.network.index import Entry
@@ -57,24 +57,27 @@ class Reviewer:
         self._held = holdings.stances.all_held_here()
 
     def review(self, candidates: Sequence[Candidate | Unreadable]) -> list[Review]:
+        return list(self.one_by_one(candidates))
+
+    def one_by_one(self, candidates: Sequence[Candidate | Unreadable]) -> Iterator[Review]:
+        """Each is set beside the whole batch, but only when it is asked for."""
         defects = [_defects(candidate, self.holdings.index.charter) for candidate in candidates]
         batch = {
             number: (it.path or self.library.path_of(it.ref), it.published.lesson)
             for number, it in enumerate(candidates)
             if isinstance(it, Candidate) and not defects[number]
         }
-        comparisons = dict(zip(batch, self.library.compare([*batch.values()]), strict=True))
-        reviews: list[Review] = []
+        comparisons = self.library.compare([*batch.values()])
         taken: set[str] = set()
         for number, it in enumerate(candidates):
             if isinstance(it, Unreadable):
-                reviews.append(Review(it.ref, valid=False, reasons=defects[number]))
+                yield Review(it.ref, valid=False, reasons=defects[number])
                 continue
-            compared = comparisons.get(number, Comparison([], []))
-            reviews.append(self._review(it, defects[number], compared, taken))
-            if reviews[-1].auto_adopt:
+            compared = next(comparisons) if number in batch else Comparison([], [])
+            review = self._review(it, defects[number], compared, taken)
+            if review.auto_adopt:
                 taken.add(batch[number][0])
-        return reviews
+            yield review
 
     def bars(self, ref: Ref, revision: str) -> list[str]:
         """What keeps the policy from a lesson, whatever its text and its evidence."""
