@@ -33,13 +33,21 @@ class Cost(NamedTuple):
 class Machine:
     home: Path
 
+    @property
+    def _log(self) -> Path:
+        return self.home.with_name(f"{self.home.name}.log")
+
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         self.home.mkdir(exist_ok=True)
         folders = {f"XDG_{it.upper()}_HOME": f"{self.home}/.{it}" for it in ("cache", "data")}
-        command = [sys.executable, *arguments]
-        return subprocess.Popen(
-            command, cwd=self.home, env=os.environ | folders, stdout=subprocess.DEVNULL
-        )
+        with self._log.open("wb") as log:
+            return subprocess.Popen(
+                [sys.executable, *arguments],
+                cwd=self.home,
+                env=os.environ | folders,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+            )
 
     def python(self, *arguments: str) -> Cost:
         start = time.perf_counter()
@@ -47,7 +55,9 @@ class Machine:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
-            raise RuntimeError(f"{arguments} exited with {process.returncode}")
+            raise RuntimeError(
+                f"{arguments} exited with {process.returncode}: {self._log.read_text()}"
+            )
         return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
     def run(self, *arguments: str) -> Cost:
