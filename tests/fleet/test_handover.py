@@ -187,7 +187,7 @@ def test_manuals_cite_their_evidence_and_go_stale(alice, project):
     )
     workflow = (
         "on: [push]\njobs:\n  ship:\n    needs: test\n    steps:\n      - run: |\n          make "
-        "${{ secrets.KEY }}\n"
+        "${{ secrets.KEY }}\n          pip install \\\n            ruff\n          ruff check\n"
     )
     proto = "// rpc No(A) returns (B);\nservice S {\n  rpc Get(A) returns (stream B);\n}\n"
     project.commit(
@@ -207,6 +207,8 @@ def test_manuals_cite_their_evidence_and_go_stale(alice, project):
         "`log`: 1 of 1, as at `b.ts:2`",
         "`Get(A) returns (stream B)`: 1 of 1, as at `s.proto:3`",
         "`ship, after test`",
+        "`pip install ruff`: 1 of 3, as at `.github/workflows/ci.yml:8`",
+        "`ruff check`: 1 of 3, as at `.github/workflows/ci.yml:10`",
         "`KEY`: 1 of 1, as at `.github/workflows/ci.yml:7`",
     ):
         assert statement in text

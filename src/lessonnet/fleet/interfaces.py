@@ -95,13 +95,11 @@ def _ci_facts(
 def _scalars(node: yaml.Node | None) -> Iterator[tuple[str, int]]:
     for item in node.value if isinstance(node, yaml.SequenceNode) else [node]:
         if isinstance(item, yaml.ScalarNode):
-            first = item.start_mark.line + 1 + (item.style in ("|", ">"))
-            lines = enumerate(item.value.split("\n"), start=first)
-            yield from (
-                (text.strip(), line)
-                for line, text in lines
-                if re.match(r"\s*(?!(?:done|fi|else|esac)$)[\w./$*]", text)
-            )
+            line = item.start_mark.line + 1 + (item.style in ("|", ">"))
+            for text in re.split(r"(?<!\\)\n", item.value):
+                if re.match(r"\s*(?!(?:done|fi|else|esac)$)[\w./$*]", text):
+                    yield " ".join(part.strip() for part in text.split("\\\n")), line
+                line += text.count("\n") + 1
 
 
 def _python_routes(path: str, data: bytes) -> Iterator[tuple[str, str, int]]:

@@ -111,7 +111,7 @@ def observations(score: Score) -> Iterator[Observation]:
                 else f"run `{miss.tool}`"
             )
             rule = (
-                f"Before you report, {step} for {subject} evidence. A run that did not missed: "
+                f"Before you report, {step} for {subject} evidence. Without it, a run missed: "
                 f'"{clipped(miss.claim, 200)}".'
             )
             yield lesson(
