@@ -61,10 +61,9 @@ def stage(join, bob, hub, tmp_path):
     agent.json("fleet", "baton", "pass", "--work", "The parser")
     row = {"type": "user", "message": {"content": "Hello"}}
     write(tmp_path / "home/.claude/projects/a/log.jsonl", json.dumps(row))
-    (agent.root / "scripts").symlink_to(CHECKOUT / "scripts")
     (agent.root / "team.git").symlink_to(hub.path)
     for name, script in {
-        "editor": f'mkdir -p "$(dirname "$1")"; echo "{lesson("edited")}" > "$1"',
+        "editor": f'echo "{lesson("edited")}" > "$1"',
         "my-agent": f'grep -rq "Do x" "$LESSONNET_LESSONS" && {calc.SOLVER}',
     }.items():
         write(tmp_path / "bin" / name, f"#!/bin/sh\n{script}\n").chmod(0o755)
@@ -85,6 +84,7 @@ def test_the_examples_run(page, stage, hub, tmp_path):
     for placeholder, value in {
         "origin URL": f"origin {Hub(tmp_path / 'empty.git').path}",
         "URL-OF-LESSONNET": CHECKOUT,
+        "CHECKOUT": CHECKOUT,
         "URL-OF-YOUR-FORK": hub.path,
         "URL": hub.path,
         "NAME": "carol",

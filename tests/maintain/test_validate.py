@@ -53,7 +53,7 @@ STANDING = [
     ("hidden-character", text(lesson(rule="Do \u202e it")), 14),
     ("hidden-character", {X: "\n\n" + published(REF, lesson(rule="Do \U000e0041"))}, 16),
     ("network-file", {"network.toml": "\nid = \n"}, 2),
-    ("network-file", {"network.toml": "[agents.a]\nkey = 'x'\n"}, 1),
+    ("network-file", {"network.toml": "[agents.a]\nkey = 'x'\n"}, 2),
     ("no-rule", text(lesson().replace("## Rule", "## Notes")), 1),
     ("no-trigger", match("keywords: []"), 2),
     ("always-fires", match("keywords:\n  - rare phrase\n  - Error"), 5),

@@ -12,11 +12,12 @@ from typing import Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 from lessonnet.api.link import Link
 from lessonnet.errors import LessonnetError, UnknownLessonError, UnreachableError, UsageError
 from lessonnet.network.clone import Clone
-from lessonnet.network.remote import Remote, resolve_url
+from lessonnet.network.remote import Remote, is_missing_path, resolve_url
 from lessonnet.progress import Progress, unwatched
 from lessonnet.protocol.names import is_agent
 from lessonnet.workspace.candidates import is_file_name, is_named, spellings_of
 from lessonnet.workspace.copies import adopted_refs
+from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
 from lessonnet.workspace.settings import Publishing, load_settings
 from lessonnet.workspace.setup import add_network, start_workspace
 
@@ -79,9 +80,14 @@ class Base:
     @operation
     def add_network(self, name: str, url: StrPath, publish: Publishing = "never") -> None:
         """Join one more network. It gets only the lessons that name it under `share`."""
+        if not (self.root / SETTINGS_FILE).exists():
+            raise UsageError(NO_WORKSPACE)
         address = resolve_url(fspath(url), Path.cwd())
         if twin := self._at(Remote(address)):
-            raise UsageError(f"this workspace has that network already, as {twin.name}")
+            raise UsageError(
+                f"this workspace has that network already, as {twin.name}; "
+                f"change or remove it in {SETTINGS_FILE}"
+            )
         add_network(self.root, name, address, publish)
         settings = load_settings(
             self.root, agent=self.agent, lessons=self._default.settings.lessons
@@ -160,7 +166,7 @@ class Base:
         if named := next((link for link in self._all if link.name == network), None):
             return named
         url = resolve_url(network, start)
-        if self._all[1:] and is_agent(network) and not Path(url).exists():
+        if is_agent(network) and is_missing_path(url):
             names = ", ".join(link.name for link in self._all)
             raise UsageError(f"no network is named {network}; use one of {names}, or a URL")
         link = self._at(Remote(url))

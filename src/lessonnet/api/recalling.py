@@ -1,9 +1,11 @@
 """Showing lessons to an agent, and learning how that went."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from lessonnet.api.base import Base, operation
 from lessonnet.errors import DamagedCacheError, UsageError
@@ -12,9 +14,9 @@ from lessonnet.recall.choice import Query
 from lessonnet.recall.outcome import Outcome, forget_old_runs, qualified, record_outcome
 from lessonnet.recall.prune import PruneResult, archive_own, disable_copies, harmful
 from lessonnet.recall.recall import recall
-from lessonnet.recall.store import Store
+from lessonnet.recall.store import UNDER_TEST, Store
 from lessonnet.recall.text import tokens
-from lessonnet.workspace.root import SETTINGS_FILE
+from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
 from lessonnet.workspace.tally import Tally
 
 CHECK_TIMEOUT = 600
@@ -53,6 +55,7 @@ class Recalling(Base):
 
         With a `session`, none repeats, some may be withheld for a trial, and both are recorded.
         """
+        self._require_workspace()
         query = Query(text, "", tuple(tools), role, task_type, budget)
         found = recall(self._store, query, session)
         lessons = [
@@ -76,10 +79,7 @@ class Recalling(Base):
     ) -> Outcome:
         """Record how a run ended. With no `success`, the settings' `check` command decides."""
         settings = self._default.settings
-        if not any(
-            it.exists() for it in (settings.state, settings.lessons, self.root / SETTINGS_FILE)
-        ):
-            raise UsageError("this is no workspace; run it where the run's `recall` was run")
+        self._require_workspace()
         success = self._check() if success is None else success
         if success is None or self._store.under_test:
             return Outcome(success, recorded=False)
@@ -108,6 +108,12 @@ class Recalling(Base):
     @property
     def _store(self) -> Store:
         return Store(self.root, *self._overrides)
+
+    def _require_workspace(self) -> None:
+        settings = self._default.settings
+        signs = (settings.state, settings.lessons, self.root / SETTINGS_FILE)
+        if not (any(map(Path.exists, signs)) or os.environ.get(UNDER_TEST)):
+            raise UsageError(NO_WORKSPACE)
 
     def _warm(self) -> None:
         """Spare the next prompt the work of taking in new evidence."""

@@ -122,7 +122,10 @@ def grade(challenge: str, folder: Path, as_json: bool) -> None:
 @options.agent
 @options.as_json
 def run(solver: str, timeout: float | None, as_json: bool) -> None:
-    """Have a solver try every challenge, and print a benchmark's lines."""
+    """Have a solver try every challenge.
+
+    Prints a benchmark's lines, for `prove`.
+    """
     grades = Training(options.networks()[0]).solve_all(solver, timeout)
     lines = ({"case": it.challenge, "score": float(it.passed)} for it in grades)
     for line in [list(lines)] if as_json else lines:
@@ -172,7 +175,10 @@ def exam(
 @options.agent
 @options.as_json
 def graduate(check: bool, roster: Path | None, as_json: bool) -> None:
-    """Write graduation.lock, once every challenge is passed and one is contributed."""
+    """Write graduation.lock.
+
+    Every challenge must be passed, and one contributed.
+    """
     settings = options.networks()[0]
     agent = settings.require_agent()
     keys = parse_charter(read_bounded(roster, MAX_TOML_BYTES)).keys(agent) if roster else ()

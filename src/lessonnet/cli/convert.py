@@ -56,6 +56,7 @@ def command(
         for path in result.removed:
             say(f"{'Would remove' if dry_run else 'Removed'} {path}")
         views.skipped(result.skipped)
-        say(f"{count(len(result.unchanged), 'file')} unchanged.")
+        if result.unchanged or not result.written:
+            say(f"{count(len(result.unchanged), 'file')} unchanged.")
     if any(skip.error for skip in result.skipped):
         sys.exit(1)

@@ -4,6 +4,7 @@ from lessonnet.api.workspace import Workspace
 from lessonnet.cli import options
 from lessonnet.cli.output import complain, print_json, say
 from lessonnet.network.git import hide_credentials
+from lessonnet.network.remote import is_missing_path
 from lessonnet.workspace.root import find_root
 
 
@@ -19,10 +20,12 @@ def command(agent: str, network: str | None, force: bool, as_json: bool) -> None
     workspace = Workspace.init(agent=agent, network=network, force=force)
     if network and hide_credentials(network) != network:
         complain("warning: lessonnet.toml holds a credential; use git's credential helper instead")
+    if network and is_missing_path(workspace.network):
+        complain(f"warning: there is no repository at {workspace.network} yet")
     if outer := find_root(workspace.root.parent):
         complain(f"warning: this workspace is inside another, at {outer}")
     if as_json:
         print_json({"agent": agent, "workspace": str(workspace.root), "network": workspace.network})
         return
     say(f"{workspace.root} is the workspace of {agent}, on the network {workspace.network}")
-    say("Write lessons as lessons/<category>/<name>.md, then run `lessonnet sync`.")
+    say("Write lessons as lessons/<category>/<slug>.md, then run `lessonnet sync`.")

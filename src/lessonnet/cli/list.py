@@ -10,7 +10,12 @@ from lessonnet.workspace.catalog import Order
 @options.filters
 @click.option("--adopted/--not-adopted", default=None, help="Only what is, or is not, adopted.")
 @click.option("--min-confidence", type=click.FloatRange(0, 1), default=0.0, help="Only from here.")
-@click.option("--sort", type=click.Choice(get_args(Order), case_sensitive=False), default="ref")
+@click.option(
+    "--sort",
+    type=click.Choice(get_args(Order), case_sensitive=False),
+    default="ref",
+    help="[default: ref]",
+)
 @click.option("--limit", type=click.IntRange(1), help="At most this many.")
 @options.lessons
 @options.network

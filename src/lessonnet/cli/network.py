@@ -73,13 +73,18 @@ def add(name: str, url: str, publish: Publishing, as_json: bool) -> None:
 @options.dry_run
 @options.as_json
 def merge(folder: Path, url: str | None, dry_run: bool, as_json: bool) -> None:
-    """Validate the agents' branches, and land the good ones in one commit."""
+    """Validate the agents' branches, and land the good ones.
+
+    They land in one commit.
+    """
     result = merge_branches(network_at(folder, url, show_progress), dry_run=dry_run)
     if as_json:
         print_json(result)
     else:
         verb = "Would merge" if dry_run else "Merged"
         say(f"{verb} {', '.join(result.merged)}." if result.merged else "Merged nothing.")
+        if result.commit:
+            say("That is on the network now. A clone of it needs `git pull`.")
         for agent in result.stale:
             say(f"The branch of {agent} is out of date. Its next sync makes it anew.")
         for refusal in result.refused:

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
@@ -28,6 +28,14 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 class Command(click.Command):
     """Ends with a message and an exit code where the API raises."""
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        as_json = "--json" in args
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            message = " ".join(error.format_message().split())
+            _fail(f"{message} (see `{ctx.command_path} --help`)", error.exit_code, as_json)
+
     def invoke(self, ctx: click.Context) -> Any:
         if threading.current_thread() is threading.main_thread():
             # Unwinding ends the benchmarks and transfers that were started.
@@ -38,14 +46,17 @@ class Command(click.Command):
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except (LessonnetError, OSError) as error:
-            code = getattr(error, "exit_code", 1)
             message = str(error)
             if isinstance(error, OSError) and error.filename:
                 message = f"{error.filename}: {error.strerror}"
-            output.complain(f"error: {message}")
-            if ctx.params.get("as_json"):
-                output.print_json({"error": message, "exit_code": code})
-            sys.exit(code)
+            _fail(message, getattr(error, "exit_code", 1), bool(ctx.params.get("as_json")))
+
+
+def _fail(message: str, code: int, as_json: bool) -> NoReturn:
+    output.complain(f"error: {message}")
+    if as_json:
+        output.print_json({"error": message, "exit_code": code})
+    sys.exit(code)
 
 
 def workspace() -> "Workspace":
@@ -183,5 +194,5 @@ def workspace_options(function: _F) -> _F:
 
 lesson_name = click.argument("name", metavar="LESSON", shell_complete=complete_lesson)
 lesson_names = click.argument(
-    "names", metavar="LESSON...", nargs=-1, shell_complete=complete_lesson
+    "names", metavar="[LESSON]...", nargs=-1, shell_complete=complete_lesson
 )

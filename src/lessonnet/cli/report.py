@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from lessonnet.cli import options
+from lessonnet.cli import options, views
 from lessonnet.cli.output import count, inert, print_json
 from lessonnet.maintain.change import Change, Difference
+from lessonnet.maintain.checkout import staleness
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.report import Item, Report, report
 from lessonnet.maintain.validate import require_network
@@ -40,6 +41,7 @@ def command(
     require_network(folder)
     change = Change(Difference.of(Repository(folder.resolve()), base, head))
     result = report(change, author, account)
+    views.warnings(staleness(folder, base))
     if as_json:
         print_json(result)
     else:

@@ -7,7 +7,9 @@ from lessonnet.cli import options, views
 @click.command("search", cls=options.Command)
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
 @options.filters
-@click.option("--limit", type=click.IntRange(1, 10**9), default=20, help="[default: 20]")
+@click.option(
+    "--limit", type=click.IntRange(1), default=20, help="At most this many.  [default: 20]"
+)
 @options.lessons
 @options.network
 @options.as_json

@@ -36,5 +36,5 @@ def command(folder: Path, output: Path, as_json: bool) -> None:
     size = f"{count(built.lessons, 'lesson')} and {count(built.agents, 'agent')}"
     say(f"Wrote a site of {size}{stale}.")
     if not built.lessons:
-        say("A lesson appears once it is committed to the network.")
+        say("A lesson appears once it is committed to the network, and pulled or synced.")
     say(f"Open {output / 'index.html'}")

@@ -28,6 +28,7 @@ def command(as_json: bool) -> None:
     for copy in status.adopted:
         states = ", ".join(state for state in _STATES if getattr(copy, state))
         say(f"  {copy.ref}" + (f": {states}" if states else ""), "yellow" if states else None)
+    views.refs("The network has yet to merge changes to", status.unmerged, "cyan")
     views.refs("The next sync will publish", status.to_publish, "green")
     views.refs("The next sync will retire", status.to_retire, "yellow")
     views.refs("No file here (`sync --overwrite REF` retires one) for", status.elsewhere)

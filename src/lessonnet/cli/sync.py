@@ -6,6 +6,7 @@ from lessonnet.api.sharing import Sharing
 from lessonnet.cli import options, views
 from lessonnet.cli.output import complain, count, print_json, say
 from lessonnet.errors import UsageError
+from lessonnet.network.remote import embedded_remote
 from lessonnet.workspace.sync import SyncResult
 
 
@@ -116,6 +117,8 @@ def _report(result: SyncResult, dry_run: bool, pushed: bool) -> None:
     _warn(result)
     lessons, agents = count(result.network_lessons, "lesson"), count(result.network_agents, "agent")
     say(f"Within reach: {lessons} from {agents}.")
+    if result.network == str(embedded_remote()):
+        say("No `network` is set, so lessons are shared on this machine only.")
 
 
 def _warn(result: SyncResult) -> None:

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import click
 
-from lessonnet.cli import options
+from lessonnet.cli import options, views
 from lessonnet.cli.output import count, inert, print_json, say
+from lessonnet.maintain.checkout import staleness
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.validate import validate
 
@@ -35,6 +36,7 @@ def command(
     Errors exit 1, and warnings 0.
     """
     found = validate(folder, base=base, head=head, author=author, account=account)
+    views.warnings(staleness(folder, base) if base else [])
     errors = sum(it.severity == "error" for it in found)
     if as_json or style == "json":
         print_json(found)

@@ -93,7 +93,10 @@ def reviews(found: Sequence[Review], as_json: bool) -> None:
     else:
         for review in found:
             _review(review)
-        say(f"{sum(review.valid for review in found)} of {count(len(found), 'lesson')} valid.")
+        valid = [review for review in found if review.valid]
+        held = sum(bool(it.conflicts or it.flags) and not it.adopted for it in valid)
+        look = f"; {held} of those {'needs' if held == 1 else 'need'} a look" if held else ""
+        say(f"{len(valid)} of {count(len(found), 'lesson')} valid{look}.")
     if not all(review.valid for review in found):
         sys.exit(1)
 

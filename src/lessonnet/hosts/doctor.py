@@ -4,18 +4,22 @@ import os
 import shlex
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from lessonnet.errors import LessonnetError
+from lessonnet.errors import DamagedCacheError, LessonnetError
 from lessonnet.hosts.consent import consent
 from lessonnet.hosts.convert import BEGIN
 from lessonnet.hosts.events import LOG_FILE
 from lessonnet.hosts.install import GPTME, HOOKED, installed_hooks
+from lessonnet.network.network import Network
+from lessonnet.progress import unwatched
 from lessonnet.recall.store import Store
 from lessonnet.workspace.root import SETTINGS_FILE, find_root, local_folder
+from lessonnet.workspace.settings import Settings, load_settings
 
 MAX_NAMED = 10
 
@@ -33,7 +37,7 @@ def examine(start: Path) -> list[Diagnosis]:
         remedy = "run `lessonnet init --agent NAME`"
         return [Diagnosis("workspace", "broken", f"there is no {SETTINGS_FILE} here", remedy)]
     try:
-        found = list(_workspace(root))
+        found = [*_workspace(root), *map(_network, load_settings(root))]
     except LessonnetError as error:
         found = [Diagnosis("workspace", "broken", str(error), "mend that, and run this again")]
     found += [*(_hooks(root, host) for host in HOOKED), _gptme(root)]
@@ -70,6 +74,14 @@ def _workspace(root: Path) -> Iterator[Diagnosis]:
         yield Diagnosis("outcomes", "off", "nothing judges a run when it ends", remedy)
 
 
+def _network(settings: Settings) -> Diagnosis:
+    network = Network(settings.remote, settings.timeout, unwatched)
+    with suppress(DamagedCacheError), network.cached() as index:
+        if index.head:
+            return Diagnosis("network", "ok", f"{network.remote} has been fetched")
+    return Diagnosis("network", "off", f"{network.remote} is not fetched", "run `lessonnet sync`")
+
+
 def _hooks(root: Path, host: str) -> Diagnosis:
     remedy = f"run `lessonnet install {host}`"
     try:
@@ -97,5 +109,7 @@ def _gptme(root: Path) -> Diagnosis:
         return Diagnosis(GPTME, "broken" if given else "off", detail, remedy)
     if given:
         return Diagnosis(GPTME, "ok", "the plugin is on, unless `plugins.enabled` leaves it out")
-    detail = "the plugin is off" if given is False else "the plugin recalls, and does no more"
+    detail = (
+        "the plugin is off" if given is False else "the plugin recalls, and may not run [hooks] yet"
+    )
     return Diagnosis(GPTME, "off", detail, remedy)

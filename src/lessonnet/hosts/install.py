@@ -15,7 +15,7 @@ from lessonnet.hosts.consent import set_consent
 from lessonnet.protocol.document import decode
 from lessonnet.protocol.schemas import JSON_TOO_LARGE, MAX_JSON_BYTES, is_valid
 from lessonnet.recall.store import Store
-from lessonnet.workspace.root import SETTINGS_FILE
+from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
 
 GPTME = "gptme"
 TIMEOUT_SECONDS = 30
@@ -58,19 +58,22 @@ class Installation:
 
 def install(root: Path, host: str) -> Installation:
     if not (root / SETTINGS_FILE).exists():
-        raise UsageError("this is no workspace; run `lessonnet init --agent NAME` here first")
+        raise UsageError(NO_WORKSPACE)
     with Store(root).fresh():  # so that the first prompt does not wait for the index
         pass
     changed = set_consent(root, host, True)
     if host != GPTME:
         return Installation(host, _rewrite(root, host, wanted=True), [HOOKED[host].note])
-    missing = ["gptme cannot see the plugin until both are in one Python environment."]
-    return Installation(host, changed, [] if find_spec(GPTME) else missing)
+    on = "The plugin is on in this workspace."
+    missing = "gptme cannot see the plugin until both are in one Python environment."
+    return Installation(host, changed, [on] if find_spec(GPTME) else [missing])
 
 
 def uninstall(root: Path, host: str) -> Installation:
     changed = set_consent(root, host, False)
-    return Installation(host, changed if host == GPTME else _rewrite(root, host, wanted=False), [])
+    if host == GPTME:
+        return Installation(host, changed, ["The plugin is off in this workspace."])
+    return Installation(host, _rewrite(root, host, wanted=False), [])
 
 
 def hook_command(host: str) -> str:

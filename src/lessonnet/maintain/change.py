@@ -115,7 +115,7 @@ class Change:
             yield from self._check_scope(author, account)
         if paths & {CHARTER_FILE, CHARTER_SIGNATURE}:
             yield from check_charter(self.trees.new, self.charter)
-            yield from self._check_roster()
+            yield from () if charter_fault(self.trees.new) else self._check_roster()
         yield from self._new.check(
             {f: place for f, place in self._files.items() if f.path in paths}
         )
@@ -136,7 +136,10 @@ class Change:
                 return
         home = f"{self.base}{allowed[0]}/" if allowed else "the author's directory"
         for path, place in self.places.items():
-            if not place or [place.agent] != allowed[:1]:
+            if path in (CHARTER_FILE, CHARTER_SIGNATURE):
+                remedy = "have one send it; to check it as one, pass --account"
+                yield finding("scope", path, "only a maintainer may change it", remedy=remedy)
+            elif not place or [place.agent] != allowed[:1]:
                 yield finding("scope", path, f"it is outside {home}")
             elif reason := self.charter.revocation(place.agent):
                 yield finding("revoked", path, reason)

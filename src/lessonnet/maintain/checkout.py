@@ -14,17 +14,29 @@ from lessonnet.network.index import INDEX_FILE, Index, open_index
 from lessonnet.network.indexer import update_index
 from lessonnet.network.mirror import Head
 from lessonnet.network.pins import Pins
+from lessonnet.network.remote import DEFAULT_BRANCH
 from lessonnet.network.repository import Repository
 from lessonnet.progress import Progress, unwatched
 
 
 def commit_of(repository: Repository, revision: str) -> str:
-    if commit := repository.resolve(revision):
-        return commit
+    # HEAD names a missing branch when `main` was pushed to a repository made with `master`.
+    for name in (revision, *[DEFAULT_BRANCH] * (revision == "HEAD" and repository.is_bare)):
+        if commit := repository.resolve(name):
+            return commit
     raise UsageError(
         f"git knows no commit {revision} in {repository.path}; "
         "name a clone of the network, with its history fetched"
     )
+
+
+def staleness(folder: Path, branch: str) -> list[str]:
+    """A warning, if a branch of this clone lacks what was fetched for it."""
+    repository = Repository(folder.resolve())
+    upstream = repository.resolve(f"{branch}@{{upstream}}")
+    if upstream and repository.merge_base(commit_of(repository, branch), upstream) != upstream:
+        return [f"{branch} is behind its upstream branch, so this may be out of date; pull it"]
+    return []
 
 
 @contextmanager

@@ -87,7 +87,7 @@ def _attempt(network: Network, index: Index, dry_run: bool) -> MergeResult:
     if dry_run:
         return MergeResult(merged, refused, stale)
     lines = "".join(f"{BRANCHES}{agent} {branches[agent]}\n" for agent in merged)
-    message = f"Merge the branches of {len(merged)} of the agents\n\n{lines}"
+    message = f"Merge agents' branches: {len(merged)}\n\n{lines}"
     made = network.land(index, head, Commit(MAINTAINER, message, now(), files)) if files else None
     if done := {agent: (branches[agent], None) for agent in (*merged, *spent)}:
         # A branch that is left, or has moved on, is told from its contents next time.

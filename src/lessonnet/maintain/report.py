@@ -8,7 +8,7 @@ from lessonnet.maintain.change import Change
 from lessonnet.maintain.checkout import indexed
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.neighbours import compare_with_network
-from lessonnet.maintain.network_checks import charter_of
+from lessonnet.maintain.network_checks import charter_fault, charter_of
 from lessonnet.network.index import Index
 from lessonnet.protocol.charter import CHARTER_FILE
 from lessonnet.protocol.names import META, Ref
@@ -104,6 +104,8 @@ def report(change: Change, author: str | None, account: str | None) -> Report:
 
 
 def _roster(change: Change, index: Index) -> Iterator[str]:
+    if charter_fault(change.trees.new):
+        return  # which is a finding, and says nothing of what was meant
     old, new = change.charter, charter_of(change.trees.new)
     for agent in sorted({*old.roster, *new.roster}):
         if old.roster.get(agent) != new.roster.get(agent):

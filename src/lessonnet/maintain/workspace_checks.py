@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from lessonnet.errors import FormatError
+from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import read_bounded
 from lessonnet.maintain.collisions import collisions
 from lessonnet.maintain.findings import Finding, finding, from_error
@@ -40,6 +40,8 @@ def check_workspace(root: Path) -> Iterator[Finding]:
             return
     folder = None if whole else root / LESSONS if (root / LESSONS).is_dir() else root
     networks = load_settings(root, lessons=folder)
+    if folder == root and not any(own_files(networks[0])):
+        raise UsageError(f"{root} is no network or workspace, and holds no lesson")
     standing = standing_texts(Folder(networks[0].root))
     for found in (
         *_check_own(networks[0], standing),
@@ -72,7 +74,7 @@ def _check_own(settings: Settings, standing: dict[str, str]) -> Iterator[Finding
                 describe(lesson, ref, now(), None)
         except FormatError as error:
             yield from_error(rule, path, error)
-    yield from collisions(refs, refs)
+    yield from collisions((), refs)  # sync publishes every path in lower case
 
 
 def _check_copies(settings: Settings) -> Iterator[Finding]:

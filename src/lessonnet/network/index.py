@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -122,7 +123,7 @@ class Index:
                 # CROSS JOIN keeps the text match as the outer loop, whatever the filters.
                 "FROM texts CROSS JOIN lessons ON id = texts.rowid "
                 f"WHERE texts MATCH ? AND {where} ORDER BY bm25(texts, 8, 4, 1), ref LIMIT ?",
-                [operator.join(words), *values, limit],
+                [operator.join(words), *values, min(limit, sys.maxsize)],
             ):
                 return found
         return []

@@ -160,6 +160,8 @@ class Mirror(Repository):
                 f"{host} has the shared branch checked out, so git refuses to push to "
                 "it; use a bare repository (`git clone --bare`) as the network"
             )
+        if "Working directory" in verdict[1] or "working tree" in verdict[1]:
+            raise RejectedError(f"{host} has uncommitted changes; commit or undo them there")
         raise RejectedError(f"{host} refused the push: {verdict[1]} {pushed.complaint}")
 
     def _prepare(self, head: Head) -> None:

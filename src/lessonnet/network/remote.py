@@ -43,6 +43,11 @@ def resolve_url(url: str, base: Path) -> str:
     return str((base / os.path.expanduser(url)).resolve())  # noqa: PTH111
 
 
+def is_missing_path(url: str) -> bool:
+    """Of a resolved URL. Git tries a path with `.git` after it too."""
+    return Path(url).is_absolute() and not any(map(os.path.exists, (url, f"{url}.git")))
+
+
 def embedded_remote() -> Remote:
     return Remote(str(user_data_path("lessonnet") / "network.git"), embedded=True)
 

@@ -25,7 +25,7 @@ def parse_toml(data: bytes, schema: str) -> dict[str, Any]:
     if len(data) > MAX_TOML_BYTES:
         raise FormatError(f"over the limit of {MAX_TOML_BYTES // 1024**2} MiB for a TOML file")
     try:
-        stored = tomllib.loads(decode(data))
+        stored = tomllib.loads(text := decode(data))
     except tomllib.TOMLDecodeError as error:
         line = re.search(r" \(at line (\d+), column \d+\)$", str(error))
         cause = f"not valid TOML ({str(error).removesuffix(line[0] if line else '')})"
@@ -36,8 +36,19 @@ def parse_toml(data: bytes, schema: str) -> dict[str, Any]:
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise FormatError(f"has format version {version}; upgrade lessonnet to read it")
     if not is_valid(schema, stored):
-        raise FormatError(_complaint(stored, load_schema(schema)))
+        complaint = _complaint(stored, load_schema(schema))
+        raise FormatError(complaint, _line_of(complaint, text))
     return stored
+
+
+def _line_of(complaint: str, text: str) -> int | None:
+    """Where the key that a complaint starts with is written. tomllib keeps no positions."""
+    at = None
+    for key in complaint.split("`")[1].split(".") if complaint.startswith("`") else ():
+        written = re.compile(rf"(?m)^[^#=\n]*?(?<![\w-]){re.escape(key)}(?![\w-])")
+        if found := written.search(text, at or 0):
+            at = found.start()
+    return None if at is None else text.count("\n", 0, at) + 1
 
 
 def _complaint(stored: dict[str, Any], schema: dict[str, Any]) -> str:

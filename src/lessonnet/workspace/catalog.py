@@ -1,7 +1,7 @@
 """The network's lessons as `list`, `search` and `show` give them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 from lessonnet.network.index import Entry, Index
@@ -113,6 +113,9 @@ def details(candidate: Candidate, index: Index, settings: Settings) -> Details:
     claim = candidate.published.metadata.confidence
     evidence = index.evidence(candidate.ref.agent, lesson.revision, claim)
     [listing] = listings([_entry_of(candidate, evidence)], settings)
+    if candidate.path and (entry := index.entry(candidate.ref)):  # an own file holds no dates
+        updated = entry.updated if entry.revision == lesson.revision else listing.updated
+        listing = replace(listing, created=entry.created, updated=updated)
     return Details(
         **{field.name: getattr(listing, field.name) for field in fields(listing)},
         status=lesson.status,

@@ -6,6 +6,7 @@ from lessonnet.files import write_atomically
 
 SETTINGS_FILE = "lessonnet.toml"
 STATE = ".lessonnet"
+NO_WORKSPACE = "this is no workspace; go to one, or run `lessonnet init --agent NAME` here"
 
 
 def find_root(start: Path) -> Path | None:

@@ -13,7 +13,7 @@ from lessonnet.workspace.plan import Plan, Planner
 from lessonnet.workspace.receive import is_absent, retirement
 from lessonnet.workspace.settings import Publishing
 from lessonnet.workspace.survey import Skip, survey
-from lessonnet.workspace.sync import network_problems, publisher
+from lessonnet.workspace.sync import network_problems, publisher, revoked
 from lessonnet.workspace.update import is_due
 
 
@@ -63,6 +63,8 @@ class Status:
     network_agents: int
     unchanged: int
     """How many of the agent's lessons the network has as they are."""
+    unmerged: list[str]
+    """Changed on the agent's branch, which the network has yet to merge."""
     to_publish: list[str]
     to_retire: list[str]
     elsewhere: list[str]
@@ -79,18 +81,23 @@ class Status:
 
 def status(holdings: Holdings, network: Network) -> Status:
     settings, index = holdings.settings, holdings.index
-    plan, own = Plan({}, {}, []), []
+    plan, own, unmerged, warnings = Plan({}, {}, []), [], set(), holdings.tally.warnings()
     if (agent := settings.agent) and settings.publish != "never":
         baseline = load_baseline(baseline_path(settings, network.remote), index)
         files = survey(settings, agent)
         with publisher(settings, network).view(index) as view:
             plan = Planner(settings, files, baseline, view, now(), holdings.tally).plan()
+            if settings.publish == "branch":
+                unmerged = {ref for ref, _ in _revisions(view, agent) ^ _revisions(index, agent)}
+        warnings += revoked(files, index.charter)
         own = sorted(index.published_by(agent), key=lambda entry: entry.ref)
     for ref, error in holdings.broken.items():
         plan.skipped.append(Skip.broken(settings.relative(copy_path(settings, ref)), error))
-    warnings = holdings.tally.warnings()
+    for copy in holdings.copies.values():
+        if reason := index.refusal(copy.ref):
+            warnings.append(f"the network no longer lists {copy.ref}: {reason}")
     if settings.member and (reason := index.set_aside(settings.member)):
-        warnings.append(f"readers set this agent's lessons aside, because {reason}")
+        warnings.append(f"readers set this agent's directory aside, because {reason}")
     if plan.doubt:
         warnings.append(f"the next sync will stop: {plan.doubt}")
     for ref in holdings.stances.all_held_here():
@@ -105,6 +112,7 @@ def status(holdings: Holdings, network: Network) -> Status:
         network_lessons=lessons,
         network_agents=agents,
         unchanged=plan.unchanged,
+        unmerged=sorted(unmerged),
         to_publish=sorted(plan.published),
         to_retire=sorted(plan.retired),
         elsewhere=[*plan.elsewhere],
@@ -130,6 +138,10 @@ def status(holdings: Holdings, network: Network) -> Status:
             )
         ],
     )
+
+
+def _revisions(index: Index, agent: str) -> set[tuple[str, str]]:
+    return {(entry.ref, entry.revision) for entry in index.published_by(agent)}
 
 
 def _adoption(holdings: Holdings, index: Index, copy: Copy) -> Adoption:

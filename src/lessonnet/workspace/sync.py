@@ -148,11 +148,15 @@ def _warnings(files: Survey, plan: Plan, charter: Charter, delivery: Delivery) -
     for ref in plan.published:
         if ids[ref.lesson_id] > 1:
             yield f"validation will refuse {ref}, as another lesson has its lesson_id; rename one"
+    yield from revoked(files, charter)
+    if delivery.repaired:
+        yield f"undid changes that this agent had not signed: {some_of(delivery.repaired)}"
+
+
+def revoked(files: Survey, charter: Charter) -> Iterator[str]:
     for own in files.shared if charter.revoked_revisions else ():
         if reason := charter.revocation(own.ref.agent, own.lesson.revision):
             yield f"nobody sees {own.ref}, because {reason}"
-    if delivery.repaired:
-        yield f"undid changes that this agent had not signed: {some_of(delivery.repaired)}"
 
 
 def _message(agent: str, plan: Plan) -> str:
