@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import click
 from generate import lesson_text, make_network
-from timing import Cost, Machine, compile_package
+from timing import REPEATS, Cost, Machine, compile_package, in_starts
 
 from lessonnet import Workspace
 from lessonnet.workspace.ledger import Ledger
@@ -38,17 +38,24 @@ def crowd(folder: Path, size: int, by_branch: bool) -> str:
     return f"{landed} of {size} landed, in {pushes} pushes that reached the host"
 
 
-def with_ledger(folder: Path, entries: int) -> tuple[Cost, Cost]:
+def ended(run: int) -> dict[str, object]:
+    """A run that was shown one of 300 revisions."""
+    shown = {"network": "file", "ref": f"bench/tools/own-{run % 100}"}
+    arms = {"shown": [shown | {"revision": f"{run % 300:064x}"}], "withheld": []}
+    return {"kind": "outcome", "agent": "bench", "run": str(run), "success": True, **arms}
+
+
+def with_ledger(folder: Path, entries: int) -> tuple[Cost, Cost, Cost]:
+    """The costs of `recall`, of `outcome`, and of the first sync, which adds the ledger up."""
     machine, runs = Machine(folder / f"ledger-{entries}"), count()
-    Workspace.init(machine.home, agent="bench", network=folder / "network.git")
+    make_network(network := folder / f"network-{entries}.git", 1)
+    Workspace.init(machine.home, agent="bench", network=network)
     for number in range(100):
         machine.write(number, str(number))
-    shown = [{"network": "file", "ref": "bench/tools/own-0", "revision": "0" * 64}]
-    event = {"kind": "outcome", "agent": "bench", "success": True, "shown": shown, "withheld": []}
     for start in range(0, entries, 10_000):
-        Ledger(machine.home / ".lessonnet").append(
-            [event | {"run": f"{start + n}"} for n in range(10_000)]
-        )
+        Ledger(machine.home / ".lessonnet").append([*map(ended, range(start, start + 10_000))])
+    bare = [machine.python("-c", "") for _ in range(REPEATS)]
+    first = in_starts([machine.run("sync")], bare)
     prompt = lesson_text("0").split("## Rule")[1][:100]
 
     def recall() -> Cost:
@@ -58,7 +65,7 @@ def with_ledger(folder: Path, entries: int) -> tuple[Cost, Cost]:
         machine.run("recall", prompt, "--session", session := f"s{next(runs)}")
         return machine.run("outcome", "--session", session, "--success")
 
-    return machine.typical(recall), machine.typical(outcome)
+    return machine.typical(recall), machine.typical(outcome), first
 
 
 @click.command()
@@ -70,10 +77,10 @@ def main() -> None:
             click.echo(f"{way}: {crowd(Path(scratch), size, by_branch)}")
     with TemporaryDirectory() as scratch:
         costs = zip(with_ledger(Path(scratch), 0), with_ledger(Path(scratch), 10**6), strict=True)
-        for name, (empty, full) in zip(("recall", "outcome"), costs, strict=True):
+        for name, (empty, full) in zip(("recall", "outcome", "first sync"), costs, strict=True):
             click.echo(
                 f"{name}, a million entries: {full.time / empty.time:.2f} times, "
-                f"{full.megabytes:.0f} MB"
+                f"{full.time:.0f} bare starts, {full.megabytes:.0f} MB"
             )
 
 

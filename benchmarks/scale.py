@@ -64,7 +64,7 @@ def as_agents(folder: Path) -> dict[str, Cost]:
 
     ref = ref_of(0, 0)
     words = lesson_text(ref).split("## Rule")[1].split()[:3]
-    return first | {
+    costs = first | {
         "sync, nothing changed": reader.typical(lambda: reader.run("sync")),
         "publish one change": reader.typical(publish),
         "receive one change": reader.typical(receive),
@@ -75,6 +75,13 @@ def as_agents(folder: Path) -> dict[str, Cost]:
             lambda: reader.run("adopt", "--auto", "--dry-run")
         ),
     }
+    reader.run("adopt", "--force", *(ref_of(1, number) for number in range(30)))
+    reader.run("sync")
+    costs["sync, with 30 adopted"] = reader.typical(lambda: reader.run("sync"))
+    with (reader.home / "lessonnet.toml").open("a", encoding="utf-8") as settings:
+        settings.write("[policy]\nauto_adopt = true\nexplore = 3\nconfidence_above = 1\n")
+    reader.run("sync")
+    return costs | {"that, and a policy": reader.typical(lambda: reader.run("sync"))}
 
 
 def as_maintainer(folder: Path) -> dict[str, Cost]:
@@ -117,7 +124,7 @@ def plot(columns: dict[int, dict[str, Cost]], path: Path) -> None:
 
 
 @click.command()
-@click.argument("sizes", metavar="AGENTS...", type=click.IntRange(1), nargs=-1)
+@click.argument("sizes", metavar="AGENTS...", type=click.IntRange(2), nargs=-1)
 @click.option("--plot", "picture", type=click.Path(path_type=Path), help="Draw the growth here.")
 def main(sizes: tuple[int, ...], picture: Path | None) -> None:
     """Measure networks of AGENTS agents with 100 lessons each: 10, 100 and 1000 by default."""

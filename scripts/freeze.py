@@ -5,10 +5,12 @@ import json
 import os
 import shutil
 import subprocess
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 from reference import contexts
@@ -24,11 +26,7 @@ def surface() -> list[str]:
     lines = []
     for context in contexts():
         lines.append(path := context.command_path)
-        for it in context.command.params:
-            lines += (
-                f"{path} {name if isinstance(it, click.Option) else name.upper()}"
-                for name in it.opts + it.secondary_opts
-            )
+        lines += (f"{path} {form}" for it in context.command.params for form in _forms(it))
     for name in lessonnet.__all__:
         lines.append(name)
         if is_dataclass(kind := getattr(lessonnet, name)):
@@ -41,10 +39,23 @@ def surface() -> list[str]:
                 place = "keyword" if one.kind >= one.KEYWORD_ONLY else at
                 lines.append(f"Workspace.{name}({one.name}, {place})")
     for name, schema in load_schema("output")["$defs"].items():
-        lines += (
-            f"--json {name}: {key}" for key in schema.get("items", schema).get("required", ())
-        )
+        lines += (f"--json {name}: {key}" for key in _keys(schema))
     return lines
+
+
+def _forms(parameter: click.Parameter) -> Iterator[str]:
+    for name in parameter.opts + parameter.secondary_opts:
+        yield (name := name if isinstance(parameter, click.Option) else name.upper())
+        yield from (f"{name} {choice}" for choice in getattr(parameter.type, "choices", ()))
+        if not parameter.required:
+            yield f"{name} may be left out"
+
+
+def _keys(schema: dict[str, Any]) -> Iterator[str]:
+    schema = schema.get("items", schema)
+    for key in schema.get("required", ()):
+        yield key
+        yield from (f"{key}.{it}" for it in _keys(schema.get("properties", {}).get(key, {})))
 
 
 def main() -> None:

@@ -55,15 +55,26 @@ def locked(path: Path) -> Iterator[None]:
         os.truncate(path, 0)
     with ExitStack() as held:
         try:
-            db = held.enter_context(closing(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)))
-            db.execute("PRAGMA journal_mode = OFF")
-            db.execute("BEGIN EXCLUSIVE")
+            db = held.enter_context(closing(sqlite3.connect(path, timeout=1)))
+            _take(db)
         except sqlite3.Error as error:
             raise LessonnetError(
                 f"cannot lock {path} ({error}); "
                 "if another lessonnet command is running, let it finish or stop it"
             ) from None
         yield
+
+
+def _take(db: sqlite3.Connection) -> None:
+    """A second at a time, since Ctrl-C is not heard while SQLite waits."""
+    for seconds_left in reversed(range(LOCK_WAIT_SECONDS)):
+        try:
+            db.execute("PRAGMA journal_mode = OFF")
+            db.execute("BEGIN EXCLUSIVE")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_BUSY" or not seconds_left:
+                raise
 
 
 def _host() -> str:

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 MAX_OUTPUT_BYTES = 16 * 1024 * 1024
+GRACE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,18 @@ def run_shell(
 
 
 def end(process: "subprocess.Popen[bytes]") -> None:
-    """Kill a process that has a session of its own, and all that is in that session."""
+    """End a process that has a session of its own, and all that is in that session.
+
+    They get a moment first, in which git removes its locks: in a local network, those too.
+    """
     with suppress(ProcessLookupError, PermissionError):
         if hasattr(os, "killpg"):
+            os.killpg(process.pid, signal.SIGTERM)
+            deadline = time.monotonic() + GRACE_SECONDS
+            while time.monotonic() < deadline:
+                time.sleep(0.01)
+                process.poll()
+                os.killpg(process.pid, 0)  # raises once they have all gone
             os.killpg(process.pid, signal.SIGKILL)
         process.kill()
     process.wait()

@@ -3,13 +3,16 @@
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from functools import partial
 from itertools import product
 from random import Random
 
 import pytest
 
-from support.child import Child, command, full_disk, moved_clock, run
+from support.child import Child, command, full_disk, moved_clock, no_new_files, run
+from support.fleet import write
 from support.world import COMMANDS, SEED, STEPS, World
 
 ROUNDS = int(os.environ.get("LESSONNET_ROUNDS", 1))
@@ -53,6 +56,15 @@ def break_off_a_push(cut, hangs, world):
     server.cut = None
     world.bob.run(*world.outcome())
     world.recover(["sync"])
+
+
+def leave_gits_litter(world):
+    arguments = world.sync()
+    [mirror] = world.bob.cache.glob("lessonnet/*/mirror.git")
+    names = ("packed-refs.lock", "refs/lessonnet/tip.lock", "objects/pack/tmp_pack_1")
+    litter = [write(mirror / name, "") for name in names]
+    world.recover(arguments)
+    assert not any(file.exists() for file in litter)
 
 
 def reject_a_push(world):
@@ -117,7 +129,7 @@ def run_hooks_beside_syncs(world):
         stdin = json.dumps(event | {"session_id": session})
         hook = command(bob, "hook", "claude-code", stdin=stdin)
         outcome = command(bob, *world.ending(session))
-        return lambda: hook() and outcome()
+        return lambda: max(hook(), outcome())  # by exit code
 
     world.sync()
     world.alice.write("tools/meanwhile.md")
@@ -133,6 +145,7 @@ FAULTS = [
     *[kill_a_command] * 3,
     *(partial(fill_the_disk, name) for name in COMMANDS),
     *(partial(break_off_a_push, *how) for how in product(["request", "reply"], [False, True])),
+    leave_gits_litter,
     *(reject_a_push, rewind_the_history, purge_a_file, run_hooks_beside_syncs),
     *(partial(fault, cache) for fault in (damage_a_cache, delete_a_cache) for cache in CACHES),
     *(partial(move_the_clock, days) for days in (-3650, 3650)),
@@ -146,3 +159,25 @@ def test_after_each_fault_the_next_command_recovers(tmp_path, hub, server, rando
     for fault in Random(f"{SEED} {deal}").sample(FAULTS, len(FAULTS))[hand::WORLDS]:
         print(fault)
         fault(world)
+
+
+def test_feedback_on_a_disk_with_room_for_only_its_line_is_acknowledged(alice, bob):
+    alice.publish("tools/x.md")
+    bob.vote(ref := "alice/tools/x")
+    assert run(bob, "feedback", ref, "--harmed", fault=no_new_files).code == 0
+    bob.vote(ref, harmed=1)
+    bob.run("ledger", "verify")
+    assert bob.show(ref)["voters"][0]["harmed"] == 2
+
+
+def test_a_zeroed_row_of_the_index_is_found_by_doctor_and_mended_by_sync(alice):
+    alice.publish("tools/x.md")
+    [file] = alice.root.parent.glob(CACHES["network index"])
+    with closing(sqlite3.connect(file)) as db:
+        query = "SELECT rootpage * page_size FROM sqlite_master, pragma_page_size WHERE name = ?"
+        [(end,)] = db.execute(query, ["charter"])
+    data = file.read_bytes()
+    file.write_bytes(data[: end - 4096] + bytes(4096) + data[end:])
+    assert "--init --force" in alice.run("doctor", code=1).stdout
+    assert alice.sync()["network_lessons"] == 1
+    alice.run("doctor")

@@ -26,7 +26,9 @@ SAID = "No, always use pnpm here."
 def survives(agent, *commands):
     """Gives the exit codes."""
     works = [command(agent, *line.split()) for line in commands]
-    return Child(lambda: [work()[0] for work in works]).result()
+    codes = Child(lambda: [work()[0] for work in works]).result()
+    assert codes, "the system killed it"
+    return codes
 
 
 def test_lessons(alice, bob, hub, random, batch):

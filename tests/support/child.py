@@ -1,5 +1,6 @@
 """Commands in a forked child, so that a fault meets their work and not their imports."""
 
+import errno
 import json
 import os
 import pkgutil
@@ -104,7 +105,10 @@ class Steps:
 
 
 def kill(step, delay, with_programs):
-    """SIGKILL at a step, or `delay` seconds into it. Its programs die too, or live on."""
+    """SIGKILL `delay` seconds into a step, or with None just after it.
+
+    Its programs die too, or live on.
+    """
 
     def fault(steps):
         programs, start = [], subprocess.Popen.__init__
@@ -122,7 +126,12 @@ def kill(step, delay, with_programs):
             os.kill(os.getpid(), signal.SIGKILL)
 
         subprocess.Popen.__init__ = remember
-        steps.actions[step] = threading.Timer(delay, die).start if delay else die
+        if delay is None:
+            steps.actions[step] = lambda: sys.setprofile(
+                lambda _, it, __: it == "c_return" and die()
+            )
+        else:
+            steps.actions[step] = threading.Timer(delay, die).start if delay else die
 
     return fault
 
@@ -134,6 +143,16 @@ def full_disk(step, size):
         steps.actions[step] = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
     return fault
+
+
+def no_new_files(steps):
+    """As a disk really fills: a line still fits in a file's last block, and a new file does not."""
+
+    def refuse(event, facts):
+        if event == "open" and facts[2] & os.O_EXCL:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), facts[0])
+
+    sys.addaudithook(refuse)
 
 
 def moved_clock(days):

@@ -30,7 +30,7 @@ class World:
         self.hub, self.random, self._numbers = hub, random, count(1)
         self.alice = Agent(folder / "alice", "alice").init(hub.path)
         self.bob = Agent(folder / "bob", "bob").init(server.url if server else hub.path)
-        self.own, self.retired, self.adopted, self.purged = {}, set(), {TRIED}, set()
+        self.own, self.retired, self.adopted, self.purged = {}, set(), {TRIED}, {}
         self.mine, self.theirs, self.results, self.advice = 0, 0, [], None
         self.project = None
         self.alice.write("tools/edited.md", lesson() + "Mine 0.\n\nA.\n\nB.\n\nTheirs 0.\n")
@@ -93,16 +93,16 @@ class World:
         return ("loop", "--bench", bench(self.bob.root.parent, script))
 
     def purge(self):
-        """Bob fetches a file. Then the network's history is written anew without it."""
-        file = self.alice.write(name := f"leaks/l{next(self._numbers)}.md")
+        """Bob fetches a file. Then history is written anew without it, and Alice still has it."""
+        self.alice.write(name := f"leaks/l{next(self._numbers)}.md")
         self.alice.sync()
         self.bob.sync()
         path = f"agents/alice/{name}"
-        self.purged.add(self.hub.git("rev-parse", f"main:{path}").strip())
-        file.unlink()
+        self.purged[path] = self.hub.git("rev-parse", f"main:{path}").strip()
         self.hub.commit({path: None})
         root = self.hub.git("commit-tree", "main^{tree}", "-m", "Start again").strip()
         self.hub.git("update-ref", "refs/heads/main", root)
+        self.alice.sync()
 
     def kill(self, name):
         """One real kill. A command that ends before its kill comes is tried with new work."""
@@ -110,7 +110,7 @@ class World:
         while code is not None:
             arguments = getattr(self, name)()
             step, delay = random.randint(1, self._steps[name]), random.uniform(0, 0.004)
-            point = step, random.choice([0, delay]), random.random() < 0.5
+            point = step, random.choice([None, 0, delay]), random.random() < 0.5
             code, output, steps = run(self.bob, *arguments, fault=kill(*point))
             print(name, point, "killed" if code is None else f"ended after {steps} steps")
             assert not code, output
@@ -129,13 +129,20 @@ class World:
         self._check_lessons(files)
         self._check_evidence(files)
         reachable = self.hub.git("rev-list", "--objects", "--all") if self.purged else ""
-        assert not [blob for blob in self.purged if blob in reachable], "a purged file is back"
+        for path, blob in self.purged.items():
+            assert path not in files
+            assert blob not in reachable
         if self.advice:
             self._check_loop()
 
     def _check_lessons(self, files):
         published = {path for path in files if path.startswith("agents/bob/notes/")}
         assert published == {f"agents/bob/{path}.md" for path in self.own}
+        if self.retired:
+            stones = self.hub.read("agents/bob/_meta/retired.json")
+            assert not [
+                path for path in self.retired if f'"{path}"' not in stones.replace("bob/", "")
+            ]
         shown = self.hub.git("show", *(f"main:{path}" for path in published))
         for path, text in self.own.items():
             assert (self.bob.lessons / f"{path}.md").read_text() == text

@@ -4,7 +4,6 @@ import os
 import shlex
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -76,9 +75,13 @@ def _workspace(root: Path) -> Iterator[Diagnosis]:
 
 def _network(settings: Settings) -> Diagnosis:
     network = Network(settings.remote, settings.timeout, unwatched)
-    with suppress(DamagedCacheError), network.cached() as index:
-        if index.head:
-            return Diagnosis("network", "ok", f"{network.remote} has been fetched")
+    try:
+        with network.cached() as index:
+            index.check()
+            if index.head:
+                return Diagnosis("network", "ok", f"{network.remote} has been fetched")
+    except DamagedCacheError as error:
+        return Diagnosis("network", "broken", str(error), "run `lessonnet sync --init --force`")
     return Diagnosis("network", "off", f"{network.remote} is not fetched", "run `lessonnet sync`")
 
 

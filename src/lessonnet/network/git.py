@@ -68,7 +68,7 @@ def git(
             output, error = process.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
             raise UnreachableError(
-                f"the network did not answer within {timeout:g} seconds; "
+                f"the transfer did not finish within {timeout:g} seconds; "
                 "try again, or raise `timeout` in lessonnet.toml"
             ) from None
     return Result(process.returncode == 0, output, error.decode(errors="replace"))

@@ -86,6 +86,11 @@ class Index:
         row = self.db.execute("SELECT branch, tip FROM state").fetchone()
         return Head(*row) if row else None
 
+    def check(self) -> None:
+        """Reads the whole file."""
+        if (verdict := self.db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise sqlite3.DatabaseError(verdict)
+
     @property
     def base(self) -> str:
         """Where to write an agent's directory: at the root only if other agents' are there."""
@@ -322,7 +327,12 @@ def open_index(path: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[Index]:
             if db.execute("PRAGMA user_version").fetchone() == (0,):
                 db.executescript(Path(__file__).with_suffix(".sql").read_text("utf-8"))
             db.execute("PRAGMA cache_size = -65536")  # KiB
-            yield Index(db)
+            db.execute("PRAGMA cell_size_check = ON")  # or a zeroed block reads as fewer rows
+            try:
+                yield Index(db)
+            except (TypeError, ValueError, LookupError, AttributeError):
+                Index(db).check()  # SQLite reads a zeroed row as nulls
+                raise
     except sqlite3.DatabaseError as error:
         damaged = getattr(error, "sqlite_errorname", _DAMAGE[0]).startswith(_DAMAGE)
         kind = DamagedCacheError if damaged else LessonnetError

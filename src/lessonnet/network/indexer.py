@@ -1,6 +1,7 @@
 """Bringing the index to a new commit, by reading only the files that changed."""
 
 import json
+import sqlite3
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from lessonnet.network.index import Index
 from lessonnet.network.mirror import Head
 from lessonnet.network.pins import Pins
 from lessonnet.network.repository import Change, Repository
-from lessonnet.network.rows import File, LessonRows, Row, read_file, some_of
+from lessonnet.network.rows import File, LessonRows, Row, next_batch, read_file
 from lessonnet.progress import Progress, unwatched
 from lessonnet.protocol.charter import CHARTER_FILE, CHARTER_SIGNATURE
 from lessonnet.protocol.layout import AGENTS, ROOT, Place, limit_of, locate
@@ -85,11 +86,12 @@ class _Update:
             read_file(change.path, place, data, self._base)
             for (change, place), data in zip(files, contents, strict=True)
         )
-        batch, done = some_of(unread), 0
+        most = self._db.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) // 5
+        batch, done = next_batch(unread, most), 0
         with ThreadPoolExecutor(1) as beside:
             while batch:
                 texts = [text for file in batch if (text := self._add(file))]
-                following = beside.submit(some_of, unread)
+                following = beside.submit(next_batch, unread, most)
                 self._add_texts(texts)
                 progress("Indexing", done := done + len(batch), len(files))
                 batch = following.result()

@@ -168,9 +168,10 @@ class Mirror(Repository):
         if not self.path.exists():
             hashing = "sha256" if len(head.commit or "") == 64 else "sha1"
             self._plumb("init", "--bare", "--template=", f"--object-format={hashing}")
-        # We hold the cache's lock, so any lock of git's was left by a process that was killed.
-        for stale in self.path.glob("refs/lessonnet/**/*.lock"):
-            stale.unlink(missing_ok=True)
+        # We hold the cache's lock, so these were left by a git that was killed.
+        for pattern in ("*.lock", "refs/lessonnet/**/*.lock", "objects/pack/tmp_*"):
+            for stale in self.path.glob(pattern):
+                stale.unlink(missing_ok=True)
 
     def _unborn_branch(self) -> str:
         """Only a clone is told which branch an empty repository expects."""

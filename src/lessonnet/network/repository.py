@@ -49,6 +49,12 @@ class Repository:
     def merge_base(self, one: str, other: str) -> str | None:
         return self._run("merge-base", one, other).text or None
 
+    def is_rewound(self, tip: str, since: str, folder: str) -> bool:
+        """Whether `tip` has a folder as it was left on the way to `since`, or never had it."""
+        last = self._plumb("rev-list", "-1", "--full-history", tip, "--", folder).text
+        known = self.resolve(since)
+        return not last or bool(known and self.merge_base(last, known) == last)
+
     def folders(self, commit: str, parent: str) -> list[str]:
         listing = self._plumb("ls-tree", "-d", "-z", "--name-only", commit, "--", parent or ".")
         return [_path(name).removeprefix(parent) for name in listing.output.split(b"\0") if name]

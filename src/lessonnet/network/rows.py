@@ -39,13 +39,12 @@ def read_file(path: str, place: Place, data: bytes, base: str) -> File:
     return File(path, place, data, rows)
 
 
-def some_of(files: Iterator[File]) -> list[File]:
-    """The next files, as many as fit in one SQL statement and in little memory."""
+def next_batch(files: Iterator[File], most: int) -> list[File]:
     batch, size = [], 0
     for file in files:
         batch.append(file)
         size += len(file.data)
-        if len(batch) == _FILES_AT_ONCE or size >= _BYTES_AT_ONCE:
+        if len(batch) == min(most, _FILES_AT_ONCE) or size >= _BYTES_AT_ONCE:
             break
     return batch
 

@@ -28,6 +28,8 @@ class Known:
     """The revisions that this machine may replace."""
     updated: str
     """When the lesson was last updated or retired, by the network's account."""
+    commit: str = ""
+    """One that held it, where this machine publishes directly."""
 
 
 def baseline_path(settings: Settings, remote: Remote) -> Path:
@@ -51,7 +53,11 @@ def _read(path: Path) -> dict[Ref, Known]:
     try:
         return {
             Ref(ref): Known(
-                str(known["path"]), known["digest"], (*known["revisions"],), str(known["updated"])
+                path=str(known["path"]),
+                digest=known["digest"],
+                revisions=(*known["revisions"],),
+                updated=str(known["updated"]),
+                commit=str(known.get("commit", "")),
             )
             for ref, known in load_stored(read_bounded(path, MAX_JSON_BYTES))["lessons"].items()
         }

@@ -76,8 +76,9 @@ class Ledger:
                     size += file.write(line)
                 file.flush()
                 os.fsync(file.fileno())
-            self._mark.touch()
-            self._write_anchor(replica, Anchor(entries, head, size, fingerprint(self._mark)))
+            with suppress(OSError):  # to fail now would have the caller enter them again
+                self._mark.touch()
+                self._write_anchor(replica, Anchor(entries, head, size, fingerprint(self._mark)))
 
     def abandon(self) -> None:
         """Have the next event start a new replica."""

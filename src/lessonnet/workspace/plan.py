@@ -5,11 +5,13 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 from lessonnet.errors import FormatError
 from lessonnet.network.history import committed_versions
 from lessonnet.network.index import Index
+from lessonnet.network.repository import Repository
 from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
@@ -30,9 +32,11 @@ class Plan:
     """The baseline to store ahead of the push, in case its answer never arrives."""
     after: dict[Ref, Known]
     skipped: list[Skip]
+    tip: str | None = None
+    """The commit that it was made against."""
     published: list[Ref] = field(default_factory=list)
     retired: dict[Ref, Tombstone] = field(default_factory=dict)
-    unchanged: int = 0
+    unchanged: list[Ref] = field(default_factory=list)
     files: dict[str, str | None] = field(default_factory=dict)
     refreshed: list[Ref] = field(default_factory=list)
     records: Records = field(default_factory=Records)
@@ -42,6 +46,12 @@ class Plan:
     """The published files that this workspace can account for by itself."""
     doubt: str | None = None
     """Why this looks like an accident, which only `--prune` should carry out."""
+
+    def landed(self, commit: str | None) -> dict[Ref, Known]:
+        """The baseline, once the shared branch has all of this: in `commit`, if it took one."""
+        commit = commit or self.tip or ""
+        new = (ref for ref in (*self.published, *self.unchanged) if not self.after[ref].commit)
+        return self.after | {ref: replace(self.after[ref], commit=commit) for ref in new}
 
 
 class Planner:
@@ -53,6 +63,7 @@ class Planner:
         survey: Survey,
         baseline: Mapping[Ref, Known],
         index: Index,
+        mirror: Repository,
         now: datetime,
         tally: Tally,
         overwrite: Collection[Ref] = (),
@@ -61,6 +72,8 @@ class Planner:
         self._survey = survey
         self._baseline = baseline
         self._index = index
+        self._tip = index.head.commit if index.head else None
+        self._is_rewound = cache(mirror.is_rewound)
         self._now = now
         self._overwrite = overwrite
         self._agent = settings.require_agent()
@@ -68,7 +81,7 @@ class Planner:
         self._entries = {entry.ref: entry for entry in index.published_by(self._agent)}
         self._tombstones = index.tombstones(f"{self._agent}/")
         self._problems = [p for p in index.problems() if p.path.startswith(self._home)]
-        self._plan = Plan(dict(baseline), dict(baseline), list(survey.skipped))
+        self._plan = Plan(dict(baseline), dict(baseline), list(survey.skipped), self._tip)
         self._records = records(
             self._agent, tally, index, {own.ref for own in survey.shared}, settings.share_all
         )
@@ -151,8 +164,10 @@ class Planner:
         self._check_readable(ref)
         if entry and entry.revision == own.lesson.revision and not self._changed(ref, own.digest):
             self._settle(own, entry.updated)
-        elif (reason := self._index.charter.revocation(ref.agent, own.lesson.revision)) or (
-            reason := self._overtaken(own)
+        elif reason := (
+            self._index.charter.revocation(ref.agent, own.lesson.revision)
+            or self._taken_out(ref)
+            or self._overtaken(own)
         ):
             self._plan.skipped.append(Skip(own.path, reason))
         else:
@@ -215,7 +230,7 @@ class Planner:
             if stone := self._tombstones.get(ref):
                 self._plan.after[ref] = Known(path, digest, (stone.revision,), stone.retired)
             elif known:
-                self._plan.after[ref] = replace(known, path=path, digest=digest)
+                self._plan.after[ref] = replace(known, path=path, digest=digest, commit="")
             return
         if not self._rolled_back(ref, entry.updated):
             if not self._changed(ref, digest):
@@ -282,6 +297,18 @@ class Planner:
         """Whether the network is older than this machine has seen it: its history was rewound."""
         return ref in self._baseline and updated < self._baseline[ref].updated
 
+    def _taken_out(self, ref: Ref) -> str | None:
+        """Says so if it was purged or reverted, as opposed to lost with the newest commits."""
+        known, entry = self._baseline.get(ref), self._entries.get(ref)
+        if not (known and known.commit and self._tip) or ref in self._overwrite:
+            return None
+        if self._index.charter.keys(self._agent):
+            return None  # only a revocation takes a lesson out of a signed directory
+        lost = self._rolled_back(ref, entry.updated) if entry else ref not in self._tombstones
+        if not lost or self._is_rewound(self._tip, known.commit, self._home):
+            return None
+        return f"somebody took it out of the network; to publish it, sync with --overwrite {ref}"
+
     def _check_seen(self, ref: Ref, path: str, revision: str) -> None:
         known = self._baseline.get(ref)
         if ref in self._overwrite or (known and revision in known.revisions):
@@ -310,8 +337,12 @@ class Planner:
         return next((read_published(parse_lesson(t)) for _, t in self._index.texts([ref])), None)
 
     def _settle(self, own: OwnLesson, updated: str) -> None:
-        self._plan.after[own.ref] = Known(own.path, own.digest, (own.lesson.revision,), updated)
-        self._plan.unchanged += 1
+        known = self._baseline.get(own.ref)
+        commit = known.commit if known and known.updated == updated else ""
+        self._plan.after[own.ref] = Known(
+            own.path, own.digest, (own.lesson.revision,), updated, commit
+        )
+        self._plan.unchanged.append(own.ref)
 
     def _expect(self, ref: Ref, outcome: Known) -> None:
         """Until the push is confirmed, the network may hold the old revision or the new one."""

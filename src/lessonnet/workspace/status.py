@@ -86,7 +86,9 @@ def status(holdings: Holdings, network: Network) -> Status:
         baseline = load_baseline(baseline_path(settings, network.remote), index)
         files = survey(settings, agent)
         with publisher(settings, network).view(index) as view:
-            plan = Planner(settings, files, baseline, view, now(), holdings.tally).plan()
+            plan = Planner(
+                settings, files, baseline, view, network.mirror, now(), holdings.tally
+            ).plan()
             if settings.publish == "branch":
                 unmerged = {ref for ref, _ in _revisions(view, agent) ^ _revisions(index, agent)}
         warnings += revoked(files, index.charter)
@@ -111,7 +113,7 @@ def status(holdings: Holdings, network: Network) -> Status:
         fetched=index.head is not None,
         network_lessons=lessons,
         network_agents=agents,
-        unchanged=plan.unchanged,
+        unchanged=len(plan.unchanged),
         unmerged=sorted(unmerged),
         to_publish=sorted(plan.published),
         to_retire=sorted(plan.retired),

@@ -1,4 +1,4 @@
-"""Fetching the network and publishing the agent's lessons to it."""
+"""Publishing the agent's lessons, and what a sync reports."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -109,7 +109,9 @@ def publish(
     files = survey(settings, agent, screened=screened)
 
     def propose(index: Index) -> Proposal:
-        plan = Planner(settings, files, baseline, index, now(), tally, overwrite).plan()
+        plan = Planner(
+            settings, files, baseline, index, network.mirror, now(), tally, overwrite
+        ).plan()
         plans[:] = [plan]
         if plan.doubt and not prune:
             raise LessonnetError(f"nothing was published: {plan.doubt}")
@@ -120,7 +122,8 @@ def publish(
     delivery = publisher(settings, network, resign).publish(propose, dry_run=dry_run)
     [plan] = plans
     if not dry_run:
-        save_baseline(path, plan.after)
+        direct = settings.publish == "direct"
+        save_baseline(path, plan.landed(delivery.commit) if direct else plan.after)
         if settings.ledger.current() in plan.records.ahead:
             settings.ledger.abandon()
     return SyncResult(
@@ -128,7 +131,7 @@ def publish(
         retired=sorted(plan.retired),
         skipped=plan.skipped,
         commit=delivery.commit,
-        unchanged=plan.unchanged,
+        unchanged=len(plan.unchanged),
         refreshed=sorted(plan.refreshed),
         recorded=bool(plan.records.files),
         warnings=[*tally.warnings(), *_warnings(files, plan, charter, delivery)],

@@ -106,7 +106,8 @@ class Tally:
         self._sums = {name: _summed(ledger, name, cached.get(name)) for name in ledger.replicas()}
         if self._save and stamps != {replica: sums.stamp for replica, sums in self._sums.items()}:
             replicas = {replica: sums.to_json() for replica, sums in self._sums.items()}
-            write_atomically(self._cache, dump_stored({"replicas": replicas}))
+            with suppress(OSError):  # a full disk costs only a longer read next time
+                write_atomically(self._cache, dump_stored({"replicas": replicas}))
 
     def votes(self) -> Iterator[tuple[str, Vote]]:
         """This agent's votes that concern this network, each with its replica."""
