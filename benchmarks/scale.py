@@ -79,9 +79,9 @@ def as_agents(folder: Path) -> dict[str, Cost]:
     reader.run("sync")
     costs["sync, with 30 adopted"] = reader.typical(lambda: reader.run("sync"))
     with (reader.home / "lessonnet.toml").open("a", encoding="utf-8") as settings:
-        settings.write("[policy]\nauto_adopt = true\nexplore = 3\nconfidence_above = 1\n")
+        settings.write("[policy]\nauto_adopt = true\nconfidence_above = 1\n")
     reader.run("sync")
-    return costs | {"that, and a policy": reader.typical(lambda: reader.run("sync"))}
+    return costs | {"that, and an idle policy": reader.typical(lambda: reader.run("sync"))}
 
 
 def as_maintainer(folder: Path) -> dict[str, Cost]:

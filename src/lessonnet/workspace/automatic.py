@@ -22,7 +22,9 @@ def adopt_by_policy(holdings: Holdings) -> AdoptResult:
 
 
 def adopt_and_explore(holdings: Holdings) -> AdoptResult:
-    result = adopt_by_policy(holdings)
+    result = (run := _Run(holdings)).run()
+    if run.unnamed:
+        result.warnings.append(f"{run.unnamed} more lessons were passed over, unnamed")
     started = start_probations(holdings)
     return replace(
         result,
@@ -40,7 +42,7 @@ class _Run:
         self._reviewer = Reviewer(holdings)
         self._result = AdoptResult()
         self._taken: set[str] = set()
-        self._unnamed = 0
+        self.unnamed = 0
 
     def run(self) -> AdoptResult:
         policy = self._policy
@@ -55,8 +57,7 @@ class _Run:
         failing = self._index.failing(*thresholds, limit=MAX_DECLINED)
         for entry in failing:
             self._sift(entry)
-        if unnamed := self._unnamed + self._index.size()[0] - len(passing) - len(failing):
-            self._result.warnings.append(f"{unnamed} more lessons were passed over, unnamed")
+        self.unnamed += self._index.size()[0] - len(passing) - len(failing)
         if not passing and (advice := policy.out_of_reach(self._other_voters())):
             self._result.warnings.append(advice)
         return self._result
@@ -123,7 +124,7 @@ class _Run:
 
     def _decline(self, entry: Entry, reasons: list[str]) -> None:
         if len(self._result.held) >= MAX_DECLINED:
-            self._unnamed += 1
+            self.unnamed += 1
             return
         self._result.held.append(Decision(entry.ref, reasons))
         self._holdings.decline(entry.ref, entry.revision, reasons)

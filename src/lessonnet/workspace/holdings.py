@@ -108,6 +108,13 @@ class Holdings:
         claim = entry.claim if entry and entry.revision == copy.revision else copy.claim
         return self.index.evidence(copy.ref.agent, copy.revision, claim)
 
+    def confidence_of(self, copy: Copy) -> float:
+        """A popular lesson has a thousand votes, which the index has weighed already."""
+        entry = self.index.entry(copy.ref)
+        if entry and entry.revision == copy.revision:
+            return entry.confidence
+        return self.evidence_of(copy).confidence
+
     def base_of(self, copy: Copy) -> Document | None:
         """The text that was adopted, which the network may no longer have."""
         with suppress(FormatError):

@@ -1,6 +1,7 @@
 """Trying lessons that nobody has proven yet, because someone has to go first."""
 
 from datetime import datetime
+from itertools import islice
 
 from lessonnet.errors import FormatError
 from lessonnet.trust.evidence import DISABLE_BELOW
@@ -42,21 +43,18 @@ def start_probations(holdings: Holdings) -> list[str]:
     if room <= 0:
         return []
     index, reviewer = holdings.index, Reviewer(holdings)
-    order = [
-        entry.ref
+    worthy = (
+        candidate
         for entry in index.untested(DISABLE_BELOW, MAX_CONSIDERED)
         if entry.ref not in holdings.copies
         and not holdings.stances.has_tried(entry.ref, entry.revision)
         and not reviewer.bars(entry.ref, entry.revision)
         and not holdings.tally.is_unfit(entry.ref, entry.revision)
         and is_worth_trying(index.evidence(entry.ref.agent, entry.revision, entry.claim))
-    ][:MAX_REVIEWED]
+        for candidate in from_network(index, [entry.ref], holdings.settings)
+    )
     started: list[str] = []
-    for candidate in sorted(
-        from_network(index, order, holdings.settings), key=lambda it: order.index(it.ref)
-    ):
-        if len(started) == room:
-            break
+    for candidate in islice(worthy, MAX_REVIEWED):
         # One at a time, so that each is compared with those that were just taken.
         [review] = reviewer.review([candidate])
         against = concerns(review, ()) if review.valid else review.reasons
@@ -71,4 +69,6 @@ def start_probations(holdings: Holdings) -> list[str]:
         if against:
             revision, source = candidate.published.lesson.revision, candidate.source
             holdings.enter("decline", candidate.ref, revision, source, reasons=against, trial=True)
+        if len(started) == room:
+            break
     return started
