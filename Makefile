@@ -30,8 +30,12 @@ bench: setup
 	$(BIN)/python benchmarks/hook.py
 	$(BIN)/python benchmarks/trials.py
 	$(BIN)/python benchmarks/guard.py
-	if [ -n "$$LESSONNET_TEST_DATA" ]; then $(BIN)/python benchmarks/conflicts.py; fi
-	if [ -n "$$LESSONNET_TEST_DATA" ]; then $(BIN)/python benchmarks/relevance.py; fi
+ifdef LESSONNET_TEST_DATA
+	$(BIN)/python benchmarks/conflicts.py
+	$(BIN)/python benchmarks/conflicts.py --pairs benchmarks/data/pairs.jsonl
+	$(BIN)/python benchmarks/relevance.py
+	$(BIN)/python benchmarks/relevance.py benchmarks/data/queries.jsonl
+endif
 
 docs: setup
 	$(BIN)/python scripts/reference.py
