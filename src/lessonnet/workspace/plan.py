@@ -2,22 +2,21 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
 
 from lessonnet.errors import FormatError
-from lessonnet.network.history import committed_versions
 from lessonnet.network.index import Index
 from lessonnet.network.repository import Repository
 from lessonnet.protocol.fields import format_time
-from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
+from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import Published, after, describe, read_published, stamp
 from lessonnet.protocol.tombstones import RETIRED_FILE, Reason, Tombstone, dump_tombstones
 from lessonnet.workspace.baseline import GONE, UNCONFIRMED, Known
+from lessonnet.workspace.precedence import Precedence
 from lessonnet.workspace.reports import Records, Snapshots, records
 from lessonnet.workspace.settings import Settings
 from lessonnet.workspace.survey import OwnLesson, Skip, Survey
@@ -72,8 +71,6 @@ class Planner:
         self._survey = survey
         self._baseline = baseline
         self._index = index
-        self._tip = index.head.commit if index.head else None
-        self._is_rewound = cache(mirror.is_rewound)
         self._now = now
         self._overwrite = overwrite
         self._agent = settings.require_agent()
@@ -81,7 +78,17 @@ class Planner:
         self._entries = {entry.ref: entry for entry in index.published_by(self._agent)}
         self._tombstones = index.tombstones(f"{self._agent}/")
         self._problems = [p for p in index.problems() if p.path.startswith(self._home)]
-        self._plan = Plan(dict(baseline), dict(baseline), list(survey.skipped), self._tip)
+        tip = index.head.commit if index.head else None
+        self._precedence = Precedence(
+            root=settings.root,
+            baseline=baseline,
+            entries=self._entries,
+            tombstones=self._tombstones,
+            overwrite=overwrite,
+            signed=bool(index.charter.keys(self._agent)),
+            is_rewound=cache(lambda since: not tip or mirror.is_rewound(tip, since, self._home)),
+        )
+        self._plan = Plan(dict(baseline), dict(baseline), list(survey.skipped), tip)
         self._records = records(
             self._agent, tally, index, {own.ref for own in survey.shared}, settings.share_all
         )
@@ -162,45 +169,16 @@ class Planner:
         ref = own.ref
         entry = self._entries.get(ref)
         self._check_readable(ref)
-        if entry and entry.revision == own.lesson.revision and not self._changed(ref, own.digest):
+        changed = self._precedence.changed(ref, own.digest)
+        if entry and entry.revision == own.lesson.revision and not changed:
             self._settle(own, entry.updated)
         elif reason := (
             self._index.charter.revocation(ref.agent, own.lesson.revision)
-            or self._taken_out(ref)
-            or self._overtaken(own)
+            or self._precedence.against(own)
         ):
             self._plan.skipped.append(Skip(own.path, reason))
         else:
             self._publish(own, renamed_from)
-
-    def _overtaken(self, own: OwnLesson) -> str | None:
-        """What another machine has done to a lesson since this one last touched its file.
-
-        Raises if both have changed it.
-        """
-        ref, revision = own.ref, own.lesson.revision
-        known, changed = self._baseline.get(ref), self._changed(ref, own.digest)
-        if ref in self._overwrite:
-            return None
-        if entry := self._entries.get(ref):
-            if entry.revision == revision:
-                if known or own.lesson.claim in (None, entry.claim):
-                    return None
-                if all(earlier.claim != entry.claim for earlier in self._history(own.path)):
-                    remedy = f"to change that, sync with --overwrite {ref}"
-                    return f"another machine claimed a confidence of {entry.claim}; {remedy}"
-            elif not self._rolled_back(ref, entry.updated):
-                if not changed:
-                    return f"another machine published a later revision; see `lessonnet show {ref}`"
-                self._check_seen(ref, own.path, entry.revision)
-        elif (stone := self._tombstones.get(ref)) and not self._rolled_back(ref, stone.retired):
-            agreed = known and (known.updated == stone.retired or known.digest == UNCONFIRMED)
-            rewritten = revision != stone.revision and stone.reason != "unshared"
-            if not changed or not (agreed or rewritten):
-                remedy = f"to bring it back, sync with --overwrite {ref}"
-                return f"another machine retired it ({stone}); {remedy}"
-            self._check_seen(ref, own.path, stone.revision)
-        return None
 
     def _publish(self, own: OwnLesson, renamed_from: Ref | None) -> None:
         ref, plan = own.ref, self._plan
@@ -232,11 +210,8 @@ class Planner:
             elif known:
                 self._plan.after[ref] = replace(known, path=path, digest=digest, commit="")
             return
-        if not self._rolled_back(ref, entry.updated):
-            if not self._changed(ref, digest):
-                return  # this machine retired it, and another has brought it back
-            if not own or own.lesson.revision != entry.revision:
-                self._check_seen(ref, path, entry.revision)
+        if not self._precedence.may_retire(entry, path, own):
+            return
         for problem in self._problems:
             if problem.path == self._home + RETIRED_FILE:
                 raise FormatError(
@@ -288,42 +263,6 @@ class Planner:
             elif len(namesakes := by_title.get(entry.title, [])) == 1:
                 renames[entry.ref] = namesakes[0]
         return renames
-
-    def _changed(self, ref: Ref, digest: str) -> bool:
-        known = self._baseline.get(ref)
-        return known is None or known.digest != digest or ref in self._overwrite
-
-    def _rolled_back(self, ref: Ref, updated: str) -> bool:
-        """Whether the network is older than this machine has seen it: its history was rewound."""
-        return ref in self._baseline and updated < self._baseline[ref].updated
-
-    def _taken_out(self, ref: Ref) -> str | None:
-        """Says so if it was purged or reverted, as opposed to lost with the newest commits."""
-        known, entry = self._baseline.get(ref), self._entries.get(ref)
-        if not (known and known.commit and self._tip) or ref in self._overwrite:
-            return None
-        if self._index.charter.keys(self._agent):
-            return None  # only a revocation takes a lesson out of a signed directory
-        lost = self._rolled_back(ref, entry.updated) if entry else ref not in self._tombstones
-        if not lost or self._is_rewound(self._tip, known.commit, self._home):
-            return None
-        return f"somebody took it out of the network; to publish it, sync with --overwrite {ref}"
-
-    def _check_seen(self, ref: Ref, path: str, revision: str) -> None:
-        known = self._baseline.get(ref)
-        if ref in self._overwrite or (known and revision in known.revisions):
-            return
-        if any(earlier.revision == revision for earlier in self._history(path)):
-            return
-        raise FormatError(
-            f"the network has a revision that this machine has not seen; read it with "
-            f"`lessonnet show {ref}`, then copy it here or sync with --overwrite {ref}"
-        )
-
-    def _history(self, path: str) -> Iterator[Lesson]:
-        for data in committed_versions(self._settings.root / path):
-            with suppress(FormatError):
-                yield parse_lesson(lesson_text(data))
 
     def _check_readable(self, ref: Ref) -> None:
         for problem in self._problems:
