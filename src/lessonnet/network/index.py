@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lessonnet.errors import DamagedCacheError, LessonnetError
 from lessonnet.files import LOCK_WAIT_SECONDS
@@ -60,6 +60,12 @@ class Entry:
     @property
     def active(self) -> bool:
         return self.status == ACTIVE
+
+
+class Standing(NamedTuple):
+    confidence: float
+    adopters: int
+    disputed: bool
 
 
 @dataclass(frozen=True)
@@ -196,6 +202,14 @@ class Index:
     def evidence(self, author: str, revision: str, claim: float) -> Evidence:
         return weigh(claim, author, self.votes_on(author, revision), self.charter)
 
+    def standing(self, ref: Ref, revision: str, claim: float) -> Standing:
+        """A popular lesson has a thousand votes, which indexing has weighed already."""
+        entry = self.entry(ref)
+        if entry and (entry.revision, entry.claim) == (revision, claim):
+            return Standing(entry.confidence, entry.adopters, entry.disputed)
+        evidence = self.evidence(ref.agent, revision, claim)
+        return Standing(evidence.confidence, evidence.adoption_count, evidence.disputed)
+
     def records_of(self, agent: str) -> dict[str, list[Vote]]:
         """An agent's votes, by the path of their record."""
         records: dict[str, list[Vote]] = {}
@@ -327,7 +341,7 @@ def open_index(path: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[Index]:
             if db.execute("PRAGMA user_version").fetchone() == (0,):
                 db.executescript(Path(__file__).with_suffix(".sql").read_text("utf-8"))
             db.execute("PRAGMA cache_size = -65536")  # KiB
-            db.execute("PRAGMA cell_size_check = ON")  # or a zeroed block reads as fewer rows
+            db.execute("PRAGMA cell_size_check = ON")  # finds more damaged pages, not all
             try:
                 yield Index(db)
             except (TypeError, ValueError, LookupError, AttributeError):

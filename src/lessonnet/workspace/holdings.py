@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lessonnet.errors import FormatError
 from lessonnet.files import write_atomically
-from lessonnet.network.index import Index
+from lessonnet.network.index import Index, Standing
 from lessonnet.protocol.document import Document
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref
@@ -104,16 +104,10 @@ class Holdings:
 
     def evidence_of(self, copy: Copy) -> Evidence:
         """For the revision that was adopted, which may no longer be the network's."""
-        entry = self.index.entry(self.index.successor(copy.ref, copy.revision))
-        claim = entry.claim if entry and entry.revision == copy.revision else copy.claim
-        return self.index.evidence(copy.ref.agent, copy.revision, claim)
+        return self.index.evidence(copy.ref.agent, copy.revision, self._claim_of(copy))
 
-    def confidence_of(self, copy: Copy) -> float:
-        """A popular lesson has a thousand votes, which the index has weighed already."""
-        entry = self.index.entry(copy.ref)
-        if entry and entry.revision == copy.revision:
-            return entry.confidence
-        return self.evidence_of(copy).confidence
+    def standing_of(self, copy: Copy) -> Standing:
+        return self.index.standing(copy.ref, copy.revision, self._claim_of(copy))
 
     def base_of(self, copy: Copy) -> Document | None:
         """The text that was adopted, which the network may no longer have."""
@@ -169,6 +163,10 @@ class Holdings:
             self.tally.catch_up()
             kept = {ref: rev for ref, rev in self._seen.copies.items() if ref in self.broken}
             self._seen.save(kept | {ref: copy.revision for ref, copy in self.copies.items()})
+
+    def _claim_of(self, copy: Copy) -> float:
+        entry = self.index.entry(self.index.successor(copy.ref, copy.revision))
+        return entry.claim if entry and entry.revision == copy.revision else copy.claim
 
     def _release(self, ref: Ref, revision: str, source: str, reason: str) -> None:
         if self.stances.holds_here(ref, revision):

@@ -105,7 +105,7 @@ def _against(holdings: Holdings, copy: Copy) -> tuple[Cause, str] | None:
     mine = holdings.tally.vote_on(copy.ref, copy.revision)
     if copy.automatic and (reason := trial_harm(mine)):
         return "evidence", reason
-    if copy.automatic and (confidence := holdings.confidence_of(copy)) < DISABLE_BELOW:
+    if copy.automatic and (confidence := holdings.standing_of(copy).confidence) < DISABLE_BELOW:
         return (
             "evidence",
             f"its confidence fell to {confidence:.4g}, below {DISABLE_BELOW}; {_KEEP}",

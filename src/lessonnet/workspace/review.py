@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from lessonnet.network.index import Entry
 from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.names import Ref
 from lessonnet.trust.bands import Band, band
@@ -103,7 +102,7 @@ class Reviewer:
         ref, lesson = candidate.ref, candidate.published.lesson
         entry = self.holdings.index.entry(ref)
         claim = candidate.published.metadata.confidence
-        confidence, adopters, disputed = self._standing(candidate, entry)
+        confidence, adopters, disputed = self.holdings.index.standing(ref, lesson.revision, claim)
         met, unmet = self.holdings.settings.policy.thresholds(confidence, adopters)
         flags = [str(flag) for flag in screen(lesson)]
         secrets = [str(secret) for secret in find_secrets(lesson.text)[:10]]
@@ -131,14 +130,6 @@ class Reviewer:
             disputed=disputed,
             network=candidate.source,
         )
-
-    def _standing(self, candidate: Candidate, entry: Entry | None) -> tuple[float, int, bool]:
-        """A popular lesson has a thousand votes, which the index has weighed already."""
-        key = candidate.published.lesson.revision, candidate.published.metadata.confidence
-        if entry and key == (entry.revision, entry.claim):
-            return entry.confidence, entry.adopters, entry.disputed
-        evidence = self.holdings.index.evidence(candidate.ref.agent, *key)
-        return evidence.confidence, evidence.adoption_count, evidence.disputed
 
 
 def binding(conflicts: Sequence[Conflict], taken: Collection[str]) -> list[str]:

@@ -147,18 +147,18 @@ def _revisions(index: Index, agent: str) -> set[tuple[str, str]]:
 
 
 def _adoption(holdings: Holdings, index: Index, copy: Copy) -> Adoption:
-    evidence = holdings.evidence_of(copy)
+    standing = holdings.standing_of(copy)
     return Adoption(
         ref=copy.ref,
         path=holdings.settings.relative(copy.path),
         revision=copy.revision,
-        confidence=evidence.confidence,
+        confidence=standing.confidence,
         automatic=copy.automatic,
         probation=copy.on_probation,
         edited=copy.edited,
         outdated=is_due(holdings, copy),
         retired=retirement(index, copy) is not None,
-        disputed=evidence.disputed,
+        disputed=standing.disputed,
         disabled=not copy.lesson.active,
         absent=index.head is not None and is_absent(index, copy),
     )
