@@ -3,7 +3,6 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import astuple
 
@@ -78,6 +77,8 @@ class _Update:
         self._to_weigh: set[tuple[str, str]] = set()
 
     def apply(self, repository: Repository, changes: Sequence[Change], progress: Progress) -> None:
+        from concurrent.futures import ThreadPoolExecutor  # commands that only read need none
+
         files = [(change, place) for change in changes if (place := self._take(change))]
         sizes = repository.sizes([change.blob for change, _ in files])
         files = [(it, place) for it, place in files if self._fits(it.path, place, sizes[it.blob])]
