@@ -4,6 +4,7 @@ import json
 import os
 from itertools import count
 
+from lessonnet.protocol.tombstones import parse_tombstones
 from support.bench import bench
 from support.child import kill, run
 from support.fleet import Agent, git
@@ -139,10 +140,10 @@ class World:
         published = {path for path in files if path.startswith("agents/bob/notes/")}
         assert published == {f"agents/bob/{path}.md" for path in self.own}
         if self.retired:
-            stones = self.hub.read("agents/bob/_meta/retired.json")
-            assert not [
-                path for path in self.retired if f'"{path}"' not in stones.replace("bob/", "")
-            ]
+            stones = parse_tombstones(
+                self.hub.read("agents/bob/_meta/retired.json").encode(), "bob"
+            )
+            assert {f"bob/{path}" for path in self.retired} <= stones.keys()
         shown = self.hub.git("show", *(f"main:{path}" for path in published))
         for path, text in self.own.items():
             assert (self.bob.lessons / f"{path}.md").read_text() == text

@@ -2,7 +2,7 @@ import click
 
 from lessonnet.api.workspace import Workspace
 from lessonnet.cli import options
-from lessonnet.cli.output import complain, print_json, say
+from lessonnet.cli.output import print_json, say, warn
 from lessonnet.network.git import hide_credentials
 from lessonnet.network.remote import is_missing_path
 from lessonnet.workspace.root import find_root
@@ -19,11 +19,11 @@ def command(agent: str, network: str | None, force: bool, as_json: bool) -> None
     """Make this folder an agent's workspace."""
     workspace = Workspace.init(agent=agent, network=network, force=force)
     if network and hide_credentials(network) != network:
-        complain("warning: lessonnet.toml holds a credential; use git's credential helper instead")
+        warn("lessonnet.toml holds a credential; use git's credential helper instead")
     if network and is_missing_path(workspace.network):
-        complain(f"warning: there is no repository at {workspace.network} yet")
+        warn(f"there is no repository at {workspace.network} yet")
     if outer := find_root(workspace.root.parent):
-        complain(f"warning: this workspace is inside another, at {outer}")
+        warn(f"this workspace is inside another, at {outer}")
     if as_json:
         print_json({"agent": agent, "workspace": str(workspace.root), "network": workspace.network})
         return

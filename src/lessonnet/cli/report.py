@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from lessonnet.cli import options, views
-from lessonnet.cli.output import count, inert, print_json
+from lessonnet.cli import options
+from lessonnet.cli.output import count, inert, print_json, warn
 from lessonnet.maintain.change import Change, Difference
 from lessonnet.maintain.checkout import staleness
 from lessonnet.maintain.findings import Finding
@@ -41,7 +41,8 @@ def command(
     require_network(folder)
     change = Change(Difference.of(Repository(folder.resolve()), base, head))
     result = report(change, author, account)
-    views.warnings(staleness(folder, base))
+    if stale := staleness(folder, base):
+        warn(stale)
     if as_json:
         print_json(result)
     else:

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from lessonnet.cli import options, views
-from lessonnet.cli.output import count, inert, print_json, say
+from lessonnet.cli import options
+from lessonnet.cli.output import count, inert, print_json, say, warn
 from lessonnet.maintain.checkout import staleness
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.validate import validate
@@ -36,7 +36,8 @@ def command(
     Errors exit 1, and warnings 0.
     """
     found = validate(folder, base=base, head=head, author=author, account=account)
-    views.warnings(staleness(folder, base) if base else [])
+    if base and (stale := staleness(folder, base)):
+        warn(stale)
     errors = sum(it.severity == "error" for it in found)
     if as_json or style == "json":
         print_json(found)

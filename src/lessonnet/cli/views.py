@@ -18,6 +18,7 @@ from lessonnet.cli.output import (
     say_inert,
     side_by_side,
     table,
+    warn,
 )
 from lessonnet.trust.bands import band
 from lessonnet.workspace.decision import Decision
@@ -77,14 +78,14 @@ def skipped(skips: Sequence[Skip]) -> None:
 
 def warnings(found: Sequence[str]) -> None:
     for warning in found:
-        complain(f"warning: {warning}")
+        warn(warning)
 
 
 def problems(found: Sequence[Skip], most: int | None = MAX_NAMED) -> None:
     for problem in found[:most]:
-        complain(f"warning: skipped the network's {problem.path}: {problem.reason}")
+        warn(f"skipped the network's {problem.path}: {problem.reason}")
     if rest := len(found) - len(found[:most]):
-        complain(f"warning: and {rest} more, which `lessonnet status` lists")
+        warn(f"and {rest} more, which `lessonnet status` lists")
 
 
 def reviews(found: Sequence[Review], as_json: bool) -> None:
@@ -94,15 +95,19 @@ def reviews(found: Sequence[Review], as_json: bool) -> None:
         for review in found:
             _review(review)
         valid = [review for review in found if review.valid]
-        held = sum(bool(it.conflicts or it.flags) and not it.adopted for it in valid)
+        held = sum(_needs_a_look(it) and not it.adopted for it in valid)
         look = f"; {held} of those {'needs' if held == 1 else 'need'} a look" if held else ""
         say(f"{len(valid)} of {count(len(found), 'lesson')} valid{look}.")
     if not all(review.valid for review in found):
         sys.exit(1)
 
 
+def _needs_a_look(review: Review) -> bool:
+    return bool(review.conflicts or review.flags)
+
+
 def _review(review: Review) -> None:
-    needs_a_look = review.conflicts or review.flags
+    needs_a_look = _needs_a_look(review)
     verdict = "adopted" if review.adopted else "needs a look" if needs_a_look else "valid"
     colour = "yellow" if needs_a_look else "green"
     say(

@@ -20,23 +20,24 @@ from lessonnet.progress import Progress, unwatched
 
 
 def commit_of(repository: Repository, revision: str) -> str:
-    # HEAD names a missing branch when `main` was pushed to a repository made with `master`.
-    for name in (revision, *[DEFAULT_BRANCH] * (revision == "HEAD" and repository.is_bare)):
-        if commit := repository.resolve(name):
-            return commit
+    commit = repository.resolve(revision)
+    if not commit and revision == "HEAD" and repository.is_bare:
+        commit = repository.resolve(DEFAULT_BRANCH)  # pushed to one that was made with `master`
+    if commit:
+        return commit
     raise UsageError(
         f"git knows no commit {revision} in {repository.path}; "
         "name a clone of the network, with its history fetched"
     )
 
 
-def staleness(folder: Path, branch: str) -> list[str]:
+def staleness(folder: Path, branch: str) -> str | None:
     """A warning, if a branch of this clone lacks what was fetched for it."""
     repository = Repository(folder.resolve())
     upstream = repository.resolve(f"{branch}@{{upstream}}")
     if upstream and repository.merge_base(commit_of(repository, branch), upstream) != upstream:
-        return [f"{branch} is behind its upstream branch, so this may be out of date; pull it"]
-    return []
+        return f"{branch} is behind its upstream branch, so this may be out of date; pull it"
+    return None
 
 
 @contextmanager

@@ -36,27 +36,28 @@ def parse_toml(data: bytes, schema: str) -> dict[str, Any]:
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise FormatError(f"has format version {version}; upgrade lessonnet to read it")
     if not is_valid(schema, stored):
-        complaint = _complaint(stored, load_schema(schema))
-        raise FormatError(complaint, _line_of(complaint, text))
+        keys, complaint = _complaint(stored, load_schema(schema))
+        raise FormatError(complaint, _line_of(keys, text))
     return stored
 
 
-def _line_of(complaint: str, text: str) -> int | None:
-    """Where the key that a complaint starts with is written. tomllib keeps no positions."""
+def _line_of(keys: list[str], text: str) -> int | None:
+    """Where a nested key is written. tomllib keeps no positions."""
     at = None
-    for key in complaint.split("`")[1].split(".") if complaint.startswith("`") else ():
+    for key in keys:
         written = re.compile(rf"(?m)^[^#=\n]*?(?<![\w-]){re.escape(key)}(?![\w-])")
         if found := written.search(text, at or 0):
             at = found.start()
     return None if at is None else text.count("\n", 0, at) + 1
 
 
-def _complaint(stored: dict[str, Any], schema: dict[str, Any]) -> str:
+def _complaint(stored: dict[str, Any], schema: dict[str, Any]) -> tuple[list[str], str]:
+    """The keys that lead to the first fault, and what it is."""
     from jsonschema import Draft202012Validator
 
     error: Any = next(Draft202012Validator(schema).iter_errors(stored), None)
     if error is None:
-        return "holds `nan` or `inf`, where a number is needed"
+        return [], "holds `nan` or `inf`, where a number is needed"
     path = [str(part) for part in error.absolute_path]
     if error.validator == "additionalProperties":
         known = error.schema["properties"]
@@ -67,9 +68,9 @@ def _complaint(stored: dict[str, Any], schema: dict[str, Any]) -> str:
             inner = schema["$defs"][inner["$ref"].split("/")[-1]] if "$ref" in inner else inner
             if key in inner.get("properties", ()):
                 hint = f"put it under [{'.'.join([*path, table])}]"
-        return f"`{'.'.join([*path, key])}` is not a setting; {hint}"
+        return [*path, key], f"`{'.'.join([*path, key])}` is not a setting; {hint}"
     if error.validator == "type":
-        return f"`{'.'.join(path)}` must be {_TYPES[error.validator_value]}"
+        return path, f"`{'.'.join(path)}` must be {_TYPES[error.validator_value]}"
     if error.validator == "pattern":  # the value is not repeated: it may be a private key
-        return f"`{'.'.join(path)}` must be {error.schema['title']}"
-    return f"`{'.'.join(path)}`: {error.message[:200]}"
+        return path, f"`{'.'.join(path)}` must be {error.schema['title']}"
+    return path, f"`{'.'.join(path)}`: {error.message[:200]}"
