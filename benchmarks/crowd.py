@@ -10,7 +10,7 @@ from generate import lesson_text, make_network
 from timing import REPEATS, Cost, Machine, compile_package, in_starts
 
 from lessonnet import Workspace
-from lessonnet.workspace.ledger import Ledger
+from lessonnet.workspace.ledger.store import Ledger
 
 AT_ONCE = 32
 

@@ -4,7 +4,7 @@ import random
 
 import click
 
-from lessonnet.trust import guard
+from lessonnet.trust import proof
 
 CASES, FAILING, NOISE = 20, 8, 0.1
 KINDS = {"fixes four cases": (4, 0), "useless": (0, 0), "fixes four and breaks one": (4, 1)}
@@ -14,16 +14,16 @@ def is_kept(fixes: int, breaks: int, draw: random.Random) -> bool:
     without = [case >= FAILING for case in range(CASES)]
     with_it = [case < fixes or FAILING <= case < CASES - breaks for case in range(CASES)]
 
-    def runs(truth: list[bool]) -> list[guard.Scores]:
+    def runs(truth: list[bool]) -> list[proof.Scores]:
         return [
             {
-                (str(case), guard.SCORE): float(passes != (draw.random() < NOISE))
+                (str(case), proof.SCORE): float(passes != (draw.random() < NOISE))
                 for case, passes in enumerate(truth)
             }
-            for _ in range(guard.REPEATS)
+            for _ in range(proof.REPEATS)
         ]
 
-    return guard.decide(runs(without), runs(with_it)).kept
+    return proof.decide(runs(without), runs(with_it)).kept
 
 
 def shares_kept(lessons: int) -> dict[str, float]:

@@ -4,8 +4,8 @@ import random
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.names import Ref
+from lessonnet.protocol.network_config import Charter
 from lessonnet.protocol.records import Stance, Vote
 from lessonnet.trust.evidence import DISABLE_BELOW, Evidence, weigh
 from lessonnet.trust.judgement import end_of_probation, harm, is_worth_trying, trial_harm

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import reference
 
-from lessonnet.protocol.charter import parse_charter
+from lessonnet.protocol.network_config import parse_charter
 from lessonnet.workspace.settings import parse_settings
 from support import calc
 from support.bench import bench

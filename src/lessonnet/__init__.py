@@ -15,16 +15,16 @@ if TYPE_CHECKING:
     from lessonnet.learn.loop import Cycle
     from lessonnet.recall.outcome import Outcome
     from lessonnet.recall.prune import PruneResult
-    from lessonnet.trust.guard import Proof
-    from lessonnet.workspace.adopt import AdoptResult
-    from lessonnet.workspace.audit import LedgerCheck
+    from lessonnet.trust.proof import Proof
+    from lessonnet.workspace.adopt.by_hand import AdoptResult
+    from lessonnet.workspace.adopt.manage import Dropped, Feedback, Forked
+    from lessonnet.workspace.adopt.review import Review
+    from lessonnet.workspace.adopt.update import UpdateResult
     from lessonnet.workspace.catalog import Details, Listing
-    from lessonnet.workspace.export import ExportResult
-    from lessonnet.workspace.local import Dropped, Feedback, Forked
-    from lessonnet.workspace.review import Review
+    from lessonnet.workspace.ledger.audit import LedgerCheck
+    from lessonnet.workspace.publish.export import ExportResult
     from lessonnet.workspace.status import Status
-    from lessonnet.workspace.sync import SyncResult
-    from lessonnet.workspace.update import UpdateResult
+    from lessonnet.workspace.sync_result import SyncResult
 
 __all__ = [
     "AdoptResult",
@@ -52,24 +52,34 @@ __all__ = [
     "Workspace",
 ]
 
-_HOMES = (
-    *(
-        "api.workspace",
-        "workspace.adopt",
-        "workspace.audit",
-        "workspace.catalog",
-        "workspace.export",
-    ),
-    *("workspace.local", "workspace.review", "workspace.status", "workspace.sync"),
-    *("workspace.update", "api.recalling", "api.learning", "learn.loop"),
-)
+_MODULES = {
+    "AdoptResult": "workspace.adopt.by_hand",
+    "Cycle": "learn.loop",
+    "Details": "workspace.catalog",
+    "Dropped": "workspace.adopt.manage",
+    "ExportResult": "workspace.publish.export",
+    "Feedback": "workspace.adopt.manage",
+    "Forked": "workspace.adopt.manage",
+    "Learned": "api.learning",
+    "LedgerCheck": "workspace.ledger.audit",
+    "Listing": "workspace.catalog",
+    "Outcome": "recall.outcome",
+    "Proof": "trust.proof",
+    "PruneResult": "recall.prune",
+    "Recall": "api.recalling",
+    "Review": "workspace.adopt.review",
+    "Status": "workspace.status",
+    "SyncResult": "workspace.sync_result",
+    "UpdateResult": "workspace.adopt.update",
+    "Workspace": "api.workspace",
+}
+"""The module that defines each name that loads on first use."""
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         from importlib import import_module
 
-        for home in _HOMES if name in __all__ else ():
-            if hasattr(module := import_module(f"lessonnet.{home}"), name):
-                return getattr(module, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"lessonnet.{_MODULES[name]}"), name)

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from lessonnet.workspace import ledger as ledger_module
+from lessonnet.workspace.ledger import store as ledger_module
 from support.fleet import Agent, git
 from support.schemas import validator
 

@@ -7,19 +7,19 @@ from typing import TypeAlias, TypeVar
 
 from lessonnet.api.base import Base, StrPath, operation
 from lessonnet.api.federation import combined
-from lessonnet.api.link import Link
+from lessonnet.api.joined_network import Link
 from lessonnet.errors import UsageError
-from lessonnet.network.merge import Side
+from lessonnet.git.merge import Side
 from lessonnet.protocol.names import Ref
-from lessonnet.workspace import candidates, local
-from lessonnet.workspace.adopt import AdoptResult, adopt
-from lessonnet.workspace.audit import LedgerCheck, verify
-from lessonnet.workspace.automatic import adopt_and_explore
-from lessonnet.workspace.candidates import Candidate, Unreadable
-from lessonnet.workspace.holdings import Holdings
-from lessonnet.workspace.local import Dropped, Feedback, Forked, Verdict
-from lessonnet.workspace.review import Review, Reviewer
-from lessonnet.workspace.update import UpdateResult, update
+from lessonnet.workspace.adopt import candidates, manage
+from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.workspace.adopt.by_hand import AdoptResult, adopt
+from lessonnet.workspace.adopt.by_policy import adopt_and_explore
+from lessonnet.workspace.adopt.candidates import Candidate, Unreadable
+from lessonnet.workspace.adopt.manage import Dropped, Feedback, Forked, Verdict
+from lessonnet.workspace.adopt.review import Review, Reviewer
+from lessonnet.workspace.adopt.update import UpdateResult, update
+from lessonnet.workspace.ledger.audit import LedgerCheck, verify
 
 _Batch: TypeAlias = list[Candidate | Unreadable]
 _R = TypeVar("_R")
@@ -87,7 +87,7 @@ class Adopting(Base):
         names = _by_link(map(self._held, lessons))
 
         def merge(names: list[str], holdings: Holdings) -> UpdateResult:
-            refs = {local.find_adopted(holdings, name) for name in names}
+            refs = {manage.find_adopted(holdings, name) for name in names}
             refs = refs or {*holdings.copies, *holdings.broken}
             return update(holdings, sorted(refs), prefer=prefer, force=force)
 
@@ -102,19 +102,19 @@ class Adopting(Base):
         if verdict not in ("helped", "harmed"):
             raise UsageError("the verdict must be helped or harmed")
         link, name = self._held(lesson)
-        return link.tend(lambda it: local.give_feedback(it, name, verdict, reason), dry_run=False)
+        return link.tend(lambda it: manage.give_feedback(it, name, verdict, reason), dry_run=False)
 
     @operation
     def drop(self, lesson: StrPath, reason: str = "", *, dry_run: bool = False) -> Dropped:
         """Remove an adopted lesson. The policy will not bring it back."""
         link, name = self._held(lesson)
-        return link.tend(lambda it: local.drop(it, name, reason), dry_run=dry_run)
+        return link.tend(lambda it: manage.drop(it, name, reason), dry_run=dry_run)
 
     @operation
     def fork(self, lesson: StrPath, to: str | None = None, *, dry_run: bool = False) -> Forked:
         """Make an adopted lesson the agent's own, at `category/slug` if `to` gives one."""
         link, name = self._held(lesson)
-        return link.tend(lambda it: local.fork(it, name, to), dry_run=dry_run)
+        return link.tend(lambda it: manage.fork(it, name, to), dry_run=dry_run)
 
     @operation
     def verify_ledger(self) -> LedgerCheck:

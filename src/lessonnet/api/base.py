@@ -9,17 +9,17 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 
-from lessonnet.api.link import Link
+from lessonnet.api.joined_network import Link
 from lessonnet.errors import LessonnetError, UnknownLessonError, UnreachableError, UsageError
 from lessonnet.network.clone import Clone
 from lessonnet.network.remote import Remote, is_missing_path, resolve_url
 from lessonnet.progress import Progress, unwatched
 from lessonnet.protocol.names import is_agent
-from lessonnet.workspace.candidates import is_file_name, is_named, spellings_of
-from lessonnet.workspace.copies import adopted_refs
+from lessonnet.workspace.adopt.candidates import is_file_name, is_named, spellings_of
+from lessonnet.workspace.adopt.copies import adopted_refs
 from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
 from lessonnet.workspace.settings import Publishing, load_settings
-from lessonnet.workspace.setup import add_network, start_workspace
+from lessonnet.workspace.settings_editor import add_network, start_workspace
 
 StrPath: TypeAlias = str | PathLike[str]
 _P = ParamSpec("_P")

@@ -6,14 +6,15 @@ from itertools import chain, zip_longest
 
 from lessonnet.api.base import Base, StrPath, operation
 from lessonnet.api.federation import combined
-from lessonnet.api.link import Link
+from lessonnet.api.joined_network import Link
 from lessonnet.errors import FormatError
 from lessonnet.network.index import Entry, Index
-from lessonnet.workspace import candidates, catalog
-from lessonnet.workspace.candidates import Unreadable
+from lessonnet.workspace import catalog
+from lessonnet.workspace.adopt import candidates
+from lessonnet.workspace.adopt.candidates import Unreadable
 from lessonnet.workspace.catalog import Details, Listing, Order
-from lessonnet.workspace.survey import Skip
-from lessonnet.workspace.sync import network_problems
+from lessonnet.workspace.results import Skip
+from lessonnet.workspace.sync_result import network_problems
 
 
 class Browsing(Base):

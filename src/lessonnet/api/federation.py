@@ -5,7 +5,8 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar, cast
 
 from lessonnet.protocol.names import Ref
-from lessonnet.workspace.survey import ROUTED_ELSEWHERE, Skip
+from lessonnet.workspace.publish.survey import ROUTED_ELSEWHERE
+from lessonnet.workspace.results import Skip
 
 _T = TypeVar("_T")
 

@@ -6,22 +6,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lessonnet.api.base import Base, StrPath, operation
-from lessonnet.api.link import Link
+from lessonnet.api.joined_network import Link
 from lessonnet.errors import FormatError, UnknownLessonError
 from lessonnet.protocol.labels import label
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
-from lessonnet.workspace import candidates
-from lessonnet.workspace.copies import adopted_refs, copy_path
+from lessonnet.workspace.adopt import candidates
+from lessonnet.workspace.adopt.copies import adopted_refs, copy_path
+from lessonnet.workspace.lesson_files import own_refs, read_text
 from lessonnet.workspace.settings import NO_NETWORK
-from lessonnet.workspace.survey import own_refs, read_text
 
 if TYPE_CHECKING:
     from lessonnet.learn.dart import Score
     from lessonnet.learn.folding import Draft
     from lessonnet.learn.loop import Cycle
     from lessonnet.learn.prove import Subject
-    from lessonnet.trust.guard import Proof
+    from lessonnet.trust.proof import Proof
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from lessonnet.recall.prune import PruneResult, archive_own, disable_copies, har
 from lessonnet.recall.recall import recall
 from lessonnet.recall.store import UNDER_TEST, Store
 from lessonnet.recall.text import tokens
+from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
-from lessonnet.workspace.tally import Tally
 
 CHECK_TIMEOUT = 600
 _CANNOT_RUN = 126

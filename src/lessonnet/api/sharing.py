@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, TypeVar
 
 from lessonnet.api.base import Base, StrPath, operation
 from lessonnet.api.federation import combined, skipped_anywhere
-from lessonnet.api.link import Link
+from lessonnet.api.joined_network import Link
 from lessonnet.errors import FormatError, LessonnetError, UnreachableError, UsageError
 from lessonnet.protocol.names import Ref
-from lessonnet.workspace import candidates
-from lessonnet.workspace.holdings import Holdings, holding
-from lessonnet.workspace.sync import Failure, SyncResult, network_problems, publish
+from lessonnet.workspace.adopt import candidates
+from lessonnet.workspace.adopt.adopted_lessons import Holdings, holding
+from lessonnet.workspace.publish.publishing import publish
+from lessonnet.workspace.sync_result import Failure, SyncResult, network_problems
 
 if TYPE_CHECKING:
-    from lessonnet.workspace.export import ExportResult
+    from lessonnet.workspace.publish.export import ExportResult
     from lessonnet.workspace.status import Status
 
 _R = TypeVar("_R", bound="SyncResult | Status")
@@ -104,7 +105,7 @@ class Sharing(Base):
         dry_run: bool = False,
     ) -> "ExportResult":
         """Write the agent's lessons, or one file, to a folder. Uses no git."""
-        from lessonnet.workspace.export import export
+        from lessonnet.workspace.publish.export import export
 
         file = None if lesson is None else Path(lesson).resolve()
         settings = self._links[0].settings
@@ -151,7 +152,7 @@ def _received(holdings: Holdings) -> SyncResult:
     policy = holdings.settings.policy
     if not (holdings.copies or holdings.broken or policy.auto_adopt or policy.explore):
         return SyncResult()
-    from lessonnet.workspace.receive import receive
+    from lessonnet.workspace.adopt.receive import receive
 
     return SyncResult(**vars(receive(holdings)))
 

@@ -16,9 +16,9 @@ from lessonnet.fleet.graduation import check_graduation
 from lessonnet.fleet.graduation import graduate as write_graduation
 from lessonnet.fleet.junit import DEFAULT_COMMAND, TIMEOUT_SECONDS, Suite
 from lessonnet.fleet.training import Grade, Training
+from lessonnet.git.repository import Repository
 from lessonnet.maintain.checkout import commit_of
-from lessonnet.network.repository import Repository
-from lessonnet.protocol.charter import parse_charter
+from lessonnet.protocol.network_config import parse_charter
 from lessonnet.protocol.toml import MAX_TOML_BYTES
 
 _SECONDS = click.FloatRange(0, 604_800, min_open=True)

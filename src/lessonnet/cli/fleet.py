@@ -13,7 +13,7 @@ from lessonnet.fleet.baton import Move, move_baton, read_baton
 from lessonnet.fleet.lock import LOCK_FILE, Lock
 from lessonnet.fleet.manuals import update_manuals
 from lessonnet.fleet.metrics import Metrics, publish_metrics
-from lessonnet.network.repository import Repository
+from lessonnet.git.repository import Repository
 from lessonnet.protocol.labels import label
 from lessonnet.protocol.log import LOG_FILE, LogEntry
 from lessonnet.protocol.metrics import METRICS

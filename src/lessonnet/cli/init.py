@@ -3,7 +3,7 @@ import click
 from lessonnet.api.workspace import Workspace
 from lessonnet.cli import options
 from lessonnet.cli.output import print_json, say, warn
-from lessonnet.network.git import hide_credentials
+from lessonnet.git.run import hide_credentials
 from lessonnet.network.remote import is_missing_path
 from lessonnet.workspace.root import find_root
 

@@ -4,7 +4,7 @@ import click
 
 from lessonnet.api.workspace import Workspace
 from lessonnet.cli import options
-from lessonnet.hosts.mcp import serve
+from lessonnet.mcp_server import serve
 
 
 @click.command("mcp", cls=options.Command)

@@ -7,12 +7,12 @@ import click
 
 from lessonnet.cli import options
 from lessonnet.cli.output import count, inert, print_json, warn
+from lessonnet.git.repository import Repository
 from lessonnet.maintain.change import Change, Difference
 from lessonnet.maintain.checkout import staleness
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.report import Item, Report, report
 from lessonnet.maintain.validate import require_network
-from lessonnet.network.repository import Repository
 from lessonnet.trust.secrets import redact
 
 MAX_ROWS = 200

@@ -7,7 +7,7 @@ from lessonnet.cli import options, views
 from lessonnet.cli.output import complain, count, print_json, say
 from lessonnet.errors import UsageError
 from lessonnet.network.remote import embedded_remote
-from lessonnet.workspace.sync import SyncResult
+from lessonnet.workspace.sync_result import SyncResult
 
 
 @click.command("sync", cls=options.Command)

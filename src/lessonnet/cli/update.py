@@ -5,7 +5,7 @@ import click
 
 from lessonnet.cli import options, views
 from lessonnet.cli.output import print_json, say, say_diff, say_lines
-from lessonnet.network.merge import Side
+from lessonnet.git.merge import Side
 
 
 @click.command("update", cls=options.Command)

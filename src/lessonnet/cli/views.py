@@ -21,14 +21,14 @@ from lessonnet.cli.output import (
     warn,
 )
 from lessonnet.trust.bands import band
-from lessonnet.workspace.decision import Decision
-from lessonnet.workspace.survey import ADOPTED_COPY, Skip
+from lessonnet.workspace.lesson_files import ADOPTED_COPY
+from lessonnet.workspace.results import Decision, Skip
 
 if TYPE_CHECKING:
     from lessonnet.hosts.install import Installation
-    from lessonnet.workspace.adopt import AdoptResult
+    from lessonnet.workspace.adopt.by_hand import AdoptResult
+    from lessonnet.workspace.adopt.review import Review
     from lessonnet.workspace.catalog import Listing
-    from lessonnet.workspace.review import Review
 
 MAX_NAMED = 10
 

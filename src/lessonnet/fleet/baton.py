@@ -8,7 +8,7 @@ from typing import Literal
 
 from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.fleet.stored import read_file, write_file
-from lessonnet.network.git import git
+from lessonnet.git.run import git
 from lessonnet.protocol.schemas import load_stored
 from lessonnet.trust.secrets import find_secrets
 from lessonnet.workspace.clock import now

@@ -18,6 +18,7 @@ from typing import Any
 from lessonnet.errors import FormatError, UnreachableError
 from lessonnet.files import read_bounded
 from lessonnet.learn.streams import MAX_DOCUMENT_BYTES, objects
+from lessonnet.matching.words import terms
 from lessonnet.network.index import Index
 from lessonnet.network.network import Network
 from lessonnet.progress import unwatched
@@ -25,10 +26,10 @@ from lessonnet.protocol.document import decode
 from lessonnet.protocol.labels import label
 from lessonnet.protocol.names import check_agent
 from lessonnet.protocol.records import RECORDS, Capabilities
-from lessonnet.trust.words import terms
-from lessonnet.workspace.audit import entries_of
+from lessonnet.workspace.ledger.audit import entries_of
+from lessonnet.workspace.ledger.store import Ledger
+from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.settings import Settings
-from lessonnet.workspace.tally import Tally
 
 _Z = 1.96
 _ROWS_PER_ENTRY = 5000
@@ -93,7 +94,9 @@ def import_loomkin(settings: Settings, file: Path) -> dict[str, int]:
     except (FormatError, ValueError, RecursionError, csv.Error) as error:
         raise FormatError(f"{file}: {error}; give Loomkin's agent_metrics as JSON or CSV") from None
     with settings.lock():
-        known = {name for entry in entries_of(settings.ledger, "import") for name in entry["rows"]}
+        known = {
+            name for entry in entries_of(Ledger(settings.state), "import") for name in entry["rows"]
+        }
         repeats: Counter[str] = Counter()
         new: dict[str, list[tuple[str, str, bool]]] = defaultdict(list)
         for row, agent, task, success in rows:
@@ -107,7 +110,7 @@ def import_loomkin(settings: Settings, file: Path) -> dict[str, int]:
             for agent, some in new.items()
             for at in range(0, len(some), _ROWS_PER_ENTRY)
         ]
-        settings.ledger.append([_entry(agent, batch) for agent, batch in batches])
+        Ledger(settings.state).append([_entry(agent, batch) for agent, batch in batches])
     return {agent: len(some) for agent, some in sorted(new.items())}
 
 

@@ -7,8 +7,8 @@ from lessonnet.errors import FormatError, UsageError
 from lessonnet.fleet.junit import Suite
 from lessonnet.fleet.stored import write_file
 from lessonnet.fleet.training import Grade, Training
-from lessonnet.learn.history import read_commits
-from lessonnet.network.repository import Repository
+from lessonnet.git.history import read_commits
+from lessonnet.git.repository import Repository
 from lessonnet.protocol.log import LOG_FILE, LogEntry
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.log import read_log

@@ -10,8 +10,9 @@ from lessonnet.fleet.challenges import Bootcamp
 from lessonnet.fleet.stored import read_file, write_file
 from lessonnet.network.signatures import public_key, sign, signer
 from lessonnet.protocol.manifest import digest
-from lessonnet.workspace.audit import entries_of
 from lessonnet.workspace.clock import now
+from lessonnet.workspace.ledger.audit import entries_of
+from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.settings import Settings
 
 GRADUATION = "graduation.lock"
@@ -29,7 +30,7 @@ class Graduation:
 
 def graduate(settings: Settings) -> Graduation:
     agent, bootcamp = settings.require_agent(), Bootcamp(settings.root)
-    grades = entries_of(settings.ledger, "grade")
+    grades = entries_of(Ledger(settings.state), "grade")
     passed = {it["challenge"] for it in grades if it["agent"] == agent and it["passed"]}
     solutions, contributed, reasons = {}, [], []
     for it in bootcamp.require():

@@ -21,11 +21,12 @@ from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import read_published
 from lessonnet.recall.outcome import qualified
 from lessonnet.trust.secrets import redact
-from lessonnet.workspace.adopt import install
-from lessonnet.workspace.candidates import Candidate
-from lessonnet.workspace.copies import adopted_refs, read_copy
-from lessonnet.workspace.holdings import Holdings, holding
-from lessonnet.workspace.review import Reviewer
+from lessonnet.workspace.adopt.adopted_lessons import Holdings, holding
+from lessonnet.workspace.adopt.by_hand import install
+from lessonnet.workspace.adopt.candidates import Candidate
+from lessonnet.workspace.adopt.copies import adopted_refs, read_copy
+from lessonnet.workspace.adopt.review import Reviewer
+from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.settings import Settings
 
 LOCK_FILE = "Agent.lock"
@@ -92,7 +93,7 @@ class Lock:
                 if name == qualified(settings.source, name.rpartition(":")[2])
             }
             faults += _restore_lessons(settings, wanted) if wanted else []
-        self._settings.ledger.append(
+        Ledger(self._settings.state).append(
             [{"kind": "use", "agent": self._settings.agent, "of": locked["agent"]}]
         )
         return faults, self.drift()

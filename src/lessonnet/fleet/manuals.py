@@ -8,10 +8,10 @@ from pathlib import Path
 from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.files import write_atomically
 from lessonnet.fleet.interfaces import CI_FILE, ci_in, protos_in, routes_in
+from lessonnet.git.run import git
+from lessonnet.git.trees import Folder
 from lessonnet.learn.code import MAX_SOURCE_BYTES, Fact, facts_in, is_parsed
 from lessonnet.learn.observation import clipped
-from lessonnet.maintain.trees import Folder
-from lessonnet.network.git import git
 from lessonnet.trust.secrets import redact
 
 FOLDER = "manuals"

@@ -10,13 +10,14 @@ from pathlib import Path
 from lessonnet.fleet.capabilities import network_index
 from lessonnet.fleet.lock import LOCK_FILE
 from lessonnet.fleet.manuals import FOLDER, MANUALS
-from lessonnet.learn.history import Commit, is_source, is_test, read_commits, undone
-from lessonnet.network.git import git
-from lessonnet.network.repository import Repository
+from lessonnet.git.history import Commit, is_source, is_test, read_commits, undone
+from lessonnet.git.repository import Repository
+from lessonnet.git.run import git
+from lessonnet.matching.words import words
 from lessonnet.protocol.log import LOG_FILE
 from lessonnet.protocol.metrics import METRICS
-from lessonnet.trust.words import words
-from lessonnet.workspace.audit import entries_of
+from lessonnet.workspace.ledger.audit import entries_of
+from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.log import read_log
 from lessonnet.workspace.settings import Settings
 
@@ -45,7 +46,7 @@ class Metrics:
             if commit.edits:
                 self._commits[self._agent_of(commit)].append(commit)
         kinds = ("bootcamp", "grade", "use")
-        self._entries = {kind: entries_of(settings.ledger, kind) for kind in kinds}
+        self._entries = {kind: entries_of(Ledger(settings.state), kind) for kind in kinds}
 
     def by_agent(self, only: str | None = None) -> dict[str, Figures]:
         agents = {self._settings.agent, *(entry.agent for entry in self._log)}
@@ -208,6 +209,6 @@ class Metrics:
 def publish_metrics(settings: Settings, figures: Figures) -> None:
     """The next sync puts them in this agent's record, and so on the site."""
     known = {name: value for name, value in figures.items() if value is not None}
-    settings.ledger.append(
+    Ledger(settings.state).append(
         [{"kind": "metrics", "agent": settings.require_agent(), "metrics": known}]
     )

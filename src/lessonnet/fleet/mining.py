@@ -11,10 +11,10 @@ from lessonnet.fleet.challenges import Bootcamp, Challenge, Kind
 from lessonnet.fleet.junit import Results, Suite
 from lessonnet.fleet.sandbox import Sandbox, is_harness, sandbox
 from lessonnet.fleet.structure import Outline, checks_between
+from lessonnet.git.history import Commit, read_commits, undone
+from lessonnet.git.repository import Repository
+from lessonnet.git.trees import Revision, contents
 from lessonnet.learn.code import MAX_SOURCE_BYTES, is_parsed
-from lessonnet.learn.history import Commit, read_commits, undone
-from lessonnet.maintain.trees import Revision, contents
-from lessonnet.network.repository import Repository
 from lessonnet.progress import Progress
 from lessonnet.trust.secrets import redact
 

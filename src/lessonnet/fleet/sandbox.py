@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lessonnet.errors import LessonnetError
-from lessonnet.learn.history import is_test
-from lessonnet.network.git import Result, git
+from lessonnet.git.history import is_test
+from lessonnet.git.run import Result, git
 
 STATEMENT = "CHALLENGE.md"
 _TICKET = ".git/lessonnet-challenge"

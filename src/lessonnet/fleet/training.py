@@ -16,6 +16,7 @@ from lessonnet.fleet.sandbox import STATEMENT, make_repository, sandbox, ticket_
 from lessonnet.processes import run_shell
 from lessonnet.protocol.digests import sha256_of
 from lessonnet.recall.store import UNDER_TEST
+from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.settings import DEFAULT_AGENT, Settings
 
 SOLVER_SECONDS = 1800
@@ -114,7 +115,9 @@ class Training:
         }
 
     def _enter(self, kind: str, **facts: object) -> None:
-        self._settings.ledger.append([{"kind": kind, "agent": self._settings.agent, **facts}])
+        Ledger(self._settings.state).append(
+            [{"kind": kind, "agent": self._settings.agent, **facts}]
+        )
 
 
 def _ticket(challenge: Challenge) -> str:

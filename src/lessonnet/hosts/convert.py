@@ -18,8 +18,9 @@ from lessonnet.protocol.names import normalise
 from lessonnet.recall import text
 from lessonnet.recall.outcome import qualified
 from lessonnet.recall.store import Store
+from lessonnet.workspace.lesson_files import read_text, walk
+from lessonnet.workspace.results import Skip
 from lessonnet.workspace.settings import DEFAULT_AGENT, Settings
-from lessonnet.workspace.survey import Skip, read_text, walk
 
 Format = Literal["skills", "cursor", "agents-md"]
 

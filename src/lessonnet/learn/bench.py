@@ -14,11 +14,11 @@ from lessonnet.learn.model import Tier, variables
 from lessonnet.processes import Finished
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import is_lesson_file
-from lessonnet.trust import guard
-from lessonnet.trust.guard import SCORE, Proof, Scores
+from lessonnet.trust import proof
+from lessonnet.trust.proof import SCORE, Proof, Scores
 from lessonnet.trust.secrets import redact
+from lessonnet.workspace.lesson_files import read_text, walk
 from lessonnet.workspace.settings import Settings
-from lessonnet.workspace.survey import read_text, walk
 
 TIMEOUT_SECONDS = 1800
 
@@ -64,14 +64,14 @@ class Bench:
     def compare(self, before: Arm, after: Arm, held_out: Collection[str] = ()) -> Proof:
         try:
             self.run([before, after], 1)
-            self.run([before, after], guard.first_repeats(len(before.lines)))
-            if guard.is_noisy(before.runs) or guard.is_noisy(after.runs):
-                self.run([before, after], self._terms.get("repeats", guard.REPEATS))
+            self.run([before, after], proof.first_repeats(len(before.lines)))
+            if proof.is_noisy(before.runs) or proof.is_noisy(after.runs):
+                self.run([before, after], self._terms.get("repeats", proof.REPEATS))
         except BenchError as error:
-            return guard.failed(str(error))
+            return proof.failed(str(error))
         metrics = {metric for _, metric in before.runs[0]}
         costs = [*self._terms.get("lower_is_better", ()), *filter(_COSTS.search, metrics)]
-        return guard.decide(before.runs, after.runs, set(costs) - {SCORE}, held_out)
+        return proof.decide(before.runs, after.runs, set(costs) - {SCORE}, held_out)
 
     def run(self, arms: Sequence[Arm], repeats: int) -> None:
         """Bring each arm up to so many runs. The arms take turns, so that drift hits both."""

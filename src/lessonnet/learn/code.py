@@ -11,7 +11,7 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
-from lessonnet.learn.history import is_source
+from lessonnet.git.history import is_source
 
 MAX_SOURCE_BYTES = 1024 * 1024
 LOG_LEVELS = (

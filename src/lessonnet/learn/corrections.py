@@ -3,9 +3,9 @@
 import re
 
 from lessonnet.learn.observation import Observation, clipped, phrases, sentence
+from lessonnet.matching.words import telling_words, terms, words
 from lessonnet.recall.text import without_injected
-from lessonnet.trust.words import telling_words, terms, words
-from lessonnet.workspace.drafts import scrubbed
+from lessonnet.trust.scrubber import scrubbed
 
 MAX_MESSAGE_CHARACTERS = 2000
 MAX_SENTENCES = 3

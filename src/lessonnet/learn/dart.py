@@ -11,8 +11,8 @@ from typing import Any
 from lessonnet.errors import FormatError
 from lessonnet.learn.observation import Observation, clipped, phrases
 from lessonnet.learn.streams import document, objects, part, rows, text_of
+from lessonnet.matching.words import terms
 from lessonnet.protocol.chain import NO_HASH
-from lessonnet.trust.words import terms
 
 AUDIT, REPORT = "audit.jsonl", "report.json"
 TRUTH_FILES = ("truth.json", "ground-truth.json", "verdict.json")

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 
 from lessonnet.learn.observation import Observation, clipped
 from lessonnet.learn.transcripts import Event
-from lessonnet.workspace.drafts import scrubbed
+from lessonnet.trust.scrubber import scrubbed
 
 MAX_COMMAND_CHARACTERS = 300
 PATIENCE = 8

@@ -14,22 +14,17 @@ from lessonnet.errors import FormatError
 from lessonnet.files import write_atomically
 from lessonnet.learn.model import Model, ModelError
 from lessonnet.learn.observation import Observation, Signal, clipped
+from lessonnet.matching.words import words
 from lessonnet.protocol.labels import label
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import is_lesson_file
 from lessonnet.trust.screen import screen
-from lessonnet.trust.words import words
-from lessonnet.workspace.audit import entries_of
-from lessonnet.workspace.drafts import (
-    DRAFT,
-    MAX_RULE_CHARACTERS,
-    checked,
-    compose,
-    free_path,
-    scrubbed,
-)
+from lessonnet.trust.scrubber import scrubbed
+from lessonnet.workspace.drafts import DRAFT, MAX_RULE_CHARACTERS, checked, compose, free_path
+from lessonnet.workspace.ledger.audit import entries_of
+from lessonnet.workspace.ledger.store import Ledger
+from lessonnet.workspace.lesson_files import read_text, walk
 from lessonnet.workspace.settings import Settings
-from lessonnet.workspace.survey import read_text, walk
 
 LEARNED = "learned"
 MAX_CONFIDENCE = 0.69
@@ -112,7 +107,7 @@ class Drafter:
         self._settings, self._scope, self._warn, self._dry_run = settings, scope, warn, dry_run
         self._model = None if dry_run else Model.of(settings, "loop")
         self._seen: dict[str, dict[str, str]] = defaultdict(dict)
-        for entry in entries_of(settings.ledger, "learn"):
+        for entry in entries_of(Ledger(settings.state), "learn"):
             self._seen[entry["key"]] |= {_origin(source): source for source in entry["sources"]}
         self._files: dict[str, tuple[Path, Lesson]] = {}
         self._rules: set[str] = set()
@@ -147,7 +142,7 @@ class Drafter:
             batches = (
                 news[at : at + MAX_SOURCES_LISTED] for at in range(0, len(news), MAX_SOURCES_LISTED)
             )
-            self._settings.ledger.append([entry | {"sources": batch} for batch in batches])
+            Ledger(self._settings.state).append([entry | {"sources": batch} for batch in batches])
         count = len(found.sources)
         return Draft(
             relative,

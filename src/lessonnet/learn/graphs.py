@@ -11,7 +11,7 @@ from typing import Any
 
 from lessonnet.learn.observation import Observation, Signal, clipped, phrases, sentence
 from lessonnet.learn.streams import items, part, text_of
-from lessonnet.trust.words import telling_words
+from lessonnet.matching.words import telling_words
 
 CONFIDENT = 80
 

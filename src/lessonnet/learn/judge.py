@@ -6,8 +6,8 @@ from dataclasses import replace
 from lessonnet.errors import UsageError
 from lessonnet.learn.model import Model, ModelError
 from lessonnet.trust.comparison import Conflict
-from lessonnet.workspace.drafts import scrubbed
-from lessonnet.workspace.review import Review
+from lessonnet.trust.scrubber import scrubbed
+from lessonnet.workspace.adopt.review import Review
 from lessonnet.workspace.settings import Settings
 
 _TASK = (

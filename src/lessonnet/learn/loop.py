@@ -19,9 +19,10 @@ from lessonnet.learn.bench import Arm, Bench, active_lessons
 from lessonnet.learn.edits import Bounds, Edit
 from lessonnet.learn.reflection import Reflection
 from lessonnet.learn.worktrees import Worktrees, users_head
-from lessonnet.trust.guard import SCORE, Proof
-from lessonnet.workspace.audit import entries_of
-from lessonnet.workspace.drafts import scrubbed
+from lessonnet.trust.proof import SCORE, Proof
+from lessonnet.trust.scrubber import scrubbed
+from lessonnet.workspace.ledger.audit import entries_of
+from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.root import local_folder
 from lessonnet.workspace.settings import Settings
 
@@ -80,7 +81,7 @@ class Loop:
             trees = Worktrees(self._settings.root, folder, self._branch)
             try:
                 trees.open()
-                past = entries_of(self._settings.ledger, "cycle")
+                past = entries_of(Ledger(self._settings.state), "cycle")
                 self._recover(trees, past)
                 trees.catch_up()
                 return self._improve(name, trees, bench, past)
@@ -170,7 +171,9 @@ class Loop:
 
     def _log(self, cycle: Cycle, edit: Edit | None = None) -> Cycle:
         entry = {"kind": "cycle", "agent": self._settings.agent, "edit": edit and edit.digest}
-        self._settings.ledger.append([entry | vars(cycle) | {"held_out": len(cycle.held_out)}])
+        Ledger(self._settings.state).append(
+            [entry | vars(cycle) | {"held_out": len(cycle.held_out)}]
+        )
         return cycle
 
 

@@ -11,7 +11,8 @@ from lessonnet.errors import FormatError, LessonnetError, UsageError
 from lessonnet.processes import run_shell
 from lessonnet.protocol.schemas import check_schema
 from lessonnet.trust.secrets import redact
-from lessonnet.workspace.audit import entries_of
+from lessonnet.workspace.ledger.audit import entries_of
+from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.settings import Settings
 
 Tier = Literal["loop", "final"]
@@ -29,7 +30,7 @@ class Model:
     def __init__(self, settings: Settings, tier: Tier) -> None:
         self._settings, self._tier, self._terms = settings, tier, settings.models[tier]
         today = datetime.now(UTC).date().isoformat()
-        calls = entries_of(settings.ledger, "call")
+        calls = entries_of(Ledger(settings.state), "call")
         made = sum(it["tier"] == tier and it["time"].startswith(today) for it in calls)
         self._left = self._terms.get("calls_per_day", CALLS_PER_DAY) - made
 
@@ -42,7 +43,7 @@ class Model:
         if self._left <= 0:
             raise ModelError(f"the {self._tier} model has had its `calls_per_day`")
         self._left -= 1
-        self._settings.ledger.append(
+        Ledger(self._settings.state).append(
             [{"kind": "call", "agent": self._settings.agent, "tier": self._tier}]
         )
         prompt = (

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from lessonnet.trust.words import is_common, telling_words, words
+from lessonnet.matching.words import is_common, telling_words, words
 
 Signal = Literal["positive", "negative"]
 

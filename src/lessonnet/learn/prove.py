@@ -9,15 +9,16 @@ from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.learn.bench import Arm, Bench, active_lessons
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref
-from lessonnet.trust.guard import Proof
 from lessonnet.trust.hidden import find_hidden
+from lessonnet.trust.proof import Proof
 from lessonnet.trust.screen import screen
-from lessonnet.workspace.candidates import Candidate, from_file
-from lessonnet.workspace.copies import copy_path, render_copy
-from lessonnet.workspace.drafts import accepted, scrubbed
-from lessonnet.workspace.holdings import Holdings
+from lessonnet.trust.scrubber import scrubbed
+from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.workspace.adopt.candidates import Candidate, from_file
+from lessonnet.workspace.adopt.copies import copy_path, render_copy
+from lessonnet.workspace.drafts import accepted
+from lessonnet.workspace.lesson_files import read_text
 from lessonnet.workspace.settings import DEFAULT_AGENT, NO_NETWORK, Settings
-from lessonnet.workspace.survey import read_text
 
 
 @dataclass(frozen=True)

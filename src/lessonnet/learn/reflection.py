@@ -13,11 +13,12 @@ from lessonnet.learn.folding import LEARNED, draft_of
 from lessonnet.learn.model import Model, ModelError
 from lessonnet.learn.observation import Observation, clipped
 from lessonnet.learn.streams import text_of
+from lessonnet.matching.words import terms
 from lessonnet.protocol.lesson import Lesson, parse_lesson
-from lessonnet.trust.words import terms
-from lessonnet.workspace.drafts import DRAFT, accepted, free_path, scrubbed
+from lessonnet.trust.scrubber import scrubbed
+from lessonnet.workspace.drafts import DRAFT, accepted, free_path
+from lessonnet.workspace.lesson_files import own_files, read_text
 from lessonnet.workspace.settings import Settings
-from lessonnet.workspace.survey import own_files, read_text
 
 WORST = 3
 NUDGE = 0.2

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from pathlib import Path, PurePosixPath
 
-from lessonnet.learn.history import Commit, is_source
+from lessonnet.git.history import Commit, is_source
+from lessonnet.git.run import git
 from lessonnet.learn.observation import Observation, Signal, clipped, phrases, sentence
-from lessonnet.network.git import git
 
 MOST_EACH = 3
 RECENT = 600

@@ -7,19 +7,19 @@ from itertools import islice
 from pathlib import Path
 
 from lessonnet.errors import FormatError, UsageError
+from lessonnet.git.history import read_commits
+from lessonnet.git.repository import Repository
+from lessonnet.git.trees import Revision
 from lessonnet.learn import dart, transcripts
 from lessonnet.learn.code import MAX_SOURCE_BYTES, facts_in, is_parsed
 from lessonnet.learn.conventions import conventions
 from lessonnet.learn.corrections import correction, from_advice
 from lessonnet.learn.failures import Failures
 from lessonnet.learn.graphs import Graph
-from lessonnet.learn.history import read_commits
 from lessonnet.learn.observation import Observation
 from lessonnet.learn.signals import Signals
 from lessonnet.learn.streams import first_key, rows
 from lessonnet.learn.tooling import tooling
-from lessonnet.maintain.trees import Revision
-from lessonnet.network.repository import Repository
 from lessonnet.protocol.digests import sha256_of
 from lessonnet.protocol.log import LOG_FILE
 from lessonnet.workspace.log import read_log

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from lessonnet.learn.history import Commit
+from lessonnet.git.history import Commit
+from lessonnet.git.run import git
 from lessonnet.learn.observation import Observation, clipped
-from lessonnet.network.git import git
 
 MOST = 6
 MAX_DIFFS = 300

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.files import write_atomically
+from lessonnet.git.run import git
 from lessonnet.learn.edits import Edit
-from lessonnet.network.git import git
 
 TRAILER = "Lessonnet-Cycle"
 _CONFIG = (

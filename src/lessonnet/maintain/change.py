@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Self
 
 from lessonnet.errors import FormatError, UsageError
+from lessonnet.git.repository import Repository
+from lessonnet.git.trees import File, Folder, Revision, Tree
 from lessonnet.maintain.checkout import commit_of
 from lessonnet.maintain.findings import Finding, finding
 from lessonnet.maintain.network_checks import (
@@ -19,13 +21,11 @@ from lessonnet.maintain.network_checks import (
     check_collisions,
     ref_at,
 )
-from lessonnet.maintain.trees import File, Folder, Revision, Tree
 from lessonnet.network.identity import Seal, open_manifest, some_of
-from lessonnet.network.repository import Repository
-from lessonnet.protocol.charter import CHARTER_FILE, CHARTER_SIGNATURE, Charter, account_name
 from lessonnet.protocol.layout import Place, limit_of, locate
 from lessonnet.protocol.lesson import lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
+from lessonnet.protocol.network_config import CHARTER_FILE, CHARTER_SIGNATURE, Charter, account_name
 from lessonnet.protocol.published import Published, read_published
 from lessonnet.protocol.records import COUNTS, RECORD_FILE, Vote, parse_record
 from lessonnet.protocol.tombstones import RETIRED_FILE, Tombstone, parse_tombstones

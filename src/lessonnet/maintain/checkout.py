@@ -10,12 +10,12 @@ from platformdirs import user_cache_path
 
 from lessonnet.errors import DamagedCacheError, UsageError
 from lessonnet.files import locked
+from lessonnet.git.repository import Repository
 from lessonnet.network.index import INDEX_FILE, Index, open_index
 from lessonnet.network.indexer import update_index
 from lessonnet.network.mirror import Head
 from lessonnet.network.pins import Pins
 from lessonnet.network.remote import DEFAULT_BRANCH
-from lessonnet.network.repository import Repository
 from lessonnet.progress import Progress, unwatched
 
 

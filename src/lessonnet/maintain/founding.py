@@ -14,22 +14,22 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from lessonnet.errors import FormatError, LessonnetError, UsageError
 from lessonnet.files import read_bounded, write_atomically
+from lessonnet.git.repository import Repository
+from lessonnet.git.run import git, hide_credentials
+from lessonnet.git.trees import Folder, Revision
 from lessonnet.maintain.network_checks import base_of, charter_of
-from lessonnet.maintain.trees import Folder, Revision
-from lessonnet.network.git import git, hide_credentials
 from lessonnet.network.identity import verify_charter
 from lessonnet.network.remote import DEFAULT_BRANCH
-from lessonnet.network.repository import Repository
 from lessonnet.network.signatures import public_key, sign
-from lessonnet.protocol.charter import (
+from lessonnet.protocol.document import decode
+from lessonnet.protocol.layout import ROOT
+from lessonnet.protocol.network_config import (
     CHARTER_FILE,
     CHARTER_SIGNATURE,
     Charter,
     account_name,
     parse_charter,
 )
-from lessonnet.protocol.document import decode
-from lessonnet.protocol.layout import ROOT
 from lessonnet.protocol.toml import MAX_TOML_BYTES
 
 _STARTER = Path(__file__).with_name("starter")

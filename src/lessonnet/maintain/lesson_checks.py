@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
 from lessonnet.errors import FormatError
+from lessonnet.git.trees import Tree, contents
 from lessonnet.maintain.findings import Finding, finding, from_error
-from lessonnet.maintain.trees import Tree, contents
 from lessonnet.protocol.document import MAX_FILE_BYTES, TOO_LARGE
 from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lessonnet.errors import UnreachableError, UsageError
+from lessonnet.git import repository
+from lessonnet.git.trees import Revision
 from lessonnet.maintain.change import Change, Difference
 from lessonnet.maintain.network_checks import ref_at
-from lessonnet.maintain.trees import Revision
-from lessonnet.network import repository
 from lessonnet.network.branches import request_of
 from lessonnet.network.clone import Clone
 from lessonnet.network.index import Index

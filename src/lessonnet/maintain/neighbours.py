@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 
+from lessonnet.matching.profiles import MAX_RULE_CHARACTERS, profile_of
+from lessonnet.matching.words import terms, words
 from lessonnet.network.index import Index
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.trust.comparison import Comparison, compare
-from lessonnet.trust.profiles import MAX_RULE_CHARACTERS, profile_of
-from lessonnet.trust.words import terms, words
 
 BACKGROUND = 80
 """How many unrelated lessons show which words are rare. A smaller network is read whole."""

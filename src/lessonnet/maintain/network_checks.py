@@ -4,16 +4,21 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from lessonnet.errors import FormatError
+from lessonnet.git.trees import PLAIN, File, Tree, contents
 from lessonnet.maintain.collisions import collisions
 from lessonnet.maintain.findings import Finding, finding, from_error
 from lessonnet.maintain.lesson_checks import check_block, check_secrets, check_text, standing_texts
-from lessonnet.maintain.trees import PLAIN, File, Tree, contents
 from lessonnet.network.identity import Directory, Seal, verify_charter, verify_directory
-from lessonnet.protocol.charter import CHARTER_FILE, CHARTER_SIGNATURE, Charter, parse_charter
 from lessonnet.protocol.layout import AGENTS, ROOT, Place, limit_of, locate
 from lessonnet.protocol.lesson import lesson_text, parse_lesson
 from lessonnet.protocol.manifest import MANIFEST_FILE, SIGNATURE_FILE, digest
 from lessonnet.protocol.names import Ref, check_agent
+from lessonnet.protocol.network_config import (
+    CHARTER_FILE,
+    CHARTER_SIGNATURE,
+    Charter,
+    parse_charter,
+)
 from lessonnet.protocol.records import RECORD_FILE, parse_record
 from lessonnet.protocol.schemas import MAX_JSON_BYTES
 from lessonnet.protocol.tombstones import RETIRED_FILE, parse_tombstones

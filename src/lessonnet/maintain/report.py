@@ -10,8 +10,8 @@ from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.neighbours import compare_with_network
 from lessonnet.maintain.network_checks import charter_fault, charter_of
 from lessonnet.network.index import Index
-from lessonnet.protocol.charter import CHARTER_FILE
 from lessonnet.protocol.names import META, Ref
+from lessonnet.protocol.network_config import CHARTER_FILE
 from lessonnet.protocol.published import Published
 from lessonnet.trust.bands import band
 from lessonnet.trust.comparison import Comparison, Conflict

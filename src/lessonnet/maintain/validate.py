@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from lessonnet.errors import UsageError
+from lessonnet.git.repository import Repository
+from lessonnet.git.trees import Folder, Revision
 from lessonnet.maintain.change import Change, Difference
 from lessonnet.maintain.checkout import commit_of
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.network_checks import base_of, check_network
-from lessonnet.maintain.trees import Folder, Revision
 from lessonnet.maintain.workspace_checks import check_workspace
-from lessonnet.network.repository import Repository
-from lessonnet.protocol.charter import CHARTER_FILE
 from lessonnet.protocol.layout import AGENTS, ROOT
+from lessonnet.protocol.network_config import CHARTER_FILE
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import LESSONS, named_agent
 

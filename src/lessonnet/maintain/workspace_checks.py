@@ -7,17 +7,18 @@ from pathlib import Path
 
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import read_bounded
+from lessonnet.git.trees import Folder
 from lessonnet.maintain.collisions import collisions
 from lessonnet.maintain.findings import Finding, finding, from_error
 from lessonnet.maintain.lesson_checks import check_text, standing_texts
-from lessonnet.maintain.trees import Folder
 from lessonnet.protocol.document import MAX_FILE_BYTES
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import describe
 from lessonnet.protocol.toml import MAX_TOML_BYTES
-from lessonnet.workspace.audit import verify
+from lessonnet.workspace.adopt.copies import adopted_refs, copy_path, read_copy
 from lessonnet.workspace.clock import now
-from lessonnet.workspace.copies import adopted_refs, copy_path, read_copy
+from lessonnet.workspace.ledger.audit import verify
+from lessonnet.workspace.lesson_files import check_share, own_files, place_of, walk
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import (
     DEFAULT_AGENT,
@@ -26,7 +27,6 @@ from lessonnet.workspace.settings import (
     load_settings,
     parse_settings,
 )
-from lessonnet.workspace.survey import check_share, own_files, place_of, walk
 
 _FOR_THE_AUTHOR = ("no-rule", "no-trigger", "always-fires", "screen")
 

@@ -7,7 +7,7 @@ from lessonnet.errors import FormatError
 from lessonnet.network.identity import verify_charter, verify_directory
 from lessonnet.network.index import CLASH, SET_ASIDE, Index
 from lessonnet.network.pins import Pins
-from lessonnet.protocol.charter import CHARTER_FILE, CHARTER_SIGNATURE, Charter
+from lessonnet.protocol.network_config import CHARTER_FILE, CHARTER_SIGNATURE, Charter
 from lessonnet.protocol.toml import parse_toml
 
 _NO_CHARTER = f"{CHARTER_FILE} cannot be used, so nobody can be verified"

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from lessonnet.git.repository import Change, Repository
 from lessonnet.network.mirror import BRANCHES
-from lessonnet.network.repository import Change, Repository
 
 
 @dataclass(frozen=True)

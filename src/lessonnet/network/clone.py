@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lessonnet.errors import UnreachableError, UsageError
-from lessonnet.network.git import git
+from lessonnet.git.run import git
 from lessonnet.network.mirror import TIP, Mirror
 from lessonnet.network.remote import Remote, resolve_url
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from lessonnet.errors import FormatError
 from lessonnet.network.signatures import signer
-from lessonnet.protocol.charter import Charter, parse_charter
 from lessonnet.protocol.manifest import Manifest, digest, parse_manifest
+from lessonnet.protocol.network_config import Charter, parse_charter
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,11 @@ from lessonnet.errors import DamagedCacheError, LessonnetError
 from lessonnet.files import LOCK_WAIT_SECONDS
 from lessonnet.network.identity import Directory
 from lessonnet.network.mirror import Head
-from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.layout import AGENTS, ROOT
 from lessonnet.protocol.lesson import ACTIVE
 from lessonnet.protocol.manifest import MANIFEST_FILE, SIGNATURE_FILE
 from lessonnet.protocol.names import Ref
+from lessonnet.protocol.network_config import Charter
 from lessonnet.protocol.records import Capabilities, Vote
 from lessonnet.protocol.tombstones import Tombstone
 from lessonnet.trust.evidence import Evidence, weigh

@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from dataclasses import astuple
 
 from lessonnet.errors import FormatError
+from lessonnet.git.repository import Change, Repository
 from lessonnet.network.admission import admit_agents, admit_charter, mark_lessons
 from lessonnet.network.index import Index
 from lessonnet.network.mirror import Head
 from lessonnet.network.pins import Pins
-from lessonnet.network.repository import Change, Repository
 from lessonnet.network.rows import File, LessonRows, Row, next_batch, read_file
 from lessonnet.progress import Progress, unwatched
-from lessonnet.protocol.charter import CHARTER_FILE, CHARTER_SIGNATURE
 from lessonnet.protocol.layout import AGENTS, ROOT, Place, limit_of, locate
 from lessonnet.protocol.manifest import digest
 from lessonnet.protocol.names import Ref, check_agent
+from lessonnet.protocol.network_config import CHARTER_FILE, CHARTER_SIGNATURE
 from lessonnet.protocol.records import RECORD_FILE, parse_record
 from lessonnet.protocol.tombstones import RETIRED_FILE, parse_tombstones
 

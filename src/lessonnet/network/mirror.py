@@ -9,9 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lessonnet.errors import LessonnetError, UnreachableError
-from lessonnet.network.git import Result, git, hide_credentials
+from lessonnet.git.repository import Change, Repository
+from lessonnet.git.run import Result, git, hide_credentials
 from lessonnet.network.remote import DEFAULT_BRANCH, Remote
-from lessonnet.network.repository import Change, Repository
 
 BRANCHES = "lessonnet/"
 """An agent that publishes by branch has this before its name."""

@@ -10,7 +10,7 @@ from typing import Any
 from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.files import read_bounded, write_atomically
 from lessonnet.network.identity import Seal
-from lessonnet.protocol.charter import Charter
+from lessonnet.protocol.network_config import Charter
 from lessonnet.protocol.schemas import MAX_JSON_BYTES, dump_stored, load_stored
 
 

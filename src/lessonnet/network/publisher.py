@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from lessonnet.errors import LessonnetError
+from lessonnet.git.repository import Change
 from lessonnet.network.branches import request_link, request_of
 from lessonnet.network.index import Index
 from lessonnet.network.indexer import suppose, supposing
 from lessonnet.network.mirror import BRANCHES, Commit
 from lessonnet.network.network import Network
-from lessonnet.network.repository import Change
 from lessonnet.network.signing import Author, Signing
 
 

@@ -10,7 +10,7 @@ from platformdirs import user_data_path
 
 from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.files import locked
-from lessonnet.network.git import git, hide_credentials
+from lessonnet.git.run import git, hide_credentials
 
 DEFAULT_BRANCH = "main"
 

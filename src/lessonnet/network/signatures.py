@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from lessonnet.errors import LessonnetError, UsageError
-from lessonnet.protocol.charter import bare_key
 from lessonnet.protocol.manifest import as_signed
+from lessonnet.protocol.network_config import bare_key
 
 Purpose = Literal["lessonnet-manifest", "lessonnet-network", "lessonnet-graduation"]
 """A signature's namespace. One that was made for something else is never valid here."""

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from lessonnet.errors import FormatError, LessonnetError
+from lessonnet.git.repository import ABSENT, Change, Repository
 from lessonnet.network.identity import Seal, open_manifest, some_of
 from lessonnet.network.index import Index
 from lessonnet.network.mirror import Commit
-from lessonnet.network.repository import ABSENT, Change, Repository
 from lessonnet.network.signatures import public_key, sign
 from lessonnet.protocol.manifest import (
     MANIFEST_FILE,

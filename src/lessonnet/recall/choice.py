@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from lessonnet.matching.similarity import Profile, Scale
 from lessonnet.protocol.labels import label
 from lessonnet.recall import text
 from lessonnet.recall.search import Search
 from lessonnet.recall.store import Catalogue
 from lessonnet.recall.triggers import fired
 from lessonnet.trust.conflicts import exclude_each_other
-from lessonnet.trust.similarity import Profile, Scale
 
 MAX_CHARACTERS = 100_000
 MAX_FOUND_BY_SEARCH = 3

@@ -9,9 +9,9 @@ from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import NO_CLAIM
 from lessonnet.trust.hidden import find_hidden
-from lessonnet.workspace.copies import parse_copy
+from lessonnet.workspace.adopt.copies import parse_copy
+from lessonnet.workspace.lesson_files import read_text
 from lessonnet.workspace.settings import ADOPTED, DEFAULT_AGENT, NO_NETWORK, Settings
-from lessonnet.workspace.survey import read_text
 
 _CODE_IN_RULE = re.compile(r"(?ims)^## Rule\b[^#]{1,1000}?^```\w*\n([^`]{1,200})^```")
 WITHHOLD, WITHHOLD_ON_PROBATION = 0.1, 0.5

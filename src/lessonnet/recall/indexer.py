@@ -10,19 +10,19 @@ from typing import Any
 
 from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.files import locked
+from lessonnet.matching.profiles import profile_of
+from lessonnet.matching.similarity import Profile
+from lessonnet.matching.stems import Stemmer
+from lessonnet.matching.words import EVERYDAY_WORDS, synonyms
 from lessonnet.protocol.names import Ref
 from lessonnet.recall.entries import Entry, read_entry
 from lessonnet.recall.search import pack, unpack, weights_of
 from lessonnet.recall.standing import index_file, standings
-from lessonnet.recall.stems import Stemmer
 from lessonnet.recall.store import UNDER_TEST, Stamps, Store, signature, stamps_of, stamps_under
 from lessonnet.recall.triggers import triggers_of
-from lessonnet.trust.profiles import profile_of
-from lessonnet.trust.similarity import Profile
-from lessonnet.trust.words import EVERYDAY_WORDS, synonyms
+from lessonnet.workspace.ledger.tally import TALLY_FILE
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import Settings, load_settings
-from lessonnet.workspace.tally import TALLY_FILE
 
 DEFAULT_BUDGET = 512
 BATCH = 1000

@@ -9,8 +9,8 @@ from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.recall.outcome import qualified
 from lessonnet.recall.store import Store
-from lessonnet.workspace.holdings import Holdings
-from lessonnet.workspace.survey import read_text
+from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.workspace.lesson_files import read_text
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Any
 
 from lessonnet.files import locked
 from lessonnet.protocol.digests import sha256_of
-from lessonnet.workspace.ledger import Ledger
+from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.root import STATE, local_folder
 
 RUNS = "runs"

@@ -7,9 +7,9 @@ from contextlib import closing
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from lessonnet.recall.stems import Stemmer
+from lessonnet.matching.stems import Stemmer
+from lessonnet.matching.words import telling_words
 from lessonnet.recall.store import Catalogue
-from lessonnet.trust.words import telling_words
 
 if TYPE_CHECKING:
     from lessonnet.protocol.lesson import Lesson

@@ -9,13 +9,13 @@ from pathlib import Path
 from lessonnet.network.index import Index, open_index
 from lessonnet.network.network import Network
 from lessonnet.progress import unwatched
-from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.names import Ref
+from lessonnet.protocol.network_config import Charter
 from lessonnet.protocol.records import Vote
 from lessonnet.trust.evidence import weigh
 from lessonnet.trust.judgement import harm, own_confidence
+from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.settings import NO_NETWORK, Settings
-from lessonnet.workspace.tally import Tally
 
 _WAIT_SECONDS = 1.0
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from lessonnet.matching.neighbours import Shelf
+from lessonnet.matching.similarity import Profile, Scale
 from lessonnet.trust.conflicts import Kind, conflict
-from lessonnet.trust.shelf import Shelf
-from lessonnet.trust.similarity import Profile, Scale
 
 NEAREST = 3
 MAX_CONFLICTS = 10

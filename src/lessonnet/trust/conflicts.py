@@ -6,7 +6,7 @@ person who looks: contradictions are more alike than reworded duplicates, so not
 
 from typing import Literal
 
-from lessonnet.trust.similarity import Likeness, Profile, Reading
+from lessonnet.matching.similarity import Likeness, Profile, Reading
 
 Kind = Literal["duplicate", "contradiction", "overlap"]
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from lessonnet.protocol.charter import Charter
+from lessonnet.protocol.network_config import Charter
 from lessonnet.protocol.records import Note, Vote
 from lessonnet.trust.lift import Lift, Verdict, has_both_arms, lift_of, pooled
 

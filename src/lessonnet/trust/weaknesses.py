@@ -5,9 +5,9 @@ import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from lessonnet.matching.words import is_common
 from lessonnet.protocol.lesson import Lesson
 from lessonnet.trust.secrets import redact
-from lessonnet.trust.words import is_common
 
 MAX_TRIGGERS_CHECKED = 200
 

@@ -9,10 +9,10 @@ from lessonnet.protocol.fields import format_time
 from lessonnet.trust.bands import Band, band
 from lessonnet.trust.evidence import Evidence, Voter
 from lessonnet.trust.lift import Lift, lift_of
-from lessonnet.workspace.candidates import Candidate
-from lessonnet.workspace.copies import adopted_refs
+from lessonnet.workspace.adopt.candidates import Candidate
+from lessonnet.workspace.adopt.copies import adopted_refs
+from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.settings import Settings
-from lessonnet.workspace.tally import Tally
 
 Order = Literal["ref", "title", "confidence", "adoptions", "updated", "created"]
 

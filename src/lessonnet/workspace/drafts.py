@@ -1,7 +1,6 @@
 """Drafts: lessons that are neither recalled nor shared until they are accepted or proven."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,32 +8,17 @@ import yaml
 
 from lessonnet.errors import FormatError
 from lessonnet.files import write_atomically
+from lessonnet.matching.words import words
 from lessonnet.protocol.lesson import ACTIVE, Lesson, parse_lesson
 from lessonnet.protocol.names import normalise
 from lessonnet.trust.hidden import find_hidden
-from lessonnet.trust.secrets import find_secrets, redact
-from lessonnet.trust.words import words
+from lessonnet.trust.scrubber import scrubbed
+from lessonnet.trust.secrets import find_secrets
+from lessonnet.workspace.lesson_files import read_text
 from lessonnet.workspace.settings import Settings
-from lessonnet.workspace.survey import read_text
 
 DRAFT = "draft"
 MAX_RULE_CHARACTERS = 600
-
-_PASSWORD = re.compile(
-    r"(?i)((?:passw(?:or)?d|passphrase|secret|token|api[_-]?key)(?:=|: | is )"
-    r"|--(?:password|token|secret) | (?:-u|--user) \w+:"
-    r"|\b(?:mysql\w*|login|redis-cli|sshpass)\b[^|;&`]{0,100}? -[pa] ?)[^\s`$]+"
-)
-"""A typed password has no shape, so it is known only by its place."""
-_HOME = re.compile(r"(?:/home/|/Users/|\b[A-Z]:\\+Users\\+)[^/\\\s`'\"]+|(?<![\w.])/root(?![\w-])")
-
-
-def scrubbed(text: str) -> str:
-    """One line, with no secret, home folder or unprintable character."""
-    if len(home := str(Path.home())) > 1:
-        text = re.sub(rf"{re.escape(home)}(?![\w-])", "~", text)
-    text = "".join(char for char in " ".join(text.split()) if char.isprintable())
-    return _HOME.sub("~", _PASSWORD.sub(r"\1***", redact(text)))
 
 
 def compose(front: Mapping[str, object], body: str) -> Lesson:

@@ -13,7 +13,6 @@ from lessonnet.network.remote import Remote, embedded_remote, resolve_url
 from lessonnet.protocol.names import check_agent, normalise
 from lessonnet.protocol.toml import MAX_TOML_BYTES, parse_toml
 from lessonnet.trust.policy import Policy
-from lessonnet.workspace.ledger import Ledger
 from lessonnet.workspace.root import SETTINGS_FILE, STATE, find_root, local_folder
 
 MAX_TIMEOUT = 86_400
@@ -84,10 +83,6 @@ class Settings:
     def local(self) -> Path:
         """What is true of this machine only. Git ignores it."""
         return self.state / "local"
-
-    @property
-    def ledger(self) -> Ledger:
-        return Ledger(self.state)
 
     def relative(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.root)).as_posix()

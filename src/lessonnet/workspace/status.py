@@ -5,16 +5,18 @@ from typing import Literal
 
 from lessonnet.network.index import Index
 from lessonnet.network.network import Network
-from lessonnet.workspace.baseline import baseline_path, load_baseline
+from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.workspace.adopt.copies import Copy, copy_path
+from lessonnet.workspace.adopt.receive import is_absent, retirement
+from lessonnet.workspace.adopt.update import is_due
 from lessonnet.workspace.clock import now
-from lessonnet.workspace.copies import Copy, copy_path
-from lessonnet.workspace.holdings import Holdings
-from lessonnet.workspace.plan import Plan, Planner
-from lessonnet.workspace.receive import is_absent, retirement
+from lessonnet.workspace.publish.baseline import baseline_path, load_baseline
+from lessonnet.workspace.publish.plan import Plan, Planner
+from lessonnet.workspace.publish.publishing import publisher, revoked
+from lessonnet.workspace.publish.survey import survey
+from lessonnet.workspace.results import Skip
 from lessonnet.workspace.settings import Publishing
-from lessonnet.workspace.survey import Skip, survey
-from lessonnet.workspace.sync import network_problems, publisher, revoked
-from lessonnet.workspace.update import is_due
+from lessonnet.workspace.sync_result import network_problems
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from operator import add
 
+from lessonnet.git.repository import Repository
 from lessonnet.maintain.site.revisions import Revision, read_revisions
 from lessonnet.network.index import Entry, Index, Problem
-from lessonnet.network.repository import Repository
 from lessonnet.progress import Progress
-from lessonnet.protocol.charter import Charter
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.metrics import METRICS
 from lessonnet.protocol.names import Ref
+from lessonnet.protocol.network_config import Charter
 from lessonnet.protocol.records import Capabilities
 from lessonnet.trust.evidence import Evidence
 

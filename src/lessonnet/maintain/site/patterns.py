@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lessonnet.maintain.site.model import LessonPage, Site
+from lessonnet.matching.neighbours import Shelf
+from lessonnet.matching.profiles import profile_of
+from lessonnet.matching.similarity import Profile, Scale
 from lessonnet.progress import Progress
-from lessonnet.protocol.charter import Charter
+from lessonnet.protocol.network_config import Charter
 from lessonnet.trust.conflicts import conflict
-from lessonnet.trust.profiles import profile_of
-from lessonnet.trust.shelf import Shelf
-from lessonnet.trust.similarity import Profile, Scale
 
 NEIGHBOURS = 6
 """How many others a lesson is compared with, which keeps the cost linear."""

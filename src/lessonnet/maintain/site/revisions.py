@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from lessonnet.errors import FormatError
+from lessonnet.git.repository import Repository
 from lessonnet.network.index import Entry, Index
-from lessonnet.network.repository import Repository
 from lessonnet.protocol.document import MAX_FILE_BYTES
 from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.layout import locate

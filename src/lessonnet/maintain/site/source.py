@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from lessonnet.errors import DamagedCacheError
+from lessonnet.git.repository import Repository
 from lessonnet.maintain.checkout import commit_of, indexed
 from lessonnet.network.index import Index
 from lessonnet.network.network import Network
 from lessonnet.network.remote import Remote, embedded_remote
-from lessonnet.network.repository import Repository
 from lessonnet.progress import Progress
-from lessonnet.protocol.charter import CHARTER_FILE
 from lessonnet.protocol.layout import AGENTS
+from lessonnet.protocol.network_config import CHARTER_FILE
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import load_settings
 

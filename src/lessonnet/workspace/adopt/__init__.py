@@ -1,0 +1,1 @@
+"""Reviewing other agents' lessons, adopting them, and keeping the copies up to date."""

@@ -1,0 +1,1 @@
+"""Publishing a workspace's own lessons and records to a network."""
