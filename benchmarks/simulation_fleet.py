@@ -5,10 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.network_config import Charter
+from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.protocol.records import Stance, Vote
 from lessonnet.trust.evidence import DISABLE_BELOW, Evidence, weigh
-from lessonnet.trust.judgement import end_of_probation, harm, is_worth_trying, trial_harm
+from lessonnet.trust.judgement import (
+    end_of_probation,
+    evidence_of_harm,
+    is_worth_trying,
+    trial_harm,
+)
 from lessonnet.trust.policy import Policy
 
 WITHHELD, WITHHELD_ON_PROBATION = 0.1, 0.5
@@ -43,7 +48,7 @@ class Lesson:
                 self.reweigh()
 
     def reweigh(self) -> None:
-        self.evidence = found = weigh(self.claim, self.ref.agent, self.votes, Charter())
+        self.evidence = found = weigh(self.claim, self.ref.agent, self.votes, NetworkConfig())
         self.holders = sum(voter.holds for voter in found.voters)
         self.passes = not self.policy.thresholds(found.confidence, found.adoption_count)[1]
         self.stale = False
@@ -107,7 +112,7 @@ class Agent:
         if not evidence.disputed:  # with no voter against it, `harm` comes to this, and is slower
             return bool(trial_harm(mine))
         others = replace(evidence, voters=[it for it in evidence.voters if it.voter != self.name])
-        return bool(harm(lesson.claim, others, mine, adopted=True))
+        return bool(evidence_of_harm(lesson.claim, others, mine, adopted=True))
 
     def _publish(self) -> None:
         for lesson, vote in self._votes.items():

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import reference
 
-from lessonnet.protocol.network_config import parse_charter
+from lessonnet.protocol.network_config import parse_network_config
 from lessonnet.workspace.settings import parse_settings
 from support import calc
 from support.bench import bench
@@ -37,7 +37,7 @@ def test_links_lead_somewhere_and_settings_are_valid(page, key):
         assert (page.parent / target).exists()
     for text in blocks(page, "toml"):
         if "[maintainers]" in text:
-            assert parse_charter(
+            assert parse_network_config(
                 text.replace("ssh-ed25519 AAAA...", key("a").public).encode()
             ).roster
         else:

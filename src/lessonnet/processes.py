@@ -16,14 +16,14 @@ GRACE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Finished:
+class CommandResult:
     code: int | None
     """None if it ran out of time."""
     output: str
     error: str
 
     @property
-    def complaint(self) -> str:
+    def failure_message(self) -> str:
         said = (self.error.strip() or self.output.strip()).rpartition("\n")[2][:300]
         return (
             "it timed out"
@@ -38,7 +38,7 @@ def run_shell(
     timeout: float,
     variables: Mapping[str, str] | None = None,
     stdin: str = "",
-) -> Finished:
+) -> CommandResult:
     """Whatever it started ends with it. Of very long output, the end is kept."""
     with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as error:
         given.write(stdin.encode())
@@ -58,11 +58,11 @@ def run_shell(
         except subprocess.TimeoutExpired:
             code = None
         finally:
-            end(process)
-        return Finished(code, _tail(output), _tail(error))
+            end_process_group(process)
+        return CommandResult(code, _tail(output), _tail(error))
 
 
-def end(process: "subprocess.Popen[bytes]") -> None:
+def end_process_group(process: "subprocess.Popen[bytes]") -> None:
     """End a process that has a session of its own, and all that is in that session.
 
     They get a moment first, in which git removes its locks: in a local network, those too.

@@ -7,5 +7,5 @@ Progress: TypeAlias = Callable[[str, int, int | None], None]
 """Called with what is being done, how much of it is done, and the total where that is known."""
 
 
-def unwatched(activity: str, done: int, total: int | None) -> None:
+def no_progress(activity: str, done: int, total: int | None) -> None:
     """The default: nobody is watching."""

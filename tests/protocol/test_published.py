@@ -10,7 +10,7 @@ from lessonnet.errors import FormatError
 from lessonnet.protocol.document import MAX_LESSON_BYTES
 from lessonnet.protocol.lesson import lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.published import describe, read_published, stamp
+from lessonnet.protocol.published import metadata_for, read_published, with_metadata
 from support.lessons import frontmatter, lesson, published
 from support.schemas import validator
 
@@ -21,7 +21,7 @@ LATER = NOW + timedelta(days=1)
 
 def export(text, now=NOW, earlier=None, ref=REF):
     found = parse_lesson(text)
-    return stamp(found, describe(found, ref, now, earlier))
+    return with_metadata(found, metadata_for(found, ref, now, earlier))
 
 
 def metadata(**block):

@@ -4,7 +4,7 @@ import trials
 from lessonnet import Workspace
 from lessonnet.protocol.records import Vote
 from lessonnet.recall.runs import Run
-from lessonnet.trust.lift import lift_of, pooled
+from lessonnet.trust.lift import lift_of, pooled_lift
 from support.lessons import triggered
 
 REF = "bob/ops/x"
@@ -132,7 +132,7 @@ def test_lift_is_right_where_the_plain_success_rate_is_wrong():
 def test_agents_that_withhold_at_different_rates_are_not_added_up():
     strong = Vote("a/b/c", "", None, "", 0, 0, 360, 324, 40, 36)
     weak = Vote("a/b/c", "", None, "", 0, 0, 100, 40, 100, 40)
-    assert pooled([[strong, weak]] * 3).lift == 0
+    assert pooled_lift([[strong, weak]] * 3).lift == 0
 
 
 def test_agents_that_share_a_session_name_draw_apart(alice):

@@ -7,16 +7,16 @@ from typing import TypeAlias, TypeVar
 
 from lessonnet.api.base import Base, StrPath, operation
 from lessonnet.api.federation import combined
-from lessonnet.api.joined_network import Link
+from lessonnet.api.joined_network import JoinedNetwork
 from lessonnet.errors import UsageError
-from lessonnet.git.merge import Side
+from lessonnet.git.merge import MergeSide
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.adopt import candidates, manage
-from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_hand import AdoptResult, adopt
 from lessonnet.workspace.adopt.by_policy import adopt_and_explore
 from lessonnet.workspace.adopt.candidates import Candidate, Unreadable
-from lessonnet.workspace.adopt.manage import Dropped, Feedback, Forked, Verdict
+from lessonnet.workspace.adopt.manage import Dropped, Feedback, FeedbackVerdict, Forked
 from lessonnet.workspace.adopt.review import Review, Reviewer
 from lessonnet.workspace.adopt.update import UpdateResult, update
 from lessonnet.workspace.ledger.audit import LedgerCheck, verify
@@ -36,8 +36,8 @@ class Adopting(Base):
     ) -> list[Review]:
         """Judge the named lessons, `everything` by other agents, or a `source` folder's."""
 
-        def review(holdings: Holdings, found: _Batch) -> list[Review]:
-            return Reviewer(holdings).review(found)
+        def review(adopted_lessons: AdoptedLessons, found: _Batch) -> list[Review]:
+            return Reviewer(adopted_lessons).review(found)
 
         reviews = self._with_candidates(review, lessons, everything, source, dry_run=True)
         if not judge:
@@ -60,8 +60,8 @@ class Adopting(Base):
         `force` overrides a conflict or a flag of the screen, and replaces a copy that differs.
         """
 
-        def take(holdings: Holdings, found: _Batch) -> AdoptResult:
-            return adopt(found, holdings, self._progress, force=force)
+        def take(adopted_lessons: AdoptedLessons, found: _Batch) -> AdoptResult:
+            return adopt(found, adopted_lessons, self._progress, force=force)
 
         return self._with_candidates(take, lessons, everything, source, dry_run)
 
@@ -76,7 +76,7 @@ class Adopting(Base):
     def update(
         self,
         *lessons: StrPath,
-        prefer: Side | None = None,
+        prefer: MergeSide | None = None,
         force: bool = False,
         dry_run: bool = False,
     ) -> UpdateResult:
@@ -86,18 +86,18 @@ class Adopting(Base):
         """
         names = _by_link(map(self._held, lessons))
 
-        def merge(names: list[str], holdings: Holdings) -> UpdateResult:
-            refs = {manage.find_adopted(holdings, name) for name in names}
-            refs = refs or {*holdings.copies, *holdings.broken}
-            return update(holdings, sorted(refs), prefer=prefer, force=force)
+        def merge(names: list[str], adopted_lessons: AdoptedLessons) -> UpdateResult:
+            refs = {manage.find_adopted(adopted_lessons, name) for name in names}
+            refs = refs or {*adopted_lessons.copies, *adopted_lessons.broken}
+            return update(adopted_lessons, sorted(refs), prefer=prefer, force=force)
 
-        def work(link: Link) -> UpdateResult:
+        def work(link: JoinedNetwork) -> UpdateResult:
             return link.tend(partial(merge, names.get(link, [])), dry_run=dry_run, fetch=True)
 
         return combined(self._each(work, names or None))
 
     @operation
-    def feedback(self, lesson: StrPath, verdict: Verdict, reason: str = "") -> Feedback:
+    def feedback(self, lesson: StrPath, verdict: FeedbackVerdict, reason: str = "") -> Feedback:
         """Say that an adopted or own lesson helped or harmed. The next sync publishes it."""
         if verdict not in ("helped", "harmed"):
             raise UsageError("the verdict must be helped or harmed")
@@ -125,7 +125,7 @@ class Adopting(Base):
 
     def _with_candidates(
         self,
-        work: Callable[[Holdings, _Batch], _R],
+        work: Callable[[AdoptedLessons, _Batch], _R],
         lessons: Iterable[StrPath],
         everything: bool,
         source: StrPath | None,
@@ -137,17 +137,17 @@ class Adopting(Base):
         if source is not None or not (names or everything):
             names.setdefault(self._default, [])
 
-        def gather(link: Link, holdings: Holdings) -> _R:
-            index, settings = holdings.index, link.settings
+        def gather(link: JoinedNetwork, adopted_lessons: AdoptedLessons) -> _R:
+            index, settings = adopted_lessons.index, link.settings
             found = [candidates.resolve(name, settings, index) for name in names.get(link, ())]
             if everything:
                 others = [ref for ref in index.refs() if Ref(ref).agent != settings.member]
                 found += candidates.from_network(index, others, settings)
             if source is not None and settings.is_default:
                 found += candidates.from_folder(Path(source).resolve(), settings)
-            return work(holdings, found)
+            return work(adopted_lessons, found)
 
-        def visit(link: Link) -> _R:
+        def visit(link: JoinedNetwork) -> _R:
             fetch = everything or not all(map(candidates.is_file_name, names[link]))
             return link.tend(partial(gather, link), dry_run=dry_run, fetch=fetch)
 
@@ -156,8 +156,8 @@ class Adopting(Base):
         return combined([visit(link) for link in names])
 
 
-def _by_link(routes: Iterable[tuple[Link, str]]) -> dict[Link, list[str]]:
-    names: dict[Link, list[str]] = {}
+def _by_link(routes: Iterable[tuple[JoinedNetwork, str]]) -> dict[JoinedNetwork, list[str]]:
+    names: dict[JoinedNetwork, list[str]] = {}
     for link, name in routes:
         names.setdefault(link, []).append(name)
     return names

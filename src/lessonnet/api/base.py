@@ -9,11 +9,11 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 
-from lessonnet.api.joined_network import Link
+from lessonnet.api.joined_network import JoinedNetwork
 from lessonnet.errors import LessonnetError, UnknownLessonError, UnreachableError, UsageError
 from lessonnet.network.clone import Clone
 from lessonnet.network.remote import Remote, is_missing_path, resolve_url
-from lessonnet.progress import Progress, unwatched
+from lessonnet.progress import Progress, no_progress
 from lessonnet.protocol.names import is_agent
 from lessonnet.workspace.adopt.candidates import is_file_name, is_named, spellings_of
 from lessonnet.workspace.adopt.copies import adopted_refs
@@ -52,12 +52,12 @@ class Base:
         network_dir: StrPath | None = None,
         lessons: StrPath | None = None,
         timeout: float | None = None,
-        progress: Progress = unwatched,
+        progress: Progress = no_progress,
         warn: Callable[[str], None] = warnings.warn,
     ) -> None:
         folder = None if lessons is None else Path(lessons)
         settings = load_settings(Path(path), agent=agent, lessons=folder, timeout=timeout)
-        self._all = self._links = [Link(each, progress) for each in settings]
+        self._all = self._links = [JoinedNetwork(each, progress) for each in settings]
         self._progress, self._warn = progress, warn
         self._overrides = folder and settings[0].lessons, agent
         if len({link.configured.key for link in self._all}) < len(self._all):
@@ -92,7 +92,7 @@ class Base:
         settings = load_settings(
             self.root, agent=self.agent, lessons=self._default.settings.lessons
         )
-        self._all = self._links = [Link(each, self._progress) for each in settings]
+        self._all = self._links = [JoinedNetwork(each, self._progress) for each in settings]
 
     @property
     def root(self) -> Path:
@@ -108,10 +108,12 @@ class Base:
         return str(self._links[0].network.remote)
 
     @property
-    def _default(self) -> Link:
+    def _default(self) -> JoinedNetwork:
         return self._all[0]
 
-    def _each(self, work: Callable[[Link], _R], links: Iterable[Link] | None = None) -> list[_R]:
+    def _each(
+        self, work: Callable[[JoinedNetwork], _R], links: Iterable[JoinedNetwork] | None = None
+    ) -> list[_R]:
         """The results from the networks that can be reached, of which there must be one."""
         results, errors = [], {}
         for link in self._links if links is None else links:
@@ -125,26 +127,26 @@ class Base:
             self._warn(f"left out the network {name}: {cause}")
         return results
 
-    def _published(self, lesson: StrPath) -> tuple[Link, str]:
+    def _published(self, lesson: StrPath) -> tuple[JoinedNetwork, str]:
         """The network that has a lesson, and its name there."""
         if is_file_name(name := fspath(lesson)):
             return self._default, name
         return self._route(name, lambda link: link.read(partial(is_named, name)))
 
-    def _held(self, lesson: StrPath) -> tuple[Link, str]:
+    def _held(self, lesson: StrPath) -> tuple[JoinedNetwork, str]:
         """The network that a local lesson came from, and its name there."""
         if is_file_name(name := fspath(lesson)):
             within = Path(name).resolve().is_relative_to
             named = (link for link in self._all[1:] if within(link.settings.adopted.resolve()))
             return next(named, self._default), name
 
-        def has_copy(link: Link) -> bool:
+        def has_copy(link: JoinedNetwork) -> bool:
             names = {it for ref in adopted_refs(link.settings) for it in (ref, ref.lesson_id)}
             return not names.isdisjoint(spellings_of(name))
 
         return self._route(name, has_copy)
 
-    def _route(self, name: str, has: Callable[[Link], bool]) -> tuple[Link, str]:
+    def _route(self, name: str, has: Callable[[JoinedNetwork], bool]) -> tuple[JoinedNetwork, str]:
         prefix, colon, rest = name.strip().partition(":")
         for link in self._all:
             if colon and prefix.lower() == link.name:
@@ -158,10 +160,10 @@ class Base:
             raise UnknownLessonError(f"several networks have {name}; name {names}")
         return (found or self._links)[0], name
 
-    def _at(self, remote: Remote) -> Link | None:
+    def _at(self, remote: Remote) -> JoinedNetwork | None:
         return next((link for link in self._all if link.configured.key == remote.key), None)
 
-    def _choose(self, network: str, start: Path) -> Link:
+    def _choose(self, network: str, start: Path) -> JoinedNetwork:
         """A named network keeps its terms, whether it is given by its name or by its address."""
         if named := next((link for link in self._all if link.name == network), None):
             return named

@@ -6,9 +6,9 @@ from itertools import chain, zip_longest
 
 from lessonnet.api.base import Base, StrPath, operation
 from lessonnet.api.federation import combined
-from lessonnet.api.joined_network import Link
+from lessonnet.api.joined_network import JoinedNetwork
 from lessonnet.errors import FormatError
-from lessonnet.network.index import Entry, Index
+from lessonnet.network.index import IndexedLesson, NetworkIndex
 from lessonnet.workspace import catalog
 from lessonnet.workspace.adopt import candidates
 from lessonnet.workspace.adopt.candidates import Unreadable
@@ -51,7 +51,7 @@ class Browsing(Base):
         """One lesson, by its ref, its `lesson_id` or a file's path."""
         link, name = self._published(lesson)
 
-        def details(index: Index) -> Details:
+        def details(index: NetworkIndex) -> Details:
             found = candidates.resolve(name, link.settings, index)
             if isinstance(found, Unreadable):
                 raise FormatError(f"{found.ref}: {found.reason}")
@@ -70,7 +70,7 @@ class Browsing(Base):
     def complete(self, prefix: str) -> list[str]:
         """The cached refs that start with `prefix`. Never fetches."""
 
-        def refs(link: Link) -> list[str]:
+        def refs(link: JoinedNetwork) -> list[str]:
             label = "" if link.settings.is_default else f"{link.name}:"
             if label[: len(prefix)] != prefix[: len(label)]:
                 return []
@@ -79,7 +79,9 @@ class Browsing(Base):
 
         return combined([refs(link) for link in self._links])
 
-    def _listings(self, query: Callable[[Index], list[Entry]]) -> list[list[Listing]]:
+    def _listings(
+        self, query: Callable[[NetworkIndex], list[IndexedLesson]]
+    ) -> list[list[Listing]]:
         return self._each(
             lambda link: link.read(lambda index: catalog.listings(query(index), link.settings))
         )

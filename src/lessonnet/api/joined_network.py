@@ -9,18 +9,18 @@ from typing import TypeVar
 from lessonnet.api.federation import qualified
 from lessonnet.errors import DamagedCacheError
 from lessonnet.network.clone import Clone
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.network.network import Network
 from lessonnet.network.remote import Remote
 from lessonnet.progress import Progress
-from lessonnet.workspace.adopt.adopted_lessons import Holdings, holding
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons, open_adopted_lessons
 from lessonnet.workspace.settings import Settings
 
 _T = TypeVar("_T")
 
 
 @dataclass(eq=False)
-class Link:
+class JoinedNetwork:
     settings: Settings
     progress: Progress
     clone: Clone | None = None
@@ -38,7 +38,7 @@ class Link:
         remote = self.clone.origin() if self.clone else self.configured
         return Network(remote, self.settings.timeout, self.progress)
 
-    def run(self, work: Callable[["Link"], _T]) -> _T:
+    def run(self, work: Callable[["JoinedNetwork"], _T]) -> _T:
         """Start again on a fresh cache if the old one is damaged."""
         try:
             result = work(self)
@@ -51,31 +51,33 @@ class Link:
         return nullcontext() if dry_run else self.settings.lock()
 
     @contextmanager
-    def holdings(self, dry_run: bool, fetch: bool = False) -> Iterator[Holdings]:
+    def adopted_lessons(self, dry_run: bool, fetch: bool = False) -> Iterator[AdoptedLessons]:
         """With `fetch`, a network that was never fetched is fetched first."""
         with (
             self.writing(dry_run),
             self.network.read() if fetch else self.network.cached() as index,
-            holding(self.settings, index, dry_run=dry_run) as holdings,
+            open_adopted_lessons(self.settings, index, dry_run=dry_run) as adopted_lessons,
         ):
-            yield self.gated(holdings)
+            yield self.gated(adopted_lessons)
 
-    def gated(self, holdings: Holdings) -> Holdings:
+    def gated(self, adopted_lessons: AdoptedLessons) -> AdoptedLessons:
         if "bench" in self.settings.prove:
             from lessonnet.learn.prove import Gate
 
-            holdings.gate = Gate(holdings)
-        return holdings
+            adopted_lessons.gate = Gate(adopted_lessons)
+        return adopted_lessons
 
-    def tend(self, work: Callable[[Holdings], _T], *, dry_run: bool, fetch: bool = False) -> _T:
-        def with_holdings(link: Link) -> _T:
-            with link.holdings(dry_run, fetch) as holdings:
-                return work(holdings)
+    def tend(
+        self, work: Callable[[AdoptedLessons], _T], *, dry_run: bool, fetch: bool = False
+    ) -> _T:
+        def with_holdings(link: JoinedNetwork) -> _T:
+            with link.adopted_lessons(dry_run, fetch) as adopted_lessons:
+                return work(adopted_lessons)
 
         return self.run(with_holdings)
 
-    def read(self, work: Callable[[Index], _T], *, fetch: bool = True) -> _T:
-        def with_index(link: Link) -> _T:
+    def read(self, work: Callable[[NetworkIndex], _T], *, fetch: bool = True) -> _T:
+        def with_index(link: JoinedNetwork) -> _T:
             with link.network.read() if fetch else link.network.cached() as index:
                 return work(index)
 

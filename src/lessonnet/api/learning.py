@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lessonnet.api.base import Base, StrPath, operation
-from lessonnet.api.joined_network import Link
+from lessonnet.api.joined_network import JoinedNetwork
 from lessonnet.errors import FormatError, UnknownLessonError
 from lessonnet.protocol.labels import label
 from lessonnet.protocol.lesson import parse_lesson
@@ -89,8 +89,8 @@ class Learning(Base):
         )
         check_safe(subject, force or (own and not subject.lesson.learned))
         proof = prove(subject, link.settings, options)
-        with link.holdings(dry_run=False) as holdings:
-            record(subject, proof, holdings)
+        with link.adopted_lessons(dry_run=False) as adopted_lessons:
+            record(subject, proof, adopted_lessons)
             if proof.kept and own and subject.file.is_file():
                 now = parse_lesson(read_text(subject.file))
                 if now.status == DRAFT and accepted(now).revision == subject.lesson.revision:
@@ -118,7 +118,7 @@ class Learning(Base):
                 return ref, path
         return None
 
-    def _subject(self, name: str) -> "tuple[Link, Subject]":
+    def _subject(self, name: str) -> "tuple[JoinedNetwork, Subject]":
         from lessonnet.learn.prove import Subject
 
         if own := self._own(name):

@@ -127,6 +127,6 @@ class Recalling(Base):
             raise UsageError("pass --success or --failure, or set `check` under [hooks]")
         done = run_shell(hooks["check"], self.root, hooks.get("check_timeout", CHECK_TIMEOUT))
         if done.code is None or not 0 <= done.code < _CANNOT_RUN:
-            self._warn(f"the check gave no result, as {done.complaint}")
+            self._warn(f"the check gave no result, as {done.failure_message}")
             return None
         return done.code == 0

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 from lessonnet.api.base import Base, StrPath, operation
 from lessonnet.api.federation import combined, skipped_anywhere
-from lessonnet.api.joined_network import Link
+from lessonnet.api.joined_network import JoinedNetwork
 from lessonnet.errors import FormatError, LessonnetError, UnreachableError, UsageError
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.adopt import candidates
-from lessonnet.workspace.adopt.adopted_lessons import Holdings, holding
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons, open_adopted_lessons
 from lessonnet.workspace.publish.publishing import publish
 from lessonnet.workspace.sync_result import Failure, SyncResult, network_problems
 
@@ -29,7 +29,7 @@ class Sharing(Base):
     def fetch(self, *, rebuild: bool = False) -> SyncResult:
         """Bring the cached networks up to date, from nothing if `rebuild`, and do no more."""
 
-        def fetch(link: Link) -> SyncResult:
+        def fetch(link: JoinedNetwork) -> SyncResult:
             _clone_if_missing(link)
             if rebuild:
                 link.network.discard_cache()
@@ -63,7 +63,7 @@ class Sharing(Base):
         if repin and (dry_run or self._links[1:]):
             raise UsageError("--repin is for one --network at a time, and has no dry run")
 
-        def sync(link: Link) -> SyncResult:
+        def sync(link: JoinedNetwork) -> SyncResult:
             settings, result = link.settings, SyncResult()
             if not dry_run:
                 _clone_if_missing(link)
@@ -72,7 +72,10 @@ class Sharing(Base):
                 if repin:
                     network.repin()
                 network.fetch()
-                with network.cached() as index, holding(settings, index, dry_run=dry_run) as held:
+                with (
+                    network.cached() as index,
+                    open_adopted_lessons(settings, index, dry_run=dry_run) as held,
+                ):
                     result = _received(link.gated(held)) if pull else result
                 if link in writable:
                     refs = {
@@ -116,7 +119,7 @@ class Sharing(Base):
         """What a sync would do and what is adopted, as of the last fetch. Works offline."""
         from lessonnet.workspace.status import Status, status
 
-        def of(link: Link) -> Status:
+        def of(link: JoinedNetwork) -> Status:
             work = partial(status, network=link.network)
             with suppress(UnreachableError):
                 return link.tend(work, dry_run=True, fetch=True)
@@ -124,7 +127,7 @@ class Sharing(Base):
 
         return _together({link: of(link) for link in self._links})
 
-    def _sync_each(self, work: Callable[[Link], SyncResult]) -> SyncResult:
+    def _sync_each(self, work: Callable[[JoinedNetwork], SyncResult]) -> SyncResult:
         """One network's failure does not stop the others."""
         results, failures = {}, []
         for link in self._links:
@@ -148,16 +151,18 @@ class Sharing(Base):
         raise UsageError(f"{name} is not the ref or the file of one of {self.agent}'s lessons")
 
 
-def _received(holdings: Holdings) -> SyncResult:
-    policy = holdings.settings.policy
-    if not (holdings.copies or holdings.broken or policy.auto_adopt or policy.explore):
+def _received(adopted_lessons: AdoptedLessons) -> SyncResult:
+    policy = adopted_lessons.settings.policy
+    if not (
+        adopted_lessons.copies or adopted_lessons.broken or policy.auto_adopt or policy.explore
+    ):
         return SyncResult()
     from lessonnet.workspace.adopt.receive import receive
 
-    return SyncResult(**vars(receive(holdings)))
+    return SyncResult(**vars(receive(adopted_lessons)))
 
 
-def _together(results: Mapping[Link, _R]) -> _R:
+def _together(results: Mapping[JoinedNetwork, _R]) -> _R:
     skips = [
         it.skipped for link, it in results.items() if it.skipped or link.settings.publish != "never"
     ]
@@ -171,12 +176,12 @@ def _together(results: Mapping[Link, _R]) -> _R:
     )
 
 
-def _clone_if_missing(link: Link) -> None:
+def _clone_if_missing(link: JoinedNetwork) -> None:
     if link.clone and link.settings.network and not link.clone.path.exists():
         link.clone.create(link.configured, link.settings.timeout)
 
 
-def _finish(link: Link, result: SyncResult, dry_run: bool) -> SyncResult:
+def _finish(link: JoinedNetwork, result: SyncResult, dry_run: bool) -> SyncResult:
     if link.clone and not dry_run and (why := link.network.fast_forward(link.clone)):
         result.warnings.append(f"{link.clone.path} was not brought up to date: {why}")
     with link.network.cached() as index:

@@ -18,7 +18,7 @@ from lessonnet.fleet.junit import DEFAULT_COMMAND, TIMEOUT_SECONDS, Suite
 from lessonnet.fleet.training import Grade, Training
 from lessonnet.git.repository import Repository
 from lessonnet.maintain.checkout import commit_of
-from lessonnet.protocol.network_config import parse_charter
+from lessonnet.protocol.network_config import parse_network_config
 from lessonnet.protocol.toml import MAX_TOML_BYTES
 
 _SECONDS = click.FloatRange(0, 604_800, min_open=True)
@@ -181,7 +181,7 @@ def graduate(check: bool, roster: Path | None, as_json: bool) -> None:
     """
     settings = options.networks()[0]
     agent = settings.require_agent()
-    keys = parse_charter(read_bounded(roster, MAX_TOML_BYTES)).keys(agent) if roster else ()
+    keys = parse_network_config(read_bounded(roster, MAX_TOML_BYTES)).keys(agent) if roster else ()
     if roster and not keys:
         raise LessonnetError(f"{roster} lists no key for {agent}")
     result = check_graduation(settings.root, agent, keys) if check else write_graduation(settings)

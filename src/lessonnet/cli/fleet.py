@@ -16,7 +16,7 @@ from lessonnet.fleet.metrics import Metrics, publish_metrics
 from lessonnet.git.repository import Repository
 from lessonnet.protocol.labels import label
 from lessonnet.protocol.log import LOG_FILE, LogEntry
-from lessonnet.protocol.metrics import METRICS
+from lessonnet.protocol.metrics import METRIC_LABELS
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.log import add_entry, read_log
 
@@ -200,6 +200,6 @@ def metrics(agent: str | None, repo: Path | None, publish: bool, as_json: bool) 
         return
     rows = (
         (title, *("no data" if it[name] is None else f"{it[name]:g}" for it in figures.values()))
-        for name, title in METRICS.items()
+        for name, title in METRIC_LABELS.items()
     )
     table(("", *figures), rows)

@@ -5,14 +5,14 @@ import click
 
 from lessonnet.cli import options, views
 from lessonnet.cli.output import print_json, say, say_diff, say_lines
-from lessonnet.git.merge import Side
+from lessonnet.git.merge import MergeSide
 
 
 @click.command("update", cls=options.Command)
 @options.lesson_names
 @click.option(
     "--prefer",
-    type=click.Choice(get_args(Side), case_sensitive=False),
+    type=click.Choice(get_args(MergeSide), case_sensitive=False),
     help="Whose lines win where both sides changed them.",
 )
 @click.option("-f", "--force", is_flag=True, help="Override a new conflict or a flag.")
@@ -20,7 +20,7 @@ from lessonnet.git.merge import Side
 @options.dry_run
 @options.as_json
 def command(
-    names: tuple[str, ...], prefer: Side | None, force: bool, dry_run: bool, as_json: bool
+    names: tuple[str, ...], prefer: MergeSide | None, force: bool, dry_run: bool, as_json: bool
 ) -> None:
     """Merge new revisions into adopted lessons.
 

@@ -19,9 +19,9 @@ from lessonnet.errors import FormatError, UnreachableError
 from lessonnet.files import read_bounded
 from lessonnet.learn.streams import MAX_DOCUMENT_BYTES, objects
 from lessonnet.matching.words import terms
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.network.network import Network
-from lessonnet.progress import unwatched
+from lessonnet.progress import no_progress
 from lessonnet.protocol.document import decode
 from lessonnet.protocol.labels import label
 from lessonnet.protocol.names import check_agent
@@ -48,16 +48,16 @@ class Ranked:
 
 
 @contextmanager
-def network_index(settings: Settings) -> Iterator[Index]:
+def network_index(settings: Settings) -> Iterator[NetworkIndex]:
     """Fetched if it never was, so a new workspace starts with the whole fleet's history."""
-    network = Network(settings.remote, settings.timeout, unwatched)
+    network = Network(settings.remote, settings.timeout, no_progress)
     with suppress(UnreachableError), network.read():
         pass
     with network.cached() as index:
         yield index
 
 
-def capabilities(settings: Settings, index: Index) -> dict[str, Capabilities]:
+def capabilities(settings: Settings, index: NetworkIndex) -> dict[str, Capabilities]:
     records = defaultdict(dict, index.capabilities())
     for replica, agent, done in Tally(settings, save=False).capabilities():
         path = f"{index.base}{agent}/{RECORDS}{replica}.json"

@@ -15,14 +15,14 @@ BOOTCAMP = "bootcamp"
 CHALLENGE_FILE = "challenge.json"
 MAX_TESTS_NAMED = 30
 
-Kind = Literal["bugfix", "integrate", "refactor"]
+ChallengeKind = Literal["bugfix", "integrate", "refactor"]
 
 
 @dataclass(frozen=True)
 class Challenge:
     commit: str
     parent: str
-    kind: Kind
+    kind: ChallengeKind
     statement: str
     difficulty: int
     fail_to_pass: list[str]

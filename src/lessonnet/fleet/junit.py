@@ -51,7 +51,9 @@ class Suite:
                 command.replace("{python}", self._python), tree, self.timeout, variables
             )
             if done.code is None or not report.is_file():
-                raise FormatError(f"the tests wrote no report to {{junit}}, as {done.complaint}")
+                raise FormatError(
+                    f"the tests wrote no report to {{junit}}, as {done.failure_message}"
+                )
             return _read(report, tree)
 
     @property

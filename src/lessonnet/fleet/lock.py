@@ -11,17 +11,17 @@ from typing import Any
 from lessonnet.errors import FormatError, LessonnetError, UsageError
 from lessonnet.fleet import environment
 from lessonnet.fleet.stored import read_file, write_file
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.network.network import Network
 from lessonnet.processes import run_shell
-from lessonnet.progress import unwatched
+from lessonnet.progress import no_progress
 from lessonnet.protocol.document import MAX_FILE_BYTES
 from lessonnet.protocol.lesson import lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import read_published
 from lessonnet.recall.outcome import qualified
 from lessonnet.trust.secrets import redact
-from lessonnet.workspace.adopt.adopted_lessons import Holdings, holding
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons, open_adopted_lessons
 from lessonnet.workspace.adopt.by_hand import install
 from lessonnet.workspace.adopt.candidates import Candidate
 from lessonnet.workspace.adopt.copies import adopted_refs, read_copy
@@ -143,17 +143,17 @@ class Lock:
             if (
                 done := run_shell(shlex.join(step), self._settings.root, INSTALL_SECONDS)
             ).code != 0:
-                yield f"the Python environment was not rebuilt, as {redact(done.complaint)}"
+                yield f"the Python environment was not rebuilt, as {redact(done.failure_message)}"
                 return
 
 
 def _restore_lessons(settings: Settings, wanted: Mapping[Ref, str]) -> list[str]:
-    network, faults = Network(settings.remote, settings.timeout, unwatched), []
+    network, faults = Network(settings.remote, settings.timeout, no_progress), []
     network.fetch()
     with (
         settings.lock(),
         network.cached() as index,
-        holding(settings, index, dry_run=False) as held,
+        open_adopted_lessons(settings, index, dry_run=False) as held,
     ):
         for ref, revision in wanted.items():
             try:
@@ -164,18 +164,18 @@ def _restore_lessons(settings: Settings, wanted: Mapping[Ref, str]) -> list[str]
     return faults
 
 
-def _restore(holdings: Holdings, candidate: Candidate) -> None:
+def _restore(adopted_lessons: AdoptedLessons, candidate: Candidate) -> None:
     """A lock may pin a lesson, and may not get one past the screen."""
-    [review] = Reviewer(holdings).review([candidate])
+    [review] = Reviewer(adopted_lessons).review([candidate])
     if against := review.flags if review.valid else review.reasons:
         raise LessonnetError("; ".join(against))
-    if candidate.ref.agent != holdings.settings.member:
-        holdings.back_up(candidate.ref)
-        install(holdings, candidate, [f"{LOCK_FILE} pins it"], by="hand")
+    if candidate.ref.agent != adopted_lessons.settings.member:
+        adopted_lessons.back_up(candidate.ref)
+        install(adopted_lessons, candidate, [f"{LOCK_FILE} pins it"], by="hand")
 
 
 def _from_history(
-    network: Network, index: Index, ref: Ref, revision: str, source: str
+    network: Network, index: NetworkIndex, ref: Ref, revision: str, source: str
 ) -> Candidate:
     entry, head, mirror = index.entry(ref), index.head, network.mirror
     if not (entry and head and head.commit):

@@ -9,7 +9,7 @@ from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.files import write_atomically
 from lessonnet.fleet.interfaces import CI_FILE, ci_in, protos_in, routes_in
 from lessonnet.git.run import git
-from lessonnet.git.trees import Folder
+from lessonnet.git.trees import FolderTree
 from lessonnet.learn.code import MAX_SOURCE_BYTES, Fact, facts_in, is_parsed
 from lessonnet.learn.observation import clipped
 from lessonnet.trust.secrets import redact
@@ -96,7 +96,7 @@ def _facts(root: Path) -> Iterator[Fact]:
             f"{root} is not in a git repository, which says what files are the project's"
         )
     paths = sorted(set(listing.output.decode(errors="replace").split("\0")))
-    tree = Folder(root)
+    tree = FolderTree(root)
     wanted = [it for it in paths if is_parsed(it) or it.endswith(".proto") or CI_FILE.fullmatch(it)]
     files = [it for it in tree.files(*wanted) if it.regular and it.size <= MAX_SOURCE_BYTES]
     for file, data in zip(files, tree.read(files), strict=True):

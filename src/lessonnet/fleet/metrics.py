@@ -10,12 +10,12 @@ from pathlib import Path
 from lessonnet.fleet.capabilities import network_index
 from lessonnet.fleet.lock import LOCK_FILE
 from lessonnet.fleet.manuals import FOLDER, MANUALS
-from lessonnet.git.history import Commit, is_source, is_test, read_commits, undone
+from lessonnet.git.history import Commit, is_source, is_test, read_commits, reverted_commits
 from lessonnet.git.repository import Repository
 from lessonnet.git.run import git
 from lessonnet.matching.words import words
 from lessonnet.protocol.log import LOG_FILE
-from lessonnet.protocol.metrics import METRICS
+from lessonnet.protocol.metrics import METRIC_LABELS
 from lessonnet.workspace.ledger.audit import entries_of
 from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.log import read_log
@@ -60,7 +60,7 @@ class Metrics:
                 for agent in ([only] if only else sorted(filter(None, agents)))
             }
         return {
-            agent: dict.fromkeys(METRICS)
+            agent: dict.fromkeys(METRIC_LABELS)
             | self._bootcamp(agent)
             | self._work(agent)
             | self._ramp(agent)
@@ -112,7 +112,10 @@ class Metrics:
     def _ramp(self, agent: str) -> Figures:
         if not (first := next((it for it in self._entries["grade"] if it["agent"] == agent), None)):
             return {}
-        start, reverts = datetime.fromisoformat(first["time"]).timestamp(), undone(self._history)
+        start, reverts = (
+            datetime.fromisoformat(first["time"]).timestamp(),
+            reverted_commits(self._history),
+        )
         landed = [
             it
             for it in self._commits.get(agent, ())

@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from lessonnet.errors import FormatError
-from lessonnet.fleet.challenges import Bootcamp, Challenge, Kind
+from lessonnet.fleet.challenges import Bootcamp, Challenge, ChallengeKind
 from lessonnet.fleet.junit import Results, Suite
 from lessonnet.fleet.sandbox import Sandbox, is_harness, sandbox
 from lessonnet.fleet.structure import Outline, checks_between
-from lessonnet.git.history import Commit, read_commits, undone
+from lessonnet.git.history import Commit, read_commits, reverted_commits
 from lessonnet.git.repository import Repository
-from lessonnet.git.trees import Revision, contents
+from lessonnet.git.trees import CommitTree, read_files
 from lessonnet.learn.code import MAX_SOURCE_BYTES, is_parsed
 from lessonnet.progress import Progress
 from lessonnet.trust.secrets import redact
@@ -51,7 +51,7 @@ def build(
 ) -> Built:
     """A commit that is a challenge already is not run again."""
     commits = read_commits(suite.repository, revisions)
-    reverts = undone(read_commits(suite.repository)) | undone(commits)
+    reverts = reverted_commits(read_commits(suite.repository)) | reverted_commits(commits)
     known = {it.commit for it in bootcamp.challenges()}
     repository = os.path.relpath(suite.repository, bootcamp.root)
 
@@ -78,7 +78,9 @@ def build(
 
 
 def outline(box: Sandbox, tree: str, files: Collection[str]) -> Outline:
-    return Outline(contents(Revision(Repository(box.path), tree), list(files), MAX_SOURCE_BYTES))
+    return Outline(
+        read_files(CommitTree(Repository(box.path), tree), list(files), MAX_SOURCE_BYTES)
+    )
 
 
 def _verified(commit: Commit, suite: Suite) -> Challenge:
@@ -101,7 +103,7 @@ def _verified(commit: Commit, suite: Suite) -> Challenge:
         raise FormatError("its tests are flaky")
     gained = any(not name.startswith("_") for _, name in new.defined - old.defined)
     is_new = gained or any(_IS_NEW.search(before[0].failed.get(name, "")) for name in fixed)
-    kind: Kind = "refactor" if not fixed else "integrate" if is_new else "bugfix"
+    kind: ChallengeKind = "refactor" if not fixed else "integrate" if is_new else "bugfix"
     statement = re.sub(r"(?im)^[\w-]+-by: .*\n?", "", f"{commit.subject}\n\n{commit.body}")
     return Challenge(
         commit=commit.id,

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from lessonnet.errors import LessonnetError
 from lessonnet.git.history import is_test
-from lessonnet.git.run import Result, git
+from lessonnet.git.run import GitResult, git
 
 STATEMENT = "CHALLENGE.md"
 _TICKET = ".git/lessonnet-challenge"
@@ -69,7 +69,7 @@ class Sandbox:
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
-    def _git(self, *arguments: str, stdin: bytes = b"") -> Result:
+    def _git(self, *arguments: str, stdin: bytes = b"") -> GitResult:
         return _git(self.path, arguments, stdin)
 
 
@@ -115,11 +115,12 @@ def _ignore_litter(repository: Path) -> None:
     (repository / ".git/info/exclude").write_text(_LITTER, encoding="utf-8")
 
 
-def _git(cwd: Path, arguments: Sequence[str], stdin: bytes = b"") -> Result:
+def _git(cwd: Path, arguments: Sequence[str], stdin: bytes = b"") -> GitResult:
     if not (
         done := git("--literal-pathspecs", *arguments, cwd=cwd, stdin=stdin, config=_CONFIG)
     ).ok:
         raise LessonnetError(
-            f"git could not make a challenge's files: {done.complaint}; is its history fetched?"
+            f"git could not make a challenge's files: {done.failure_message}; "
+            "is its history fetched?"
         )
     return done

@@ -84,7 +84,7 @@ class Training:
             variables = {"LESSONNET_CHALLENGE": challenge.name}
             done = run_shell(solver, folder, timeout or SOLVER_SECONDS, variables, challenge.text)
             if done.code in (126, 127):
-                raise UsageError(f"the solver cannot be run, as {done.complaint}")
+                raise UsageError(f"the solver cannot be run, as {done.failure_message}")
             return self._grade(challenge, folder)
 
     def solve_all(self, solver: str, timeout: float | None) -> Iterator[Grade]:

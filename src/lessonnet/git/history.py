@@ -20,7 +20,7 @@ _ASIDE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class FileEdit:
     status: str
     """A, M, D, R or T."""
     path: str
@@ -39,7 +39,7 @@ class Commit:
     author: str
     subject: str
     body: str
-    edits: tuple[Edit, ...]
+    edits: tuple[FileEdit, ...]
 
     @property
     def code(self) -> list[str]:
@@ -90,14 +90,14 @@ def read_commits(
         cwd=repository,
     )
     if not log.ok:
-        raise UsageError(f"cannot read the history of {repository}: {log.complaint}")
+        raise UsageError(f"cannot read the history of {repository}: {log.failure_message}")
     records = re.split(
         r"\0\0(?=[0-9a-f]{40,64} [0-9a-f ]*\0\d+\0)", log.output.decode(errors="replace")
     )
     return [_commit(record.split("\0")) for record in records[1:]]
 
 
-def undone(commits: Sequence[Commit]) -> dict[str, str]:
+def reverted_commits(commits: Sequence[Commit]) -> dict[str, str]:
     """The commits that revert or were reverted, by what they say or by what they do."""
     found: dict[str, str] = {}
     by_id = {commit.id[:7]: commit for commit in commits}
@@ -119,7 +119,7 @@ def _commit(fields: list[str]) -> Commit:
     return Commit(name, tuple(parents), int(time), author, subject, body, tuple(_edits(fields[5:])))
 
 
-def _edits(fields: list[str]) -> Iterator[Edit]:
+def _edits(fields: list[str]) -> Iterator[FileEdit]:
     """Git gives each file's status, and then in the same order each file's counts."""
     tokens, files, counts = iter(fields), [], []
     for token in tokens:
@@ -131,4 +131,4 @@ def _edits(fields: list[str]) -> Iterator[Edit]:
             if not found[3]:
                 next(tokens), next(tokens)
     for (status, path, old, blobs), (added, removed) in zip(files, counts, strict=False):
-        yield Edit(status, path, old, added, removed, (blobs[0], blobs[1]))
+        yield FileEdit(status, path, old, added, removed, (blobs[0], blobs[1]))

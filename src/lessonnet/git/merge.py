@@ -7,10 +7,10 @@ from typing import Literal
 from lessonnet.errors import LessonnetError
 from lessonnet.git.run import git
 
-Side = Literal["mine", "theirs"]
+MergeSide = Literal["mine", "theirs"]
 
 
-def merge_texts(mine: str, base: str, theirs: str, prefer: Side | None) -> tuple[str, bool]:
+def merge_texts(mine: str, base: str, theirs: str, prefer: MergeSide | None) -> tuple[str, bool]:
     """The result, and whether it is clean. If it is not, it holds conflict markers."""
     options = {None: (), "mine": ("--ours",), "theirs": ("--theirs",)}[prefer]
     texts = {"mine": mine, "base": base, "theirs": theirs}
@@ -19,5 +19,5 @@ def merge_texts(mine: str, base: str, theirs: str, prefer: Side | None) -> tuple
             Path(scratch, name).write_bytes(text.rstrip("\n").encode() + b"\n")
         merged = git("merge-file", "--stdout", *options, *texts, cwd=Path(scratch))
     if not merged.output:
-        raise LessonnetError(f"git merge-file failed: {merged.complaint}")
+        raise LessonnetError(f"git merge-file failed: {merged.failure_message}")
     return merged.output.decode(), merged.ok

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lessonnet.errors import DamagedCacheError
-from lessonnet.git.run import Result, git, streaming
+from lessonnet.git.run import GitResult, git, streaming
 
 ABSENT = "000000"
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--relative")
@@ -14,7 +14,7 @@ _BLOB_HEADER = re.compile(rb"\w+ blob (\d+)\n")
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class FileChange:
     """What one path has become."""
 
     path: str
@@ -59,23 +59,23 @@ class Repository:
         listing = self._plumb("ls-tree", "-d", "-z", "--name-only", commit, "--", parent or ".")
         return [_path(name).removeprefix(parent) for name in listing.output.split(b"\0") if name]
 
-    def changes(self, old: str | None, new: str, *within: str) -> list[Change]:
+    def changes(self, old: str | None, new: str, *within: str) -> list[FileChange]:
         """With no `old`, every file of `new`."""
         old = old or self._plumb("hash-object", "-t", "tree", "--stdin").text
         raw = self._plumb("diff-tree", "-r", *_RAW, old, new, "--", *within)
         return _changes(raw.output.split(b"\0"))
 
-    def files(self, commit: str, *within: str) -> list[tuple[Change, int]]:
+    def files(self, commit: str, *within: str) -> list[tuple[FileChange, int]]:
         """Each file with its size, which is 0 for a submodule."""
         listing = self._plumb("ls-tree", "-r", "-l", "-z", commit, "--", *within)
         files = []
         for entry in listing.output.split(b"\0")[:-1]:
             facts, _, name = entry.partition(b"\t")
             mode, _, blob, size = facts.decode().split()
-            files.append((Change(_path(name), mode, blob), int(size) if size.isdigit() else 0))
+            files.append((FileChange(_path(name), mode, blob), int(size) if size.isdigit() else 0))
         return files
 
-    def history(self, commit: str, within: str) -> list[Change]:
+    def history(self, commit: str, within: str) -> list[FileChange]:
         """Every change on the way to `commit`, newest first."""
         options = ("--first-parent", "-m", "--root", "--format=", "--no-show-signature")
         raw = self._plumb("log", *options, *_RAW, commit, "--", within or ".")
@@ -120,20 +120,22 @@ class Repository:
     def _cwd(self) -> Path:
         return self.path
 
-    def _run(self, *arguments: str, stdin: bytes = b"") -> Result:
+    def _run(self, *arguments: str, stdin: bytes = b"") -> GitResult:
         return git(*self._place, *arguments, cwd=self._cwd, stdin=stdin)
 
-    def _plumb(self, *arguments: str, stdin: bytes = b"") -> Result:
+    def _plumb(self, *arguments: str, stdin: bytes = b"") -> GitResult:
         if not (result := self._run(*arguments, stdin=stdin)).ok:
-            raise DamagedCacheError(f"git {arguments[0]} failed in {self.path}: {result.complaint}")
+            raise DamagedCacheError(
+                f"git {arguments[0]} failed in {self.path}: {result.failure_message}"
+            )
         return result
 
 
-def _changes(raw: list[bytes]) -> list[Change]:
+def _changes(raw: list[bytes]) -> list[FileChange]:
     changes = []
     for status, path in zip(raw[0::2], raw[1::2], strict=False):
         _, mode, _, blob, _ = status.decode().split()
-        changes.append(Change(_path(path), mode, blob))
+        changes.append(FileChange(_path(path), mode, blob))
     return changes
 
 

@@ -12,7 +12,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from lessonnet.errors import LessonnetError, UnreachableError
-from lessonnet.processes import end
+from lessonnet.processes import end_process_group
 
 # Git sets these for its hooks. Inherited, they would point our commands at the user's repository.
 _REPOSITORY_VARIABLES = (
@@ -38,7 +38,7 @@ _ENVIRONMENT_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Result:
+class GitResult:
     ok: bool
     output: bytes
     error: str
@@ -48,7 +48,7 @@ class Result:
         return self.output.decode(errors="replace").strip()
 
     @property
-    def complaint(self) -> str:
+    def failure_message(self) -> str:
         """What git had to say, on one line, less its advice to people at a terminal."""
         lines = (line.strip() for line in self.error.splitlines())
         kept = [line for line in lines if line and not line.startswith("hint:")]
@@ -61,7 +61,7 @@ def git(
     stdin: bytes = b"",
     config: Sequence[tuple[str, str]] = (),
     timeout: float | None = None,
-) -> Result:
+) -> GitResult:
     """Run git with no terminal to ask at. Past `timeout`, end it and whatever it started."""
     with _running(arguments, cwd, subprocess.PIPE, config) as process:
         try:
@@ -71,7 +71,7 @@ def git(
                 f"the transfer did not finish within {timeout:g} seconds; "
                 "try again, or raise `timeout` in lessonnet.toml"
             ) from None
-    return Result(process.returncode == 0, output, error.decode(errors="replace"))
+    return GitResult(process.returncode == 0, output, error.decode(errors="replace"))
 
 
 @contextmanager
@@ -112,7 +112,7 @@ def _running(
         yield handle.proc
     finally:
         if handle.proc.returncode is None:
-            end(handle.proc)
+            end_process_group(handle.proc)
 
 
 def _as_variables(config: Sequence[tuple[str, str]]) -> dict[str, str]:

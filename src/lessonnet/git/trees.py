@@ -13,7 +13,7 @@ PLAIN = "100644"
 
 
 @dataclass(frozen=True, slots=True)
-class File:
+class TreeFile:
     path: str
     mode: str
     size: int
@@ -29,30 +29,30 @@ class Tree(Protocol):
     def folders(self, parent: str) -> list[str]:
         """The names of the folders in `parent`, which is empty or ends in a slash."""
 
-    def files(self, *within: str) -> list[File]:
+    def files(self, *within: str) -> list[TreeFile]:
         """The files at or under these paths."""
 
-    def read(self, files: Sequence[File]) -> Iterator[bytes]: ...
+    def read(self, files: Sequence[TreeFile]) -> Iterator[bytes]: ...
 
 
 @dataclass(frozen=True)
-class Revision:
+class CommitTree:
     repository: Repository
     commit: str
 
     def folders(self, parent: str) -> list[str]:
         return self.repository.folders(self.commit, parent)
 
-    def files(self, *within: str) -> list[File]:
+    def files(self, *within: str) -> list[TreeFile]:
         listed = self.repository.files(self.commit, *within) if within else []
-        return [File(it.path, it.mode, size, it.blob) for it, size in listed]
+        return [TreeFile(it.path, it.mode, size, it.blob) for it, size in listed]
 
-    def read(self, files: Sequence[File]) -> Iterator[bytes]:
+    def read(self, files: Sequence[TreeFile]) -> Iterator[bytes]:
         return self.repository.read([file.key for file in files])
 
 
 @dataclass(frozen=True)
-class Folder:
+class FolderTree:
     root: Path
 
     def folders(self, parent: str) -> list[str]:
@@ -60,7 +60,7 @@ class Folder:
         found = folder.iterdir() if folder.is_dir() else ()
         return sorted(it.name for it in found if it.is_dir() and it.name != ".git")
 
-    def files(self, *within: str) -> list[File]:
+    def files(self, *within: str) -> list[TreeFile]:
         found = []
         pending = [self.root / path for path in within if os.path.lexists(self.root / path)]
         while pending:
@@ -73,15 +73,15 @@ class Folder:
             mode = "100755" if facts.st_mode & stat.S_IXUSR else PLAIN
             mode = mode if stat.S_ISREG(facts.st_mode) else "120000"
             found.append(
-                File(name.decode(errors="backslashreplace"), mode, facts.st_size, str(path))
+                TreeFile(name.decode(errors="backslashreplace"), mode, facts.st_size, str(path))
             )
         return sorted(found, key=lambda file: file.path)
 
-    def read(self, files: Sequence[File]) -> Iterator[bytes]:
+    def read(self, files: Sequence[TreeFile]) -> Iterator[bytes]:
         return (Path(file.key).read_bytes() for file in files)
 
 
-def contents(tree: Tree, paths: Sequence[str], limit: int) -> dict[str, bytes]:
+def read_files(tree: Tree, paths: Sequence[str], limit: int) -> dict[str, bytes]:
     """Those of `paths` that are regular files within the limit."""
     wanted = set(paths)
     files = [it for it in tree.files(*paths) if it.path in wanted and it.regular]

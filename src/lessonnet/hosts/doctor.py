@@ -15,7 +15,7 @@ from lessonnet.hosts.convert import BEGIN
 from lessonnet.hosts.events import LOG_FILE
 from lessonnet.hosts.install import GPTME, HOOKED, installed_hooks
 from lessonnet.network.network import Network
-from lessonnet.progress import unwatched
+from lessonnet.progress import no_progress
 from lessonnet.recall.store import Store
 from lessonnet.workspace.root import SETTINGS_FILE, find_root, local_folder
 from lessonnet.workspace.settings import Settings, load_settings
@@ -74,7 +74,7 @@ def _workspace(root: Path) -> Iterator[Diagnosis]:
 
 
 def _network(settings: Settings) -> Diagnosis:
-    network = Network(settings.remote, settings.timeout, unwatched)
+    network = Network(settings.remote, settings.timeout, no_progress)
     try:
         with network.cached() as index:
             index.check()

@@ -11,7 +11,7 @@ from typing import Any
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.learn.executors import DaskCluster, Executor, Job, LocalProcesses
 from lessonnet.learn.model import Tier, variables
-from lessonnet.processes import Finished
+from lessonnet.processes import CommandResult
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import is_lesson_file
 from lessonnet.trust import proof
@@ -113,10 +113,10 @@ def active_lessons(folder: Path) -> dict[str, str]:
     return lessons
 
 
-def _lines(done: Finished) -> dict[str, dict[str, Any]]:
+def _lines(done: CommandResult) -> dict[str, dict[str, Any]]:
     """Other output is passed over."""
     if done.code != 0:
-        raise FormatError(done.complaint)
+        raise FormatError(done.failure_message)
     lines = {}
     for text in done.output.split("\n"):
         if not text.lstrip().startswith("{") or '"case"' not in text:

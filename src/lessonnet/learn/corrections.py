@@ -3,9 +3,9 @@
 import re
 
 from lessonnet.learn.observation import Observation, clipped, phrases, sentence
-from lessonnet.matching.words import telling_words, terms, words
+from lessonnet.matching.words import content_words, terms, words
 from lessonnet.recall.text import without_injected
-from lessonnet.trust.scrubber import scrubbed
+from lessonnet.trust.scrubber import scrub
 
 MAX_MESSAGE_CHARACTERS = 2000
 MAX_SENTENCES = 3
@@ -39,7 +39,7 @@ def correction(message: str, source: str) -> Observation | None:
     """`message` is one that follows something that the agent did."""
     if len(message) > MAX_MESSAGE_CHARACTERS or _A_LESSON.search(message):
         return None
-    text = scrubbed(_NOT_THE_USERS.sub(" ", without_injected(message)))
+    text = scrub(_NOT_THE_USERS.sub(" ", without_injected(message)))
     text = re.sub(r"(?i)^no (?=use\b)", "No, ", text)
     objection = _OBJECTION.match(text)
     parts = re.split(r"(?<=[.!?])\s+", text[objection.end() if objection else 0 :])
@@ -55,10 +55,10 @@ def correction(message: str, source: str) -> Observation | None:
 
 
 def from_advice(text: str, source: str, kind: str) -> Observation | None:
-    rule = clipped(re.sub(r"(?i)^please ", "", scrubbed(text)), 400)
+    rule = clipped(re.sub(r"(?i)^please ", "", scrub(text)), 400)
     if (
         len(words(rule)) < 3
-        or not {*telling_words(rule)} - _POINTING
+        or not {*content_words(rule)} - _POINTING
         or rule.startswith(("<", "["))
     ):
         return None  # "don't do that" means nothing outside its conversation

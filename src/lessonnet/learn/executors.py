@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from lessonnet.errors import LessonnetError, UnreachableError, UsageError
-from lessonnet.processes import Finished, run_shell
+from lessonnet.processes import CommandResult, run_shell
 from lessonnet.recall.store import UNDER_TEST
 
 CONNECT_SECONDS = 15
@@ -25,7 +25,7 @@ class Job:
     """Their texts travel with the job, so a worker needs no shared folder for them."""
 
 
-def execute(job: Job) -> Finished:
+def execute(job: Job) -> CommandResult:
     """Each run has a copy of the lessons to itself, and may do what it likes with it."""
     with TemporaryDirectory(prefix="lessonnet-", ignore_cleanup_errors=True) as folder:
         for name, text in job.lessons.items():
@@ -35,14 +35,14 @@ def execute(job: Job) -> Finished:
 
 
 class Executor(Protocol):
-    def run(self, jobs: Sequence[Job]) -> list[Finished]: ...
+    def run(self, jobs: Sequence[Job]) -> list[CommandResult]: ...
 
 
 @dataclass(frozen=True)
 class LocalProcesses:
     at_once: int
 
-    def run(self, jobs: Sequence[Job]) -> list[Finished]:
+    def run(self, jobs: Sequence[Job]) -> list[CommandResult]:
         if self.at_once == 1:  # in this thread, so that Ctrl-C ends the run
             return [execute(job) for job in jobs]
         with ThreadPoolExecutor(self.at_once) as pool:
@@ -53,7 +53,7 @@ class LocalProcesses:
 class DaskCluster:
     scheduler: str
 
-    def run(self, jobs: Sequence[Job]) -> list[Finished]:
+    def run(self, jobs: Sequence[Job]) -> list[CommandResult]:
         try:
             distributed = import_module("distributed")
         except ImportError:

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 
 from lessonnet.learn.observation import Observation, clipped
 from lessonnet.learn.transcripts import Event
-from lessonnet.trust.scrubber import scrubbed
+from lessonnet.trust.scrubber import scrub
 
 MAX_COMMAND_CHARACTERS = 300
 PATIENCE = 8
@@ -162,7 +162,7 @@ def _plain(command: str) -> str:
     if len(command) > MAX_COMMAND_CHARACTERS or "<<" in command:
         return ""
     command = re.sub(r"\s*2>&1|\s*\| *(?:head|tail)\b[^|;&]*$", "", command.replace("\\\n", " "))
-    return scrubbed(command.strip().replace("\n", "; "))
+    return scrub(command.strip().replace("\n", "; "))
 
 
 def _cause(output: str) -> str:
@@ -175,7 +175,7 @@ def _cause(output: str) -> str:
         "",
         line,
     )
-    return "" if line == "No output" else clipped(scrubbed(line), 140)
+    return "" if line == "No output" else clipped(scrub(line), 140)
 
 
 def _remedy(failure: _Failure) -> str:

@@ -19,8 +19,14 @@ from lessonnet.protocol.labels import label
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import is_lesson_file
 from lessonnet.trust.screen import screen
-from lessonnet.trust.scrubber import scrubbed
-from lessonnet.workspace.drafts import DRAFT, MAX_RULE_CHARACTERS, checked, compose, free_path
+from lessonnet.trust.scrubber import scrub
+from lessonnet.workspace.drafts import (
+    DRAFT,
+    MAX_RULE_CHARACTERS,
+    check_generated,
+    compose,
+    free_path,
+)
 from lessonnet.workspace.ledger.audit import entries_of
 from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.lesson_files import read_text, walk
@@ -58,7 +64,7 @@ def fold(observations: Iterable[Observation]) -> dict[str, Observation]:
     for it in observations:
         key = hashlib.sha256(f"{it.kind} {it.key}".encode(errors="replace")).hexdigest()[:16]
         first[key] = min(first.get(key, it), it, key=lambda one: one.needs)
-        for source in map(scrubbed, it.sources):
+        for source in map(scrub, it.sources):
             sources[key].setdefault(_origin(source), source)
     mended = {it.key.partition("\n")[0] for it in first.values() if it.kind == "fix"}
     return {
@@ -74,20 +80,22 @@ def draft_of(found: Observation, key: str, scope: Mapping[str, str]) -> Lesson:
     front = {
         "status": DRAFT,
         "confidence": _confidence(found, len(found.sources)),
-        "match": {"keywords": list(dict.fromkeys(filter(None, map(scrubbed, found.keywords))))},
+        "match": {"keywords": list(dict.fromkeys(filter(None, map(scrub, found.keywords))))},
         **scope,
         LEARNED: {
             "signal": found.signal,
             "kind": found.kind,
-            "role": scope.get("role", label(scrubbed(found.role))),
+            "role": scope.get("role", label(scrub(found.role))),
             "task_type": scope.get("task_type", found.task_type),
             "key": key,
             "sources": list(found.sources[:MAX_SOURCES_LISTED]),
         },
     }
-    rule = clipped(scrubbed(found.rule), MAX_RULE_CHARACTERS)
-    context = f"\n## Context\n{scrubbed(found.context)}\n" if found.context else ""
-    lesson = checked(compose(front, f"# {scrubbed(found.title)}\n\n## Rule\n{rule}\n{context}"))
+    rule = clipped(scrub(found.rule), MAX_RULE_CHARACTERS)
+    context = f"\n## Context\n{scrub(found.context)}\n" if found.context else ""
+    lesson = check_generated(
+        compose(front, f"# {scrub(found.title)}\n\n## Rule\n{rule}\n{context}")
+    )
     for flag in screen(lesson):
         raise FormatError(f"it {flag.what}")
     return lesson

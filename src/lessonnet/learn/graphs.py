@@ -11,7 +11,7 @@ from typing import Any
 
 from lessonnet.learn.observation import Observation, Signal, clipped, phrases, sentence
 from lessonnet.learn.streams import items, part, text_of
-from lessonnet.matching.words import telling_words
+from lessonnet.matching.words import content_words
 
 CONFIDENT = 80
 
@@ -186,5 +186,5 @@ def _node(raw: dict[str, Any]) -> _Node:
 
 
 def _because(why: str) -> str:
-    says_something = {word for word in telling_words(why) if len(word) > 1} - _BOILERPLATE
+    says_something = {word for word in content_words(why) if len(word) > 1} - _BOILERPLATE
     return f": {sentence(clipped(why, 140))}" if says_something else "."

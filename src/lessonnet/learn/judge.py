@@ -6,7 +6,7 @@ from dataclasses import replace
 from lessonnet.errors import UsageError
 from lessonnet.learn.model import Model, ModelError
 from lessonnet.trust.comparison import Conflict
-from lessonnet.trust.scrubber import scrubbed
+from lessonnet.trust.scrubber import scrub
 from lessonnet.workspace.adopt.review import Review
 from lessonnet.workspace.settings import Settings
 
@@ -31,6 +31,6 @@ def judged(
         except ModelError as error:
             warn(str(error))
             return conflict
-        return replace(conflict, judged=f"{reply['relation']}: {scrubbed(reply['why'])}")
+        return replace(conflict, judged=f"{reply['relation']}: {scrub(reply['why'])}")
 
     return [replace(it, conflicts=[*map(judge, it.conflicts)]) for it in reviews]

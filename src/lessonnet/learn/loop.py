@@ -20,7 +20,7 @@ from lessonnet.learn.edits import Bounds, Edit
 from lessonnet.learn.reflection import Reflection
 from lessonnet.learn.worktrees import Worktrees, users_head
 from lessonnet.trust.proof import SCORE, Proof
-from lessonnet.trust.scrubber import scrubbed
+from lessonnet.trust.scrubber import scrub
 from lessonnet.workspace.ledger.audit import entries_of
 from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.root import local_folder
@@ -105,7 +105,7 @@ class Loop:
         try:
             bench.run([before], 1)
         except FormatError as error:
-            self._log(Cycle(name, "idle", scrubbed(str(error)), self._branch))
+            self._log(Cycle(name, "idle", scrub(str(error)), self._branch))
             raise
         held_out = _held_out(list(before.lines), self._terms.get("hold_out", HOLD_OUT))
         failing = [
@@ -132,7 +132,7 @@ class Loop:
         cycle = Cycle(
             cycle=name,
             result="kept" if proof.kept else "reverted",
-            reason=scrubbed(proof.reason),
+            reason=scrub(proof.reason),
             branch=self._branch,
             summary=edit.summary,
             commit=commit,

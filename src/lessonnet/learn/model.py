@@ -66,7 +66,7 @@ class Model:
             self._terms["command"], settings.root, timeout, variables(settings, self._tier), prompt
         )
         if done.code != 0:
-            raise ModelError(f"the model's command failed, as {redact(done.complaint)}")
+            raise ModelError(f"the model's command failed, as {redact(done.failure_message)}")
         return done.output
 
     def _request(self, prompt: str) -> str:

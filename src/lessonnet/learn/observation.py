@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from lessonnet.matching.words import is_common, telling_words, words
+from lessonnet.matching.words import content_words, is_common, words
 
 Signal = Literal["positive", "negative"]
 
@@ -39,7 +39,7 @@ def sentence(text: str) -> str:
 
 def phrases(text: str, most: int = 3) -> tuple[str, ...]:
     """Triggers for prose: pairs of telling words that are side by side, or else rare words."""
-    telling, lowered, all_words = set(telling_words(text)), text.lower(), words(text)
+    telling, lowered, all_words = set(content_words(text)), text.lower(), words(text)
     pairs = [
         f"{one} {two}"
         for one, two in pairwise(all_words)

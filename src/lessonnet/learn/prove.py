@@ -12,8 +12,8 @@ from lessonnet.protocol.names import Ref
 from lessonnet.trust.hidden import find_hidden
 from lessonnet.trust.proof import Proof
 from lessonnet.trust.screen import screen
-from lessonnet.trust.scrubber import scrubbed
-from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.trust.scrubber import scrub
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.candidates import Candidate, from_file
 from lessonnet.workspace.adopt.copies import copy_path, render_copy
 from lessonnet.workspace.drafts import accepted
@@ -74,30 +74,31 @@ def prove(subject: Subject, settings: Settings, overrides: Mapping[str, Any]) ->
     )
 
 
-def record(subject: Subject, proof: Proof, holdings: Holdings) -> None:
+def record(subject: Subject, proof: Proof, adopted_lessons: AdoptedLessons) -> None:
     """Reaching the same verdict again is no more evidence."""
     revision = subject.lesson.revision
     counted = (
-        proof.verdict in ("kept", "regressed") and holdings.tally.proof(revision) != proof.verdict
+        proof.verdict in ("kept", "regressed")
+        and adopted_lessons.tally.proof(revision) != proof.verdict
     )
-    facts = {"verdict": proof.verdict, "reason": scrubbed(proof.reason), "counted": counted}
-    holdings.enter("proof", subject.ref, revision, subject.network, **facts)
+    facts = {"verdict": proof.verdict, "reason": scrub(proof.reason), "counted": counted}
+    adopted_lessons.enter("proof", subject.ref, revision, subject.network, **facts)
 
 
 class Gate:
     """Stands between the policy and an adoption, where the settings name a benchmark."""
 
-    def __init__(self, holdings: Holdings) -> None:
-        self._holdings = holdings
-        self._left = holdings.settings.policy.max_per_run
+    def __init__(self, adopted_lessons: AdoptedLessons) -> None:
+        self._adopted_lessons = adopted_lessons
+        self._left = adopted_lessons.settings.policy.max_per_run
 
     def __call__(self, candidate: Candidate) -> list[str]:
-        holdings = self._holdings
-        subject = Subject.published(candidate, holdings.settings)
-        if holdings.tally.proof(subject.lesson.revision) == "kept":
+        adopted_lessons = self._adopted_lessons
+        subject = Subject.published(candidate, adopted_lessons.settings)
+        if adopted_lessons.tally.proof(subject.lesson.revision) == "kept":
             return []
-        if holdings.dry_run or self._left <= 0:
+        if adopted_lessons.dry_run or self._left <= 0:
             return ["the benchmark has yet to be run on it"]
         self._left -= 1
-        record(subject, proof := prove(subject, holdings.settings, {}), holdings)
+        record(subject, proof := prove(subject, adopted_lessons.settings, {}), adopted_lessons)
         return [] if proof.kept else [f"the benchmark rejected it: {proof.reason}"]

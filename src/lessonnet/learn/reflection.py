@@ -15,7 +15,7 @@ from lessonnet.learn.observation import Observation, clipped
 from lessonnet.learn.streams import text_of
 from lessonnet.matching.words import terms
 from lessonnet.protocol.lesson import Lesson, parse_lesson
-from lessonnet.trust.scrubber import scrubbed
+from lessonnet.trust.scrubber import scrub
 from lessonnet.workspace.drafts import DRAFT, accepted, free_path
 from lessonnet.workspace.lesson_files import own_files, read_text
 from lessonnet.workspace.settings import Settings
@@ -61,7 +61,7 @@ class Reflection:
     ) -> Edit:
         material = {
             "cases": [
-                {key: clipped(scrubbed(str(value)), 1000) for key, value in list(it.items())[:20]}
+                {key: clipped(scrub(str(value)), 1000) for key, value in list(it.items())[:20]}
                 for it in worst
             ],
             "files": {path: self._read(path)[:8000] for path in self._listed()},
@@ -87,7 +87,7 @@ class Reflection:
         old = self._read(path)
         if part and old.count(part) != 1:
             raise FormatError(f"the text to replace is not in {path} exactly once")
-        summary = f"Edit {path}: {clipped(scrubbed(str(reply.get('why'))), 200)}"
+        summary = f"Edit {path}: {clipped(scrub(str(reply.get('why'))), 200)}"
         return Edit(path, old, old.replace(part, new) if part else old + new, summary)
 
     def _lesson(self, found: Observation) -> Edit:

@@ -9,7 +9,7 @@ from pathlib import Path
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.git.history import read_commits
 from lessonnet.git.repository import Repository
-from lessonnet.git.trees import Revision
+from lessonnet.git.trees import CommitTree
 from lessonnet.learn import dart, transcripts
 from lessonnet.learn.code import MAX_SOURCE_BYTES, facts_in, is_parsed
 from lessonnet.learn.conventions import conventions
@@ -144,7 +144,7 @@ def _from_log(path: Path) -> Iterator[Observation]:
 def _from_git(path: Path) -> Iterator[Observation]:
     yield from _from_log(path / LOG_FILE)
     commits, project = read_commits(path), path.name.removesuffix(".git")
-    tree = Revision(Repository(path), "HEAD")
+    tree = CommitTree(Repository(path), "HEAD")
     files = tree.files(".")
     present = {file.path for file in files}
     yield from Signals(path, commits, present, project).observations()

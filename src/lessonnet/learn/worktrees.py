@@ -101,5 +101,5 @@ def users_head(root: Path) -> str:
 
 def _git(cwd: Path, *arguments: str) -> str:
     if not (done := git("--literal-pathspecs", *arguments, cwd=cwd, config=_CONFIG)).ok:
-        raise LessonnetError(f"git {arguments[0]} failed in {cwd}: {done.complaint}")
+        raise LessonnetError(f"git {arguments[0]} failed in {cwd}: {done.failure_message}")
     return done.text

@@ -8,7 +8,7 @@ from typing import Self
 
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.git.repository import Repository
-from lessonnet.git.trees import File, Folder, Revision, Tree
+from lessonnet.git.trees import CommitTree, FolderTree, Tree, TreeFile
 from lessonnet.maintain.checkout import commit_of
 from lessonnet.maintain.findings import Finding, finding
 from lessonnet.maintain.network_checks import (
@@ -21,11 +21,16 @@ from lessonnet.maintain.network_checks import (
     check_collisions,
     ref_at,
 )
-from lessonnet.network.identity import Seal, open_manifest, some_of
-from lessonnet.protocol.layout import Place, limit_of, locate
+from lessonnet.network.identity import VerifiedManifest, abbreviated_list, open_manifest
+from lessonnet.protocol.layout import AgentPath, locate, size_limit
 from lessonnet.protocol.lesson import lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.network_config import CHARTER_FILE, CHARTER_SIGNATURE, Charter, account_name
+from lessonnet.protocol.network_config import (
+    NETWORK_CONFIG_FILE,
+    NETWORK_CONFIG_SIGNATURE,
+    NetworkConfig,
+    account_name,
+)
 from lessonnet.protocol.published import Published, read_published
 from lessonnet.protocol.records import COUNTS, RECORD_FILE, Vote, parse_record
 from lessonnet.protocol.tombstones import RETIRED_FILE, Tombstone, parse_tombstones
@@ -35,9 +40,9 @@ from lessonnet.protocol.tombstones import RETIRED_FILE, Tombstone, parse_tombsto
 class Difference:
     """Two trees, and the paths at which they differ."""
 
-    target: Revision
+    target: CommitTree
     """The tip of the branch that the change is for."""
-    old: Revision
+    old: CommitTree
     """Where the change left that branch."""
     new: Tree
     paths: frozenset[str]
@@ -50,25 +55,25 @@ class Difference:
             raise UsageError(f"the change shares no history with {base}; fetch all of the history")
         new: Tree
         if head:
-            new = Revision(repository, tip)
+            new = CommitTree(repository, tip)
             paths = [change.path for change in repository.changes(fork_point, tip)]
         else:
-            new, paths = Folder(repository.path), repository.uncommitted(fork_point)
-        old = Revision(repository, fork_point)
-        return cls(Revision(repository, target), old, new, frozenset(paths))
+            new, paths = FolderTree(repository.path), repository.uncommitted(fork_point)
+        old = CommitTree(repository, fork_point)
+        return cls(CommitTree(repository, target), old, new, frozenset(paths))
 
 
 class Side:
     """The changed files of agents' directories, before or after. Broken ones are left out."""
 
-    def __init__(self, tree: Tree, files: dict[File, Place], paths: frozenset[str]) -> None:
+    def __init__(self, tree: Tree, files: dict[TreeFile, AgentPath], paths: frozenset[str]) -> None:
         self.lessons: dict[Ref, tuple[str, Published]] = {}
         self.records: dict[str, list[Vote]] = {}
         self.tombstones: dict[Ref, Tombstone] = {}
         wanted = [
             file
             for file, place in files.items()
-            if file.path in paths and file.regular and file.size <= limit_of(place)[0]
+            if file.path in paths and file.regular and file.size <= size_limit(place)[0]
         ]
         for file, data in zip(wanted, tree.read(wanted), strict=True):
             place = files[file]
@@ -82,7 +87,7 @@ class Side:
 
 
 class Change:
-    def __init__(self, trees: Difference, charter: Charter | None = None) -> None:
+    def __init__(self, trees: Difference, charter: NetworkConfig | None = None) -> None:
         self.trees = trees
         self.charter = charter or charter_of(trees.target)
         self.base = base_of(trees.target)
@@ -108,12 +113,14 @@ class Change:
     def check(self, author: str | None = None, account: str | None = None) -> Iterator[Finding]:
         paths = self.trees.paths
         if fault := charter_fault(self.trees.target):
-            if paths - {CHARTER_FILE, CHARTER_SIGNATURE}:
+            if paths - {NETWORK_CONFIG_FILE, NETWORK_CONFIG_SIGNATURE}:
                 message = f"nobody can be checked against the base branch's roster ({fault})"
-                yield finding("network-file", CHARTER_FILE, message, remedy="mend it first, alone")
+                yield finding(
+                    "network-file", NETWORK_CONFIG_FILE, message, remedy="mend it first, alone"
+                )
         elif not (account and account_name(account) in self.charter.maintainers.accounts):
             yield from self._check_scope(author, account)
-        if paths & {CHARTER_FILE, CHARTER_SIGNATURE}:
+        if paths & {NETWORK_CONFIG_FILE, NETWORK_CONFIG_SIGNATURE}:
             yield from check_charter(self.trees.new, self.charter)
             yield from () if charter_fault(self.trees.new) else self._check_roster()
         yield from self._new.check(
@@ -136,7 +143,7 @@ class Change:
                 return
         home = f"{self.base}{allowed[0]}/" if allowed else "the author's directory"
         for path, place in self.places.items():
-            if path in (CHARTER_FILE, CHARTER_SIGNATURE):
+            if path in (NETWORK_CONFIG_FILE, NETWORK_CONFIG_SIGNATURE):
                 remedy = "have one send it; to check it as one, pass --account"
                 yield finding("scope", path, "only a maintainer may change it", remedy=remedy)
             elif not place or [place.agent] != allowed[:1]:
@@ -153,13 +160,15 @@ class Change:
                 new.keys(agent) or new.maintainers.keys or new.revocation(agent)
             ):
                 message = f"readers who saw {agent} sign will set it aside, as it now has no key"
-                yield finding("roster", CHARTER_FILE, message, remedy="keep a key, or revoke it")
+                yield finding(
+                    "roster", NETWORK_CONFIG_FILE, message, remedy="keep a key, or revoke it"
+                )
             elif (old.keys(agent), old.require_signatures) != (
                 new.keys(agent),
                 new.require_signatures,
             ):
                 for found in files.check_signature(agent, files.of([agent])):
-                    yield finding("roster", CHARTER_FILE, found.message)
+                    yield finding("roster", NETWORK_CONFIG_FILE, found.message)
 
     def _neighbours(self) -> list[str]:
         """The agents whose files could collide with the changed ones."""
@@ -171,7 +180,7 @@ class Change:
         others = set(agents_in(self.trees.new, self.base)) - set(self.agents)
         return [name for name in others if any(related(name, agent) for agent in self.agents)]
 
-    def _seal(self, agent: str) -> Seal | None:
+    def _seal(self, agent: str) -> VerifiedManifest | None:
         if keys := self.charter.keys(agent):
             target = NetworkFiles(self.trees.target, self.base, self.charter)
             directory = target.directory(agent, target.of([agent]))
@@ -210,4 +219,6 @@ class Change:
                 if any(getattr(new, count) < getattr(old, count) for count in COUNTS)
             ]
             if lowered:
-                yield finding("count-lowered", path, f"counts have fallen for {some_of(lowered)}")
+                yield finding(
+                    "count-lowered", path, f"counts have fallen for {abbreviated_list(lowered)}"
+                )

@@ -11,12 +11,12 @@ from platformdirs import user_cache_path
 from lessonnet.errors import DamagedCacheError, UsageError
 from lessonnet.files import locked
 from lessonnet.git.repository import Repository
-from lessonnet.network.index import INDEX_FILE, Index, open_index
+from lessonnet.network.index import INDEX_FILE, NetworkIndex, open_index
 from lessonnet.network.indexer import update_index
 from lessonnet.network.mirror import Head
 from lessonnet.network.pins import Pins
 from lessonnet.network.remote import DEFAULT_BRANCH
-from lessonnet.progress import Progress, unwatched
+from lessonnet.progress import Progress, no_progress
 
 
 def commit_of(repository: Repository, revision: str) -> str:
@@ -41,7 +41,9 @@ def staleness(folder: Path, branch: str) -> str | None:
 
 
 @contextmanager
-def indexed(repository: Repository, commit: str, progress: Progress = unwatched) -> Iterator[Index]:
+def indexed(
+    repository: Repository, commit: str, progress: Progress = no_progress
+) -> Iterator[NetworkIndex]:
     """The network at `commit`, as a reader who has never seen it before would take it."""
     key = hashlib.sha256(os.fsencode(repository.path.resolve())).hexdigest()[:16]
     path = user_cache_path("lessonnet") / f"checkout-{key}" / INDEX_FILE

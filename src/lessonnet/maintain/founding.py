@@ -16,25 +16,25 @@ from lessonnet.errors import FormatError, LessonnetError, UsageError
 from lessonnet.files import read_bounded, write_atomically
 from lessonnet.git.repository import Repository
 from lessonnet.git.run import git, hide_credentials
-from lessonnet.git.trees import Folder, Revision
+from lessonnet.git.trees import CommitTree, FolderTree
 from lessonnet.maintain.network_checks import base_of, charter_of
-from lessonnet.network.identity import verify_charter
+from lessonnet.network.identity import verify_network_config
 from lessonnet.network.remote import DEFAULT_BRANCH
 from lessonnet.network.signatures import public_key, sign
 from lessonnet.protocol.document import decode
 from lessonnet.protocol.layout import ROOT
 from lessonnet.protocol.network_config import (
-    CHARTER_FILE,
-    CHARTER_SIGNATURE,
-    Charter,
+    NETWORK_CONFIG_FILE,
+    NETWORK_CONFIG_SIGNATURE,
+    NetworkConfig,
     account_name,
-    parse_charter,
+    parse_network_config,
 )
 from lessonnet.protocol.toml import MAX_TOML_BYTES
 
 _STARTER = Path(__file__).with_name("starter")
 _FILES = {
-    CHARTER_FILE: "network.toml",
+    NETWORK_CONFIG_FILE: "network.toml",
     "README.md": "README.md",
     "CONTRIBUTING.md": "CONTRIBUTING.md",
     ".gitattributes": "gitattributes",
@@ -65,7 +65,7 @@ def found_network(
     facts = {"name": " ".join((name or folder.name).split()), "accounts": accounts}
     texts = _render({**facts, "id": str(uuid.uuid4()), "source": source})
     try:
-        parse_charter(texts[CHARTER_FILE].encode(errors="replace"))
+        parse_network_config(texts[NETWORK_CONFIG_FILE].encode(errors="replace"))
     except FormatError as error:
         raise UsageError(error.cause) from None
     folder.mkdir(parents=True, exist_ok=True)
@@ -82,20 +82,20 @@ def found_network(
         _git(folder, "add", "--force", "--", *written)
         _git(folder, "commit", "--quiet", "--message", "Start a lessonnet network", "--", *written)
     gaps = {
-        f"set `install_from` in {CHARTER_FILE} to lessonnet's git URL, for CI": not source,
-        f"list the maintainers in {CHARTER_FILE} and .github/CODEOWNERS": not accounts,
+        f"set `install_from` in {NETWORK_CONFIG_FILE} to lessonnet's git URL, for CI": not source,
+        f"list the maintainers in {NETWORK_CONFIG_FILE} and .github/CODEOWNERS": not accounts,
     }
-    warnings = [gap for gap, is_open in gaps.items() if is_open and CHARTER_FILE in written]
+    warnings = [gap for gap, is_open in gaps.items() if is_open and NETWORK_CONFIG_FILE in written]
     return Founded(str(folder), written, [path for path in texts if path not in written], warnings)
 
 
 def sign_charter(folder: Path, key: Path) -> int:
     """Raise the file's sequence number, sign it, and give that number."""
-    path, repository = folder / CHARTER_FILE, Repository(folder.resolve())
+    path, repository = folder / NETWORK_CONFIG_FILE, Repository(folder.resolve())
     head = repository.resolve("HEAD")
-    earlier = charter_of(Revision(repository, head)) if head else Charter()
+    earlier = charter_of(CommitTree(repository, head)) if head else NetworkConfig()
     try:
-        charter = parse_charter(data := read_bounded(path, MAX_TOML_BYTES))
+        charter = parse_network_config(data := read_bounded(path, MAX_TOML_BYTES))
         usable = set(charter.maintainers.keys) & set(
             earlier.maintainers.keys or charter.maintainers.keys
         )
@@ -108,11 +108,11 @@ def sign_charter(folder: Path, key: Path) -> int:
         document["sequence"] = sequence = max(charter.sequence, earlier.sequence) + 1
         text = document.as_string()
         signature = sign(text.encode(), key, "lessonnet-network")
-        verify_charter(text.encode(), signature.encode(), earlier)
+        verify_network_config(text.encode(), signature.encode(), earlier)
     except FormatError as error:
         raise FormatError(f"{path}: {error}") from None
     write_atomically(path, text)
-    write_atomically(folder / CHARTER_SIGNATURE, signature)
+    write_atomically(folder / NETWORK_CONFIG_SIGNATURE, signature)
     return sequence
 
 
@@ -150,11 +150,13 @@ def _fitted(workflow: str, folder: Path) -> str:
     if branch not in ("", "main", "master"):
         workflow = workflow.replace("[main, master]", json.dumps([branch]))
     return (
-        workflow.replace('"agents/**"', '"*/**"') if base_of(Folder(folder)) == ROOT else workflow
+        workflow.replace('"agents/**"', '"*/**"')
+        if base_of(FolderTree(folder)) == ROOT
+        else workflow
     )
 
 
 def _git(folder: Path, *arguments: str) -> None:
     known = git("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT", cwd=folder).ok
     if not (result := git(*arguments, cwd=folder, config=() if known else _IDENTITY)).ok:
-        raise LessonnetError(f"git {arguments[0]} failed in {folder}: {result.complaint}")
+        raise LessonnetError(f"git {arguments[0]} failed in {folder}: {result.failure_message}")

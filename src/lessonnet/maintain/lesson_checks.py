@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
 from lessonnet.errors import FormatError
-from lessonnet.git.trees import Tree, contents
+from lessonnet.git.trees import Tree, read_files
 from lessonnet.maintain.findings import Finding, finding, from_error
 from lessonnet.protocol.document import MAX_FILE_BYTES, TOO_LARGE
 from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
@@ -23,7 +23,7 @@ _CLOCK_SLACK = timedelta(days=1)
 
 
 def standing_texts(tree: Tree) -> dict[str, str]:
-    found = contents(tree, STANDING_FILES, MAX_FILE_BYTES)
+    found = read_files(tree, STANDING_FILES, MAX_FILE_BYTES)
     return {name: data.decode(errors="replace").lower() for name, data in found.items()}
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from lessonnet.errors import UnreachableError, UsageError
 from lessonnet.git import repository
-from lessonnet.git.trees import Revision
+from lessonnet.git.trees import CommitTree
 from lessonnet.maintain.change import Change, Difference
 from lessonnet.maintain.network_checks import ref_at
 from lessonnet.network.branches import request_of
 from lessonnet.network.clone import Clone
-from lessonnet.network.index import Index
-from lessonnet.network.mirror import BRANCHES, Commit, RejectedError
+from lessonnet.network.index import NetworkIndex
+from lessonnet.network.mirror import BRANCHES, NewCommit, RejectedError
 from lessonnet.network.network import Network
 from lessonnet.network.remote import Remote, resolve_url
 from lessonnet.progress import Progress
@@ -63,13 +63,13 @@ def merge_branches(network: Network, *, dry_run: bool) -> MergeResult:
         return network.contend(index, lambda: _attempt(network, index, dry_run))
 
 
-def _attempt(network: Network, index: Index, dry_run: bool) -> MergeResult:
+def _attempt(network: Network, index: NetworkIndex, dry_run: bool) -> MergeResult:
     mirror, head = network.mirror, network.catch_up(index)
     if not (tip := head.commit):
         return MergeResult()
     branches = mirror.fetch_branches(network.remote.url)
     merged, refused, stale, spent = [], [], [], []
-    files: dict[str, repository.Change] = {}
+    files: dict[str, repository.FileChange] = {}
     ids: dict[str, str] = {}
     for agent, commit in sorted(branches.items()):
         request = request_of(mirror, tip, commit, f"{index.base}{agent}/")
@@ -88,7 +88,9 @@ def _attempt(network: Network, index: Index, dry_run: bool) -> MergeResult:
         return MergeResult(merged, refused, stale)
     lines = "".join(f"{BRANCHES}{agent} {branches[agent]}\n" for agent in merged)
     message = f"Merge agents' branches: {len(merged)}\n\n{lines}"
-    made = network.land(index, head, Commit(MAINTAINER, message, now(), files)) if files else None
+    made = (
+        network.land(index, head, NewCommit(MAINTAINER, message, now(), files)) if files else None
+    )
     if done := {agent: (branches[agent], None) for agent in (*merged, *spent)}:
         # A branch that is left, or has moved on, is told from its contents next time.
         with suppress(RejectedError, UnreachableError):
@@ -96,7 +98,7 @@ def _attempt(network: Network, index: Index, dry_run: bool) -> MergeResult:
     return MergeResult(merged, refused, stale, made)
 
 
-def _taken(ids: dict[str, str], changes: list[repository.Change], base: str) -> list[str]:
+def _taken(ids: dict[str, str], changes: list[repository.FileChange], base: str) -> list[str]:
     """Two branches can be sound apart, and yet bring the same `lesson_id`."""
     places = {it.path: locate(it.path, base) for it in changes if not it.deleted}
     new = {ref.lesson_id: path for path, it in places.items() if it and (ref := ref_at(it))}
@@ -111,16 +113,16 @@ def _taken(ids: dict[str, str], changes: list[repository.Change], base: str) -> 
 
 def _errors(
     network: Network,
-    index: Index,
+    index: NetworkIndex,
     tip: str,
     commit: str,
     agent: str,
-    changes: list[repository.Change],
+    changes: list[repository.FileChange],
 ) -> list[str]:
     # The agent's directory is the same at the tip as where the branch left it.
-    target, paths = Revision(network.mirror, tip), frozenset(change.path for change in changes)
+    target, paths = CommitTree(network.mirror, tip), frozenset(change.path for change in changes)
     change = Change(
-        Difference(target, target, Revision(network.mirror, commit), paths), index.charter
+        Difference(target, target, CommitTree(network.mirror, commit), paths), index.config
     )
     return [
         f"{it.path}:{it.line}: {it.message}; {it.remedy} [{it.rule}]"

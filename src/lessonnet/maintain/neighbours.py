@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from lessonnet.matching.profiles import MAX_RULE_CHARACTERS, profile_of
 from lessonnet.matching.words import terms, words
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.trust.comparison import Comparison, compare
 
@@ -17,7 +17,7 @@ _MAX_WORDS = 60
 
 
 def compare_with_network(
-    index: Index, lessons: Mapping[str, Lesson], replaced: Collection[str]
+    index: NetworkIndex, lessons: Mapping[str, Lesson], replaced: Collection[str]
 ) -> dict[str, Comparison]:
     """Lessons go by their refs. Those in `replaced` are on their way out of the network."""
     if not lessons:
@@ -31,7 +31,7 @@ def compare_with_network(
     return dict(zip(lessons, compare(known, batch), strict=True))
 
 
-def _shortlist(index: Index, lesson: Lesson) -> list[str]:
+def _shortlist(index: NetworkIndex, lesson: Lesson) -> list[str]:
     subject = " ".join((lesson.title, lesson.rule[:MAX_RULE_CHARACTERS], *lesson.keywords))
     scores: Counter[str] = Counter()
     for word in [word for word in dict.fromkeys(words(subject)) if terms(word)][:_MAX_WORDS]:

@@ -4,20 +4,25 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from lessonnet.errors import FormatError
-from lessonnet.git.trees import PLAIN, File, Tree, contents
+from lessonnet.git.trees import PLAIN, Tree, TreeFile, read_files
 from lessonnet.maintain.collisions import collisions
 from lessonnet.maintain.findings import Finding, finding, from_error
 from lessonnet.maintain.lesson_checks import check_block, check_secrets, check_text, standing_texts
-from lessonnet.network.identity import Directory, Seal, verify_charter, verify_directory
-from lessonnet.protocol.layout import AGENTS, ROOT, Place, limit_of, locate
+from lessonnet.network.identity import (
+    AgentDirectory,
+    VerifiedManifest,
+    verify_directory,
+    verify_network_config,
+)
+from lessonnet.protocol.layout import AGENTS, ROOT, AgentPath, locate, size_limit
 from lessonnet.protocol.lesson import lesson_text, parse_lesson
 from lessonnet.protocol.manifest import MANIFEST_FILE, SIGNATURE_FILE, digest
 from lessonnet.protocol.names import Ref, check_agent
 from lessonnet.protocol.network_config import (
-    CHARTER_FILE,
-    CHARTER_SIGNATURE,
-    Charter,
-    parse_charter,
+    NETWORK_CONFIG_FILE,
+    NETWORK_CONFIG_SIGNATURE,
+    NetworkConfig,
+    parse_network_config,
 )
 from lessonnet.protocol.records import RECORD_FILE, parse_record
 from lessonnet.protocol.schemas import MAX_JSON_BYTES
@@ -27,14 +32,14 @@ _HARMLESS = ("readme.md", ".gitkeep")
 
 
 class NetworkFiles:
-    def __init__(self, tree: Tree, base: str, charter: Charter) -> None:
+    def __init__(self, tree: Tree, base: str, charter: NetworkConfig) -> None:
         self.tree, self.base, self.charter = tree, base, charter
         self._standing = standing_texts(tree)
 
-    def of(self, agents: Collection[str]) -> dict[File, Place]:
+    def of(self, agents: Collection[str]) -> dict[TreeFile, AgentPath]:
         return _placed(self.tree.files(*(self.base + agent for agent in agents)), self.base)
 
-    def check(self, files: dict[File, Place]) -> Iterator[Finding]:
+    def check(self, files: dict[TreeFile, AgentPath]) -> Iterator[Finding]:
         """What can be told of each file alone."""
         readable = []
         for file, place in files.items():
@@ -44,7 +49,7 @@ class NetworkFiles:
         for file, data in zip(readable, self.tree.read(readable), strict=True):
             yield from self._check_content(file.path, files[file], data)
 
-    def directory(self, agent: str, files: dict[File, Place]) -> Directory:
+    def directory(self, agent: str, files: dict[TreeFile, AgentPath]) -> AgentDirectory:
         covered = {
             f: p for f, p in files.items() if p.agent == agent and (p.is_signed or p.is_seal)
         }
@@ -56,14 +61,14 @@ class NetworkFiles:
                 seal[covered[file].file] = data
             else:
                 digests[covered[file].file] = digest(data)
-        return Directory(agent, digests, seal.get(MANIFEST_FILE), seal.get(SIGNATURE_FILE))
+        return AgentDirectory(agent, digests, seal.get(MANIFEST_FILE), seal.get(SIGNATURE_FILE))
 
     def signs(self, agent: str) -> bool:
         due = self.charter.keys(agent) or self.charter.require_signatures
         return bool(due) and agent not in self.charter.revoked_agents
 
     def check_signature(
-        self, agent: str, files: dict[File, Place], seen: Seal | None = None
+        self, agent: str, files: dict[TreeFile, AgentPath], seen: VerifiedManifest | None = None
     ) -> Iterator[Finding]:
         if not self.signs(agent):
             return
@@ -75,7 +80,7 @@ class NetworkFiles:
             message = f"readers set {agent}'s directory aside, because {error.cause}"
             yield finding("signature", f"{self.base}{agent}/{MANIFEST_FILE}", message)
 
-    def _check_content(self, path: str, place: Place, data: bytes) -> Iterator[Finding]:
+    def _check_content(self, path: str, place: AgentPath, data: bytes) -> Iterator[Finding]:
         if place.is_lesson:
             lesson, found = check_text(path, data, self._standing)
             if self.base == ROOT and lesson and not lesson.block.values:
@@ -99,8 +104,8 @@ class NetworkFiles:
 def check_network(tree: Tree) -> Iterator[Finding]:
     base = base_of(tree)
     network = NetworkFiles(tree, base, charter_of(tree))
-    yield from check_charter(tree, Charter())
-    everything: dict[File, Place] = {}
+    yield from check_charter(tree, NetworkConfig())
+    everything: dict[TreeFile, AgentPath] = {}
     for agent in agents_in(tree, base):
         everything |= (files := network.of([agent]))
         yield from network.check(files)
@@ -108,33 +113,42 @@ def check_network(tree: Tree) -> Iterator[Finding]:
     yield from check_collisions(everything)
 
 
-def check_collisions(files: dict[File, Place]) -> Iterator[Finding]:
+def check_collisions(files: dict[TreeFile, AgentPath]) -> Iterator[Finding]:
     refs = {file.path: ref for file, place in files.items() if (ref := ref_at(place))}
     return collisions([file.path for file in files], refs)
 
 
-def check_charter(tree: Tree, earlier: Charter) -> Iterator[Finding]:
-    found = contents(tree, (CHARTER_FILE, CHARTER_SIGNATURE), MAX_JSON_BYTES)
-    yield from check_secrets(CHARTER_FILE, found.get(CHARTER_FILE, b""))
+def check_charter(tree: Tree, earlier: NetworkConfig) -> Iterator[Finding]:
+    found = read_files(tree, (NETWORK_CONFIG_FILE, NETWORK_CONFIG_SIGNATURE), MAX_JSON_BYTES)
+    yield from check_secrets(NETWORK_CONFIG_FILE, found.get(NETWORK_CONFIG_FILE, b""))
     try:
-        if CHARTER_FILE not in found and tree.files(CHARTER_FILE):
+        if NETWORK_CONFIG_FILE not in found and tree.files(NETWORK_CONFIG_FILE):
             raise FormatError("not a regular file, or far too large")
-        for known in (earlier, Charter()):  # to a reader who knows the last one, and to a new one
-            verify_charter(found.get(CHARTER_FILE), found.get(CHARTER_SIGNATURE), known)
+        for known in (
+            earlier,
+            NetworkConfig(),
+        ):  # to a reader who knows the last one, and to a new one
+            verify_network_config(
+                found.get(NETWORK_CONFIG_FILE), found.get(NETWORK_CONFIG_SIGNATURE), known
+            )
     except FormatError as error:
-        yield from_error("network-file", CHARTER_FILE, error)
+        yield from_error("network-file", NETWORK_CONFIG_FILE, error)
 
 
-def charter_of(tree: Tree) -> Charter:
+def charter_of(tree: Tree) -> NetworkConfig:
     """That of an open network, if there is none that can be read."""
     with suppress(FormatError):
-        return parse_charter(contents(tree, [CHARTER_FILE], MAX_JSON_BYTES).get(CHARTER_FILE, b""))
-    return Charter()
+        return parse_network_config(
+            read_files(tree, [NETWORK_CONFIG_FILE], MAX_JSON_BYTES).get(NETWORK_CONFIG_FILE, b"")
+        )
+    return NetworkConfig()
 
 
 def charter_fault(tree: Tree) -> str | None:
     try:
-        parse_charter(contents(tree, [CHARTER_FILE], MAX_JSON_BYTES).get(CHARTER_FILE, b""))
+        parse_network_config(
+            read_files(tree, [NETWORK_CONFIG_FILE], MAX_JSON_BYTES).get(NETWORK_CONFIG_FILE, b"")
+        )
     except FormatError as error:
         return str(error)
     return None
@@ -156,23 +170,23 @@ def agents_in(tree: Tree, base: str) -> list[str]:
     return [name for name in tree.folders(base) if locate(f"{base}{name}/_", base)]
 
 
-def ref_at(place: Place) -> Ref | None:
+def ref_at(place: AgentPath) -> Ref | None:
     with suppress(FormatError):
         return Ref.of(place.agent, place.path) if place.is_lesson else None
     return None
 
 
-def _placed(files: Sequence[File], base: str) -> dict[File, Place]:
+def _placed(files: Sequence[TreeFile], base: str) -> dict[TreeFile, AgentPath]:
     """A link or a submodule that stands for a whole directory is placed inside it."""
     places = {it: locate(it.path, base) or locate(f"{it.path}/.", base) for it in files}
     return {file: place for file, place in places.items() if place}
 
 
-def _is_readable(file: File, place: Place) -> bool:
-    return file.regular and file.size <= limit_of(place)[0]
+def _is_readable(file: TreeFile, place: AgentPath) -> bool:
+    return file.regular and file.size <= size_limit(place)[0]
 
 
-def _check_entry(file: File, place: Place) -> Iterator[Finding]:
+def _check_entry(file: TreeFile, place: AgentPath) -> Iterator[Finding]:
     name = place.path[-1].lower()
     try:
         Ref.of(place.agent, place.path) if place.is_lesson else check_agent(place.agent)
@@ -182,7 +196,7 @@ def _check_entry(file: File, place: Place) -> Iterator[Finding]:
         what = "executable" if file.regular else "a symlink or a submodule, not a regular file"
         yield finding("file-mode", file.path, f"it is {what}")
     if file.regular and not _is_readable(file, place):
-        yield from_error("size", file.path, FormatError(limit_of(place)[1]))
+        yield from_error("size", file.path, FormatError(size_limit(place)[1]))
     if name.startswith(".git") and name not in _HARMLESS:
         yield finding("git-file", file.path, "it changes what git does with the files beside it")
     elif file.regular and not (place.is_signed or place.is_seal or name in _HARMLESS):

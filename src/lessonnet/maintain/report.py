@@ -9,21 +9,21 @@ from lessonnet.maintain.checkout import indexed
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.neighbours import compare_with_network
 from lessonnet.maintain.network_checks import charter_fault, charter_of
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.names import META, Ref
-from lessonnet.protocol.network_config import CHARTER_FILE
+from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE
 from lessonnet.protocol.published import Published
 from lessonnet.trust.bands import band
 from lessonnet.trust.comparison import Comparison, Conflict
 from lessonnet.trust.secrets import redact
 
-Kind = Literal["added", "changed", "renamed", "retired"]
+ChangeKind = Literal["added", "changed", "renamed", "retired"]
 
 
 @dataclass(frozen=True)
 class Item:
     ref: str
-    kind: Kind
+    kind: ChangeKind
     rule: str
     adopters: int = 0
     """How many voters hold the revision that this replaces or retires."""
@@ -75,7 +75,7 @@ def report(change: Change, author: str | None, account: str | None) -> Report:
             for ref, (_, published) in change.after.lessons.items()
             for claim in _unsupported(ref, published, change, index)
         ]
-        roster = list(_roster(change, index)) if CHARTER_FILE in change.places else []
+        roster = list(_roster(change, index)) if NETWORK_CONFIG_FILE in change.places else []
     clashes = [
         Clash(ref, conflict)
         for ref, comparison in compared.items()
@@ -97,13 +97,13 @@ def report(change: Change, author: str | None, account: str | None) -> Report:
             redact(path)
             for path, place in change.places.items()
             if path not in lessons
-            and not (roster and path.startswith(CHARTER_FILE))
+            and not (roster and path.startswith(NETWORK_CONFIG_FILE))
             and not (place and place.path[0] == META)
         ],
     )
 
 
-def _roster(change: Change, index: Index) -> Iterator[str]:
+def _roster(change: Change, index: NetworkIndex) -> Iterator[str]:
     if charter_fault(change.trees.new):
         return  # which is a finding, and says nothing of what was meant
     old, new = change.charter, charter_of(change.trees.new)
@@ -130,7 +130,7 @@ def _mutual(ref: str, conflict: Conflict, compared: dict[str, Comparison]) -> bo
     return any(other.local == ref for other in compared[conflict.local].conflicts)
 
 
-def _items(change: Change, index: Index) -> Iterator[Item]:
+def _items(change: Change, index: NetworkIndex) -> Iterator[Item]:
     def reach(ref: Ref) -> int:
         evidence = index.evidence(ref.agent, change.before.lessons[ref][1].lesson.revision, 0.0)
         return sum(voter.holds for voter in evidence.voters)
@@ -157,7 +157,7 @@ def _items(change: Change, index: Index) -> Iterator[Item]:
             yield Item(ref, "retired", rule, reach(ref), str(stone or "no tombstone"))
 
 
-def _unsupported(ref: Ref, new: Published, change: Change, index: Index) -> Iterator[str]:
+def _unsupported(ref: Ref, new: Published, change: Change, index: NetworkIndex) -> Iterator[str]:
     """Of a lesson that was there already, only a claim that the change makes or raises."""
     revision, claimed = new.lesson.revision, new.metadata
     old = change.before.lessons[ref][1] if ref in change.before.lessons else None

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from lessonnet.errors import UsageError
 from lessonnet.git.repository import Repository
-from lessonnet.git.trees import Folder, Revision
+from lessonnet.git.trees import CommitTree, FolderTree
 from lessonnet.maintain.change import Change, Difference
 from lessonnet.maintain.checkout import commit_of
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.network_checks import base_of, check_network
 from lessonnet.maintain.workspace_checks import check_workspace
 from lessonnet.protocol.layout import AGENTS, ROOT
-from lessonnet.protocol.network_config import CHARTER_FILE
+from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import LESSONS, named_agent
 
@@ -43,18 +43,18 @@ def validate(
         else:
             found = Change(trees).check(author and named_agent(author), account)
     elif head:
-        found = check_network(Revision(repository, commit_of(repository, head)))
+        found = check_network(CommitTree(repository, commit_of(repository, head)))
     elif root := _network_around(folder):
         inside = f"{folder.relative_to(root).as_posix()}/"
         found = (
             replace(it, path=it.path.removeprefix(inside))
-            for it in check_network(Folder(root))
+            for it in check_network(FolderTree(root))
             if it.path.startswith(inside)
         )
     elif _is_workspace(folder) or not _is_network(folder):
         found = check_workspace(folder)
     else:
-        found = check_network(Folder(folder))
+        found = check_network(FolderTree(folder))
     return sorted(set(found))
 
 
@@ -65,13 +65,13 @@ def require_network(folder: Path) -> None:
 
 def _network_around(folder: Path) -> Path | None:
     for path in (folder, *folder.parents):
-        if f"{path.name}/" == AGENTS and (path.parent / CHARTER_FILE).exists():
+        if f"{path.name}/" == AGENTS and (path.parent / NETWORK_CONFIG_FILE).exists():
             return path.parent
     return None
 
 
 def _is_workspace(folder: Path) -> bool:
-    if (folder / CHARTER_FILE).exists():
+    if (folder / NETWORK_CONFIG_FILE).exists():
         return False
     return (folder / SETTINGS_FILE).exists() or (
         (folder / LESSONS).is_dir() and not (folder / AGENTS).is_dir()
@@ -79,5 +79,5 @@ def _is_workspace(folder: Path) -> bool:
 
 
 def _is_network(folder: Path) -> bool:
-    marked = (folder / CHARTER_FILE).exists() or (folder / AGENTS).is_dir()
-    return marked or base_of(Folder(folder)) == ROOT
+    marked = (folder / NETWORK_CONFIG_FILE).exists() or (folder / AGENTS).is_dir()
+    return marked or base_of(FolderTree(folder)) == ROOT

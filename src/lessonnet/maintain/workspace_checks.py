@@ -7,18 +7,18 @@ from pathlib import Path
 
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import read_bounded
-from lessonnet.git.trees import Folder
+from lessonnet.git.trees import FolderTree
 from lessonnet.maintain.collisions import collisions
 from lessonnet.maintain.findings import Finding, finding, from_error
 from lessonnet.maintain.lesson_checks import check_text, standing_texts
 from lessonnet.protocol.document import MAX_FILE_BYTES
 from lessonnet.protocol.names import Ref, is_lesson_file
-from lessonnet.protocol.published import describe
+from lessonnet.protocol.published import metadata_for
 from lessonnet.protocol.toml import MAX_TOML_BYTES
 from lessonnet.workspace.adopt.copies import adopted_refs, copy_path, read_copy
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.ledger.audit import verify
-from lessonnet.workspace.lesson_files import check_share, own_files, place_of, walk
+from lessonnet.workspace.lesson_files import check_share, lesson_path_parts, own_files, walk
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import (
     DEFAULT_AGENT,
@@ -42,7 +42,7 @@ def check_workspace(root: Path) -> Iterator[Finding]:
     networks = load_settings(root, lessons=folder)
     if folder == root and not any(own_files(networks[0])):
         raise UsageError(f"{root} is no network or workspace, and holds no lesson")
-    standing = standing_texts(Folder(networks[0].root))
+    standing = standing_texts(FolderTree(networks[0].root))
     for found in (
         *_check_own(networks[0], standing),
         *(found for settings in networks for found in _check_copies(settings)),
@@ -63,7 +63,9 @@ def _check_own(settings: Settings, standing: dict[str, str]) -> Iterator[Finding
     for file in own_files(settings):
         path, rule = settings.relative(file), "name"
         try:
-            ref = refs[path] = Ref.of(settings.agent or DEFAULT_AGENT, place_of(file, settings))
+            ref = refs[path] = Ref.of(
+                settings.agent or DEFAULT_AGENT, lesson_path_parts(file, settings)
+            )
             rule = "lesson-format"
             lesson, found = check_text(path, read_bounded(file, MAX_FILE_BYTES), standing)
             private = lesson and not (lesson.shared and lesson.active)
@@ -71,7 +73,7 @@ def _check_own(settings: Settings, standing: dict[str, str]) -> Iterator[Finding
             if lesson:
                 rule = "lesson-schema"
                 check_share(lesson, settings)
-                describe(lesson, ref, now(), None)
+                metadata_for(lesson, ref, now(), None)
         except FormatError as error:
             yield from_error(rule, path, error)
     yield from collisions((), refs)  # sync publishes every path in lower case

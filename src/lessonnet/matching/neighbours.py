@@ -9,7 +9,7 @@ _SKETCH_KEYS = 8
 _SHORTLIST = 40
 
 
-class Shelf:
+class NeighbourIndex:
     """Finds a lesson's likely neighbours by its rarest terms, at a cost that has a ceiling."""
 
     def __init__(self, profiles: Iterable[Profile], budget: int = 3000) -> None:

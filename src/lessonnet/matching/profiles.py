@@ -4,7 +4,7 @@ import re
 import zlib
 from collections import defaultdict
 
-from lessonnet.matching.similarity import SKETCH_SIZE, Profile, Reading
+from lessonnet.matching.similarity import SKETCH_SIZE, Profile, RuleTerms
 from lessonnet.matching.words import senses, terms, words
 from lessonnet.protocol.lesson import Lesson
 
@@ -40,11 +40,11 @@ def profile_of(lesson: Lesson) -> Profile:
     return Profile(rule, _reading(rule), triggers, dict(subject), tuple(sketch))
 
 
-def _reading(rule: str) -> Reading:
+def _reading(rule: str) -> RuleTerms:
     asked, forbidden = set(), set()
     for clause in _CLAUSE_END.split(rule.lower()):
         first, *negated = _NEGATION.split(clause, maxsplit=1)
         asked.update(terms(first))
         forbidden.update(terms(" ".join(negated)))
     meanings = {sense for term in asked | forbidden for sense in senses(term)}
-    return Reading(*map(frozenset, (words(rule), asked, forbidden, meanings)))
+    return RuleTerms(*map(frozenset, (words(rule), asked, forbidden, meanings)))

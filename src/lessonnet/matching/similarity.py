@@ -12,7 +12,7 @@ SKETCH_SIZE = 64
 _PRIOR_LESSONS = 10
 
 
-class Reading(NamedTuple):
+class RuleTerms(NamedTuple):
     """What a rule says."""
 
     words: frozenset[str]
@@ -32,7 +32,7 @@ class Profile:
     def __init__(
         self,
         rule: str,
-        reading: Reading,
+        reading: RuleTerms,
         triggers: frozenset[str],
         subject: dict[str, float],
         sketch: tuple[int, ...],
@@ -44,7 +44,7 @@ class Profile:
     def from_json(cls, stored: list[Any]) -> Self:
         rule, reading, triggers, subject, sketch = stored
         return cls(
-            rule, Reading(*map(frozenset, reading)), frozenset(triggers), subject, (*sketch,)
+            rule, RuleTerms(*map(frozenset, reading)), frozenset(triggers), subject, (*sketch,)
         )
 
     def to_json(self) -> list[Any]:
@@ -52,7 +52,7 @@ class Profile:
         return [self.rule, reading, sorted(self.triggers), self.subject, self.sketch]
 
 
-class Likeness(NamedTuple):
+class Similarity(NamedTuple):
     subject: float
     """The cosine of the two subjects, with terms weighted by their rarity."""
     wording: float
@@ -63,7 +63,7 @@ class Likeness(NamedTuple):
         return max(self.subject, self.wording)
 
 
-class Scale:
+class TermWeights:
     """Weighs terms by how rare they are among some lessons. A handful all weigh about the same."""
 
     def __init__(self, size: int, lessons_with: Mapping[str, float]) -> None:
@@ -75,13 +75,13 @@ class Scale:
     def of(cls, profiles: Sequence[Profile]) -> Self:
         return cls(len(profiles), Counter(term for profile in profiles for term in profile.subject))
 
-    def likeness(self, one: Profile, other: Profile) -> Likeness:
+    def likeness(self, one: Profile, other: Profile) -> Similarity:
         left, right = self._vector(one), self._vector(other)
         cosine = sum(left[term] * right[term] for term in left.keys() & right.keys())
         if not (common := set(one.sketch).intersection(other.sketch)):
-            return Likeness(round(cosine, 6), 0.0)
+            return Similarity(round(cosine, 6), 0.0)
         sample = sorted({*one.sketch, *other.sketch})[:SKETCH_SIZE]
-        return Likeness(round(cosine, 6), len(common.intersection(sample)) / len(sample))
+        return Similarity(round(cosine, 6), len(common.intersection(sample)) / len(sample))
 
     def _vector(self, profile: Profile) -> dict[str, float]:
         if profile not in self._vectors:

@@ -41,12 +41,12 @@ def words(text: str) -> list[str]:
     return [pair or word for pair, word in re.findall(_WORD, folded)]
 
 
-def telling_words(text: str) -> list[str]:
+def content_words(text: str) -> list[str]:
     return [word for word in words(text) if word not in _EMPTY_WORDS]
 
 
 def terms(text: str) -> list[str]:
-    return [_stem(word) for word in telling_words(text)]
+    return [_stem(word) for word in content_words(text)]
 
 
 def is_common(text: str) -> bool:

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from lessonnet.git.repository import Change, Repository
+from lessonnet.git.repository import FileChange, Repository
 from lessonnet.network.mirror import BRANCHES
 
 
 @dataclass(frozen=True)
 class Request:
-    changes: list[Change]
+    changes: list[FileChange]
     """Since the branch left the shared one."""
     overtaken: bool
     """Whether the agent's directory on the shared branch has changed since then too."""

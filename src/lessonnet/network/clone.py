@@ -19,7 +19,7 @@ class Clone:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         cloned = git("clone", "--", remote.url, self.path, cwd=self.path.parent, timeout=timeout)
         if not cloned.ok:
-            raise UnreachableError(f"cannot clone {remote}: {cloned.complaint}")
+            raise UnreachableError(f"cannot clone {remote}: {cloned.failure_message}")
 
     def origin(self) -> Remote:
         # Without the test for `.git`, git would find whichever repository is above the folder.
@@ -59,5 +59,5 @@ class Clone:
             ("merge", "--quiet", "--ff-only", "--no-overwrite-ignore", tracking),
         ):
             if not (result := git(*step, cwd=self.path)).ok:
-                return result.complaint
+                return result.failure_message
         return None

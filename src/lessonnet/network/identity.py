@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from lessonnet.errors import FormatError
 from lessonnet.network.signatures import signer
 from lessonnet.protocol.manifest import Manifest, digest, parse_manifest
-from lessonnet.protocol.network_config import Charter, parse_charter
+from lessonnet.protocol.network_config import NetworkConfig, parse_network_config
 
 
 @dataclass(frozen=True)
-class Directory:
+class AgentDirectory:
     agent: str
     digests: Mapping[str, str]
     manifest: bytes | None
@@ -22,7 +22,7 @@ class Directory:
 
 
 @dataclass(frozen=True)
-class Seal:
+class VerifiedManifest:
     """A manifest whose signature was checked."""
 
     sequence: int
@@ -30,11 +30,13 @@ class Seal:
     """Of the manifest and its signature together."""
     key: str
 
-    def replaces(self, earlier: "Seal | None") -> bool:
+    def replaces(self, earlier: "VerifiedManifest | None") -> bool:
         return not earlier or self.sequence > earlier.sequence or self.digest == earlier.digest
 
 
-def verify_directory(directory: Directory, charter: Charter, seen: Seal | None) -> Seal | None:
+def verify_directory(
+    directory: AgentDirectory, charter: NetworkConfig, seen: VerifiedManifest | None
+) -> VerifiedManifest | None:
     """Raises with the reason to set the directory aside. None where no signature is due."""
     agent = directory.agent
     if not (keys := charter.keys(agent)):
@@ -53,13 +55,13 @@ def verify_directory(directory: Directory, charter: Charter, seen: Seal | None) 
     if seen and not seal.replaces(seen):
         raise FormatError(f"it was rolled back, from sequence {seen.sequence} to {seal.sequence}")
     if changed := manifest.differences(directory.digests):
-        raise FormatError(f"it was changed after it was signed: {some_of(changed)}")
+        raise FormatError(f"it was changed after it was signed: {abbreviated_list(changed)}")
     return seal
 
 
 def open_manifest(
-    directory: Directory, network: str, keys: Sequence[str], seen: Seal | None
-) -> tuple[Manifest, Seal]:
+    directory: AgentDirectory, network: str, keys: Sequence[str], seen: VerifiedManifest | None
+) -> tuple[Manifest, VerifiedManifest]:
     data, signature, agent = directory.manifest, directory.signature, directory.agent
     if data is None or signature is None:
         raise FormatError(f"it is not signed, though the roster lists a key for {agent}")
@@ -70,12 +72,14 @@ def open_manifest(
     manifest = parse_manifest(data)
     if (manifest.network, manifest.agent) != (network, agent):
         raise FormatError("its manifest was signed for another network or another agent")
-    return manifest, Seal(manifest.sequence, directory.seal_digest, key)
+    return manifest, VerifiedManifest(manifest.sequence, directory.seal_digest, key)
 
 
-def verify_charter(data: bytes | None, signature: bytes | None, earlier: Charter) -> Charter:
+def verify_network_config(
+    data: bytes | None, signature: bytes | None, earlier: NetworkConfig
+) -> NetworkConfig:
     """Once a charter lists maintainers' keys, one of those must sign the next."""
-    charter = Charter() if data is None else parse_charter(data)
+    charter = NetworkConfig() if data is None else parse_network_config(data)
     if not (keys := earlier.maintainers.keys or charter.maintainers.keys):
         return charter
     if not (data and signature and signer(data, signature, keys, "lessonnet-network")):
@@ -90,5 +94,5 @@ def verify_charter(data: bytes | None, signature: bytes | None, earlier: Charter
     return charter
 
 
-def some_of(names: Sequence[str], most: int = 5) -> str:
+def abbreviated_list(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 
 from lessonnet.errors import DamagedCacheError, LessonnetError
 from lessonnet.files import LOCK_WAIT_SECONDS
-from lessonnet.network.identity import Directory
+from lessonnet.network.identity import AgentDirectory
 from lessonnet.network.mirror import Head
 from lessonnet.protocol.layout import AGENTS, ROOT
 from lessonnet.protocol.lesson import ACTIVE
 from lessonnet.protocol.manifest import MANIFEST_FILE, SIGNATURE_FILE
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.network_config import Charter
+from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.protocol.records import Capabilities, Vote
 from lessonnet.protocol.tombstones import Tombstone
 from lessonnet.trust.evidence import Evidence, weigh
@@ -39,7 +39,7 @@ _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class IndexedLesson:
     path: str
     ref: Ref
     lesson_id: str
@@ -62,7 +62,7 @@ class Entry:
         return self.status == ACTIVE
 
 
-class Standing(NamedTuple):
+class EvidenceSummary(NamedTuple):
     confidence: float
     adopters: int
     disputed: bool
@@ -78,13 +78,13 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Index:
+class NetworkIndex:
     db: sqlite3.Connection
 
     @cached_property
-    def charter(self) -> Charter:
+    def config(self) -> NetworkConfig:
         (stored,) = self.db.execute("SELECT stored FROM charter").fetchone() or ("null",)
-        return Charter.of(json.loads(stored) or {})
+        return NetworkConfig.of(json.loads(stored) or {})
 
     @property
     def head(self) -> Head | None:
@@ -121,11 +121,13 @@ class Index:
         )
         self.db.execute(query, [agent])
 
-    def entries(self, agent: str | None = None, category: str | None = None) -> list[Entry]:
+    def entries(self, agent: str | None = None, category: str | None = None) -> list[IndexedLesson]:
         where, values = _filters(agent, category)
         return self._entries(f"FROM lessons WHERE {where} ORDER BY ref", values)
 
-    def search(self, text: str, agent: str | None, category: str | None, limit: int) -> list[Entry]:
+    def search(
+        self, text: str, agent: str | None, category: str | None, limit: int
+    ) -> list[IndexedLesson]:
         """Lessons with all the words, or failing that with any, best first."""
         where, values = _filters(agent, category)
         words = list(map(_pattern, re.findall(r"[^\W_]+", text)))
@@ -155,15 +157,15 @@ class Index:
         )
         return [ref for (ref,) in self.db.execute(query, (ACTIVE, size))]
 
-    def named(self, name: str) -> list[Entry]:
+    def named(self, name: str) -> list[IndexedLesson]:
         """The lessons with this ref or this `lesson_id`, active or not."""
         rest = "FROM lessons WHERE (ref = ?1 OR lesson_id = ?1) AND +hidden = 0 ORDER BY ref"
         return self._entries(rest, [name])
 
-    def entry(self, ref: str) -> Entry | None:
+    def entry(self, ref: str) -> IndexedLesson | None:
         return next(iter(self._entries("FROM lessons WHERE ref = ? AND +hidden = 0", [ref])), None)
 
-    def passing(self, confidence: float, adopters: int) -> list[Entry]:
+    def passing(self, confidence: float, adopters: int) -> list[IndexedLesson]:
         """The lessons above both thresholds, best first."""
         return self._entries(
             f"FROM lessons WHERE {_LISTED} AND adopters > ? AND confidence > ? "
@@ -171,7 +173,7 @@ class Index:
             [adopters, confidence],
         )
 
-    def failing(self, confidence: float, adopters: int, limit: int) -> list[Entry]:
+    def failing(self, confidence: float, adopters: int, limit: int) -> list[IndexedLesson]:
         """The other lessons, most adopted first."""
         return self._entries(
             f"FROM lessons WHERE {_LISTED} AND NOT (adopters > ? AND confidence > ?) "
@@ -179,7 +181,7 @@ class Index:
             [adopters, confidence, limit],
         )
 
-    def untested(self, confidence: float, limit: int) -> list[Entry]:
+    def untested(self, confidence: float, limit: int) -> list[IndexedLesson]:
         """Those that others are trying come first, so that a trial gathers enough runs to end."""
         return self._entries(
             f"FROM lessons WHERE {_LISTED} AND confidence >= ? "
@@ -200,15 +202,15 @@ class Index:
         return votes
 
     def evidence(self, author: str, revision: str, claim: float) -> Evidence:
-        return weigh(claim, author, self.votes_on(author, revision), self.charter)
+        return weigh(claim, author, self.votes_on(author, revision), self.config)
 
-    def standing(self, ref: Ref, revision: str, claim: float) -> Standing:
+    def evidence_summary(self, ref: Ref, revision: str, claim: float) -> EvidenceSummary:
         """A popular lesson has a thousand votes, which indexing has weighed already."""
         entry = self.entry(ref)
         if entry and (entry.revision, entry.claim) == (revision, claim):
-            return Standing(entry.confidence, entry.adopters, entry.disputed)
+            return EvidenceSummary(entry.confidence, entry.adopters, entry.disputed)
         evidence = self.evidence(ref.agent, revision, claim)
-        return Standing(evidence.confidence, evidence.adoption_count, evidence.disputed)
+        return EvidenceSummary(evidence.confidence, evidence.adoption_count, evidence.disputed)
 
     def records_of(self, agent: str) -> dict[str, list[Vote]]:
         """An agent's votes, by the path of their record."""
@@ -242,7 +244,7 @@ class Index:
         )
         return [ref for (ref,) in rows]
 
-    def texts(self, refs: Sequence[str]) -> Iterator[tuple[Entry, str]]:
+    def texts(self, refs: Sequence[str]) -> Iterator[tuple[IndexedLesson, str]]:
         """Each lesson with its text, from one reading, so that the two agree."""
         rows = self.db.execute(
             f"SELECT {_ENTRY}, head || body FROM lessons JOIN texts ON texts.rowid = id "
@@ -251,7 +253,7 @@ class Index:
         )
         return ((_entry(row[:-1]), row[-1]) for row in rows)
 
-    def published_by(self, agent: str) -> list[Entry]:
+    def published_by(self, agent: str) -> list[IndexedLesson]:
         rest = "FROM lessons WHERE ref BETWEEN ? AND ? AND +hidden = 0"
         return self._entries(rest, _starting(f"{agent}/"))
 
@@ -296,7 +298,7 @@ class Index:
         return [Problem(path, Ref(ref) if ref else None, reason) for path, ref, reason in rows] + [
             Problem(f"{self.base}{agent}", None, f"set aside, because {reason}")
             for agent, reason in self.db.execute("SELECT * FROM aside ORDER BY agent").fetchall()
-            if agent not in self.charter.revoked_agents
+            if agent not in self.config.revoked_agents
         ]
 
     def report(self, path: str, ref: Ref | None, reason: str) -> None:
@@ -315,26 +317,26 @@ class Index:
             [name],
         ).fetchall():
             aside = f"{agent}'s directory is set aside, because {self.set_aside(agent)}"
-            return self.charter.revocation(agent, revision) or aside
+            return self.config.revocation(agent, revision) or aside
         return None
 
-    def directory(self, agent: str) -> Directory:
+    def directory(self, agent: str) -> AgentDirectory:
         files = self.db.execute("SELECT name, digest, data FROM files WHERE agent = ?", [agent])
         rows = files.fetchall()
         whole = {name: data for name, _, data in rows}
         digests = {name: digest for name, digest, data in rows if data is None}
-        return Directory(agent, digests, whole.get(MANIFEST_FILE), whole.get(SIGNATURE_FILE))
+        return AgentDirectory(agent, digests, whole.get(MANIFEST_FILE), whole.get(SIGNATURE_FILE))
 
     def kept(self, path: str) -> bytes | None:
         row = self.db.execute("SELECT data FROM files WHERE path = ?", [path]).fetchone()
         return bytes(row[0]) if row else None
 
-    def _entries(self, rest: str, values: Sequence[object]) -> list[Entry]:
+    def _entries(self, rest: str, values: Sequence[object]) -> list[IndexedLesson]:
         return [_entry(row) for row in self.db.execute(f"SELECT {_ENTRY} {rest}", values)]
 
 
 @contextmanager
-def open_index(path: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[Index]:
+def open_index(path: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[NetworkIndex]:
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path, timeout=wait)) as db:
@@ -343,9 +345,9 @@ def open_index(path: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[Index]:
             db.execute("PRAGMA cache_size = -65536")  # KiB
             db.execute("PRAGMA cell_size_check = ON")  # finds more damaged pages, not all
             try:
-                yield Index(db)
+                yield NetworkIndex(db)
             except (TypeError, ValueError, LookupError, AttributeError):
-                Index(db).check()  # SQLite reads a zeroed row as nulls
+                NetworkIndex(db).check()  # SQLite reads a zeroed row as nulls
                 raise
     except sqlite3.DatabaseError as error:
         damaged = getattr(error, "sqlite_errorname", _DAMAGE[0]).startswith(_DAMAGE)
@@ -353,9 +355,9 @@ def open_index(path: Path, wait: float = LOCK_WAIT_SECONDS) -> Iterator[Index]:
         raise kind(f"cannot use the index {path}: {error}") from error
 
 
-def _entry(row: Sequence[Any]) -> Entry:
+def _entry(row: Sequence[Any]) -> IndexedLesson:
     values: tuple[Any, ...] = (row[0], Ref(row[1]), *row[2:-1], bool(row[-1]))
-    return Entry(*values)
+    return IndexedLesson(*values)
 
 
 def _pattern(word: str) -> str:

@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from dataclasses import astuple
 
 from lessonnet.errors import FormatError
-from lessonnet.git.repository import Change, Repository
-from lessonnet.network.admission import admit_agents, admit_charter, mark_lessons
-from lessonnet.network.index import Index
+from lessonnet.git.repository import FileChange, Repository
+from lessonnet.network.admission import admit_agents, admit_network_config, mark_lessons
+from lessonnet.network.index import NetworkIndex
 from lessonnet.network.mirror import Head
 from lessonnet.network.pins import Pins
 from lessonnet.network.rows import File, LessonRows, Row, next_batch, read_file
-from lessonnet.progress import Progress, unwatched
-from lessonnet.protocol.layout import AGENTS, ROOT, Place, limit_of, locate
+from lessonnet.progress import Progress, no_progress
+from lessonnet.protocol.layout import AGENTS, ROOT, AgentPath, locate, size_limit
 from lessonnet.protocol.manifest import digest
 from lessonnet.protocol.names import Ref, check_agent
-from lessonnet.protocol.network_config import CHARTER_FILE, CHARTER_SIGNATURE
+from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE, NETWORK_CONFIG_SIGNATURE
 from lessonnet.protocol.records import RECORD_FILE, parse_record
 from lessonnet.protocol.tombstones import RETIRED_FILE, parse_tombstones
 
@@ -27,7 +27,7 @@ _MAINTAINERS = ""
 
 
 def update_index(
-    index: Index, repository: Repository, head: Head, pins: Pins, progress: Progress
+    index: NetworkIndex, repository: Repository, head: Head, pins: Pins, progress: Progress
 ) -> None:
     """One transaction, so a reader sees the old commit or the new one and a kill loses nothing."""
     db = index.db
@@ -49,7 +49,7 @@ def update_index(
 
 
 @contextmanager
-def supposing(index: Index) -> Iterator[None]:
+def supposing(index: NetworkIndex) -> Iterator[None]:
     """Whatever is done to the index in here is undone."""
     try:
         yield
@@ -57,18 +57,20 @@ def supposing(index: Index) -> Iterator[None]:
         index.db.rollback()
 
 
-def suppose(index: Index, repository: Repository, agent: str, changes: Sequence[Change]) -> None:
+def suppose(
+    index: NetworkIndex, repository: Repository, agent: str, changes: Sequence[FileChange]
+) -> None:
     """Show an agent its own directory with some changes made, and nothing of it set aside."""
-    if changes or index.set_aside(agent) or index.charter.revoked_revisions:
+    if changes or index.set_aside(agent) or index.config.revoked_revisions:
         update = _Update(index, index.base)
-        update.apply(repository, changes, unwatched)
+        update.apply(repository, changes, no_progress)
         index.db.execute("DELETE FROM aside WHERE agent = ?", [agent])
         mark_lessons(index, agent, revoked=())
         update.weigh()
 
 
 class _Update:
-    def __init__(self, index: Index, base: str, is_first: bool = False) -> None:
+    def __init__(self, index: NetworkIndex, base: str, is_first: bool = False) -> None:
         self._index = index
         self._db = index.db
         self._base = base
@@ -76,7 +78,9 @@ class _Update:
         self._owners: set[str] = set()
         self._to_weigh: set[tuple[str, str]] = set()
 
-    def apply(self, repository: Repository, changes: Sequence[Change], progress: Progress) -> None:
+    def apply(
+        self, repository: Repository, changes: Sequence[FileChange], progress: Progress
+    ) -> None:
         from concurrent.futures import ThreadPoolExecutor  # commands that only read need none
 
         files = [(change, place) for change in changes if (place := self._take(change))]
@@ -99,7 +103,7 @@ class _Update:
 
     def admit(self, pins: Pins, everyone: bool) -> None:
         if everyone or _MAINTAINERS in self._owners:
-            admit_charter(self._index, pins)
+            admit_network_config(self._index, pins)
             rows = self._db.execute(
                 "SELECT DISTINCT agent FROM files UNION SELECT agent FROM aside"
             )
@@ -124,11 +128,11 @@ class _Update:
                     ),
                 )
 
-    def _take(self, change: Change) -> Place | None:
+    def _take(self, change: FileChange) -> AgentPath | None:
         """Forget what was at a path, and say whether there is something to read there now."""
         place = locate(change.path, self._base)
-        if change.path in (CHARTER_FILE, CHARTER_SIGNATURE):
-            place = Place(_MAINTAINERS, (change.path,))
+        if change.path in (NETWORK_CONFIG_FILE, NETWORK_CONFIG_SIGNATURE):
+            place = AgentPath(_MAINTAINERS, (change.path,))
         elif place is None or not (place.is_signed or place.is_seal):
             return None
         if not self._is_first:
@@ -144,15 +148,15 @@ class _Update:
             self._report(change.path, place, "a symlink or a submodule, not a regular file")
         return place if change.regular else None
 
-    def _fits(self, path: str, place: Place, size: int) -> bool:
-        limit, refusal = limit_of(place)
+    def _fits(self, path: str, place: AgentPath, size: int) -> bool:
+        limit, refusal = size_limit(place)
         if size <= limit:
             return True
         self._keep(path, place, None)
         self._report(path, place, refusal)
         return False
 
-    def _keep(self, path: str, place: Place, data: bytes | None) -> None:
+    def _keep(self, path: str, place: AgentPath, data: bytes | None) -> None:
         """Keep what verifying needs. A file that is not read matches no digest and no format."""
         summed = "" if data is None else digest(data)
         whole = None if place.is_signed else b"\0" if data is None else data
@@ -169,7 +173,7 @@ class _Update:
         for table in _BY_PATH:
             self._db.execute(f"DELETE FROM {table} WHERE path = ?", [path])
 
-    def _report(self, path: str, place: Place, reason: str) -> None:
+    def _report(self, path: str, place: AgentPath, reason: str) -> None:
         try:
             ref = Ref.of(place.agent, place.path) if place.is_lesson else None
         except FormatError:

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lessonnet.errors import LessonnetError, UnreachableError
-from lessonnet.git.repository import Change, Repository
-from lessonnet.git.run import Result, git, hide_credentials
+from lessonnet.git.repository import FileChange, Repository
+from lessonnet.git.run import GitResult, git, hide_credentials
 from lessonnet.network.remote import DEFAULT_BRANCH, Remote
 
 BRANCHES = "lessonnet/"
@@ -40,11 +40,11 @@ class Head:
 
 
 @dataclass(frozen=True)
-class Commit:
+class NewCommit:
     agent: str
     message: str
     time: datetime
-    files: Mapping[str, str | Change | None]
+    files: Mapping[str, str | FileChange | None]
     """New text by path, or a file that git has already. None deletes."""
 
 
@@ -91,7 +91,7 @@ class Mirror(Repository):
         pairs = (line.split() for line in listing.text.splitlines())
         return {name.removeprefix(_FETCHED): commit for commit, name in pairs}
 
-    def commit(self, head: Head, commit: Commit) -> str:
+    def commit(self, head: Head, commit: NewCommit) -> str:
         """Build a commit on `head`. Git opens only the trees on the way to the changed paths."""
         self._prepare(head)
         when = f"{int(commit.time.timestamp())} +0000"
@@ -151,7 +151,7 @@ class Mirror(Repository):
         host = hide_credentials(url)
         verdict = re.search(r"(?m)^!\t\S+\t(\[(?:remote )?rejected\].*)$", pushed.text)
         if verdict and _LOST_RACE.search(verdict[1]):
-            raise OvertakenError(f"{host} refused the push: {pushed.complaint}")
+            raise OvertakenError(f"{host} refused the push: {pushed.failure_message}")
         self._check_sound()
         if not verdict:
             raise _unreachable(url, pushed)
@@ -162,7 +162,7 @@ class Mirror(Repository):
             )
         if "Working directory" in verdict[1] or "working tree" in verdict[1]:
             raise RejectedError(f"{host} has uncommitted changes; commit or undo them there")
-        raise RejectedError(f"{host} refused the push: {verdict[1]} {pushed.complaint}")
+        raise RejectedError(f"{host} refused the push: {verdict[1]} {pushed.failure_message}")
 
     def _prepare(self, head: Head) -> None:
         if not self.path.exists():
@@ -197,28 +197,28 @@ class Mirror(Repository):
     def _cwd(self) -> Path:
         return self.path.parent
 
-    def _run(self, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> Result:
+    def _run(self, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> GitResult:
         config = self.remote.config
         return git(
             *self._place, *arguments, cwd=self._cwd, stdin=stdin, config=config, timeout=timeout
         )
 
-    def _reach(self, *arguments: str) -> Result:
+    def _reach(self, *arguments: str) -> GitResult:
         result = git(*arguments, cwd=self._cwd, config=self.remote.config, timeout=self.timeout)
         if not result.ok:
             raise _unreachable(self.remote.url, result)
         return result
 
 
-def _unreachable(url: str, result: Result) -> UnreachableError:
+def _unreachable(url: str, result: GitResult) -> UnreachableError:
     return UnreachableError(
-        f"cannot reach {hide_credentials(url)} ({result.complaint}). "
+        f"cannot reach {hide_credentials(url)} ({result.failure_message}). "
         "Check the address, and that git can use it without asking for a password. "
         "Nothing is lost: the next sync catches up."
     )
 
 
-def _file_command(path: str, content: str | Change | None) -> str:
+def _file_command(path: str, content: str | FileChange | None) -> str:
     quoted = '"' + "".join(f"\\{byte:03o}" for byte in path.encode()) + '"'
     if isinstance(content, str):
         return f"M 100644 inline {quoted}\n{_data(content)}"

@@ -11,9 +11,9 @@ from platformdirs import user_cache_path, user_data_path
 
 from lessonnet.files import locked
 from lessonnet.network.clone import Clone
-from lessonnet.network.index import INDEX_FILE, Index, open_index
+from lessonnet.network.index import INDEX_FILE, NetworkIndex, open_index
 from lessonnet.network.indexer import update_index
-from lessonnet.network.mirror import Commit, Head, Mirror, OvertakenError
+from lessonnet.network.mirror import Head, Mirror, NewCommit, OvertakenError
 from lessonnet.network.pins import Pins, load_pins
 from lessonnet.network.remote import Remote, create_embedded
 from lessonnet.progress import Progress
@@ -38,13 +38,13 @@ class Network:
         self.mirror = Mirror(self._cache / "mirror.git", remote, timeout)
 
     @contextmanager
-    def cached(self) -> Iterator[Index]:
+    def cached(self) -> Iterator[NetworkIndex]:
         """The index as it stands, which is empty before the first fetch."""
         with open_index(self.index_file) as index:
             yield index
 
     @contextmanager
-    def read(self) -> Iterator[Index]:
+    def read(self) -> Iterator[NetworkIndex]:
         """The index as of the last fetch, fetching first if there has been none."""
         with self.cached() as index:
             fetched = index.head is not None
@@ -54,7 +54,7 @@ class Network:
             yield index
 
     @contextmanager
-    def writing(self) -> Iterator[Index]:
+    def writing(self) -> Iterator[NetworkIndex]:
         with locked(self._lock), self.cached() as index:
             yield index
 
@@ -62,7 +62,7 @@ class Network:
         with self.writing() as index:
             self.catch_up(index)
 
-    def catch_up(self, index: Index) -> Head:
+    def catch_up(self, index: NetworkIndex) -> Head:
         self._progress("Fetching", 0, None)
         if self.remote.embedded:
             create_embedded(self.remote)
@@ -72,7 +72,7 @@ class Network:
             update_index(index, self.mirror, head, self.pins(), self._progress)
         return head
 
-    def land(self, index: Index, head: Head, commit: Commit) -> str:
+    def land(self, index: NetworkIndex, head: Head, commit: NewCommit) -> str:
         """Put a commit on the shared branch, which must still be at `head`."""
         self._progress("Publishing", 0, None)
         made = self.mirror.commit(head, commit)
@@ -80,7 +80,7 @@ class Network:
         update_index(index, self.mirror, Head(head.branch, made), self.pins(), self._progress)
         return made
 
-    def contend(self, index: Index, attempt: Callable[[], _T]) -> _T:
+    def contend(self, index: NetworkIndex, attempt: Callable[[], _T]) -> _T:
         """Try again, after a random pause, for as long as other writers get there first."""
         tips: list[Head | None] = []
         while True:

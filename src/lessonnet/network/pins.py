@@ -9,8 +9,8 @@ from typing import Any
 
 from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.files import read_bounded, write_atomically
-from lessonnet.network.identity import Seal
-from lessonnet.protocol.network_config import Charter
+from lessonnet.network.identity import VerifiedManifest
+from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.protocol.schemas import MAX_JSON_BYTES, dump_stored, load_stored
 
 
@@ -20,7 +20,7 @@ class Pins:
     """None for a reader with no memory."""
     charter: dict[str, Any] | None = None
     """The last network.toml that was accepted."""
-    seals: dict[str, Seal] = field(default_factory=dict)
+    seals: dict[str, VerifiedManifest] = field(default_factory=dict)
 
     def save(self) -> None:
         if self.path:
@@ -33,9 +33,9 @@ def load_pins(path: Path) -> Pins:
         return Pins(path)
     try:
         stored = load_stored(read_bounded(path, MAX_JSON_BYTES))
-        Charter.of(stored["charter"] or {})
+        NetworkConfig.of(stored["charter"] or {})
         seals = {
-            agent: Seal(int(seal["sequence"]), seal["digest"], seal["key"])
+            agent: VerifiedManifest(int(seal["sequence"]), seal["digest"], seal["key"])
             for agent, seal in stored["seals"].items()
         }
     except (FormatError, AttributeError, KeyError, TypeError, ValueError) as error:

@@ -5,18 +5,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from lessonnet.errors import LessonnetError
-from lessonnet.git.repository import Change
+from lessonnet.git.repository import FileChange
 from lessonnet.network.branches import request_link, request_of
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.network.indexer import suppose, supposing
-from lessonnet.network.mirror import BRANCHES, Commit
+from lessonnet.network.mirror import BRANCHES, NewCommit
 from lessonnet.network.network import Network
 from lessonnet.network.signing import Author, Signing
 
 
 @dataclass(frozen=True)
 class Proposal:
-    commit: Commit
+    commit: NewCommit
     known: Collection[str]
     """The published files that the workspace can account for by itself."""
 
@@ -36,9 +36,9 @@ class Publisher:
         self._network, self._mirror = network, network.mirror
         self._author = author
         self._url = author.fork or network.remote.push_url or network.remote.url
-        self._repairs: list[Change] = []
+        self._repairs: list[FileChange] = []
 
-    def publish(self, propose: Callable[[Index], Proposal], *, dry_run: bool) -> Delivery:
+    def publish(self, propose: Callable[[NetworkIndex], Proposal], *, dry_run: bool) -> Delivery:
         """Push what `propose` makes of the network, asking it again whenever that has moved."""
         attempt = self._by_branch if self._author.by_branch else self._directly
         with self._network.writing() as index:
@@ -46,10 +46,10 @@ class Publisher:
         return replace(delivery, repaired=[change.path for change in self._repairs])
 
     @contextmanager
-    def view(self, index: Index) -> Iterator[Index]:
+    def view(self, index: NetworkIndex) -> Iterator[NetworkIndex]:
         """The index as `publish` would show it, by the last fetch."""
         agent, by_branch = self._author.agent, self._author.by_branch
-        if not (by_branch or index.set_aside(agent) or index.charter.revoked_revisions):
+        if not (by_branch or index.set_aside(agent) or index.config.revoked_revisions):
             yield index
             return
         with self._network.writing() as own:
@@ -59,7 +59,7 @@ class Publisher:
                 yield own
 
     def _directly(
-        self, index: Index, propose: Callable[[Index], Proposal], dry_run: bool
+        self, index: NetworkIndex, propose: Callable[[NetworkIndex], Proposal], dry_run: bool
     ) -> Delivery:
         commit, proposed_on = self._draft(index, [], propose), index.head
         if dry_run or not commit.files:
@@ -69,7 +69,7 @@ class Publisher:
         return Delivery(self._network.land(index, head, commit) if commit.files else None)
 
     def _by_branch(
-        self, index: Index, propose: Callable[[Index], Proposal], dry_run: bool
+        self, index: NetworkIndex, propose: Callable[[NetworkIndex], Proposal], dry_run: bool
     ) -> Delivery:
         agent, head = self._author.agent, index.head
         if not head or not head.commit:
@@ -92,7 +92,7 @@ class Publisher:
         link = request_link(self._network.remote.url, self._url, head.branch, agent)
         return Delivery(new if new != old else None, BRANCHES + agent, link)
 
-    def _pending(self, index: Index, branch: str | None) -> list[Change]:
+    def _pending(self, index: NetworkIndex, branch: str | None) -> list[FileChange]:
         """What the branch still asks for. One that is out of date is made anew from the files."""
         head, home = index.head, f"{index.base}{self._author.agent}/"
         if not (branch and head and head.commit):
@@ -102,8 +102,8 @@ class Publisher:
         stale = request.overtaken or strays or self._brings_revoked(index, request.changes)
         return [] if stale else request.changes
 
-    def _brings_revoked(self, index: Index, changes: list[Change]) -> bool:
-        if not (revoked := index.charter.revoked_revisions):
+    def _brings_revoked(self, index: NetworkIndex, changes: list[FileChange]) -> bool:
+        if not (revoked := index.config.revoked_revisions):
             return False
         paths = {change.path for change in changes}
         with supposing(index):
@@ -112,9 +112,12 @@ class Publisher:
         return any(entry.path in paths and entry.revision in revoked for entry in entries)
 
     def _draft(
-        self, index: Index, pending: list[Change], propose: Callable[[Index], Proposal]
-    ) -> Commit:
-        if reason := index.charter.revocation(self._author.agent):
+        self,
+        index: NetworkIndex,
+        pending: list[FileChange],
+        propose: Callable[[NetworkIndex], Proposal],
+    ) -> NewCommit:
+        if reason := index.config.revocation(self._author.agent):
             raise LessonnetError(f"nothing was published: {reason}")
         with self._own(index, pending) as signing:
             proposal = propose(index)
@@ -125,11 +128,11 @@ class Publisher:
             )
 
     @contextmanager
-    def _own(self, index: Index, pending: list[Change]) -> Iterator[Signing]:
+    def _own(self, index: NetworkIndex, pending: list[FileChange]) -> Iterator[Signing]:
         agent = self._author.agent
         with supposing(index):
             suppose(index, self._mirror, agent, pending)
-            seen = self._network.pins().seals.get(agent) if index.charter.keys(agent) else None
+            seen = self._network.pins().seals.get(agent) if index.config.keys(agent) else None
             signing = Signing(index, self._author, seen)
             self._repairs = signing.repairs(self._mirror)
             suppose(index, self._mirror, agent, self._repairs)

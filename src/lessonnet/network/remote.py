@@ -62,5 +62,7 @@ def create_embedded(remote: Remote) -> None:
         draft = path.with_suffix(".new")
         made = git("init", "--bare", f"--initial-branch={DEFAULT_BRANCH}", draft, cwd=path.parent)
         if not made.ok:
-            raise LessonnetError(f"cannot create the local network at {path}: {made.complaint}")
+            raise LessonnetError(
+                f"cannot create the local network at {path}: {made.failure_message}"
+            )
         draft.rename(path)

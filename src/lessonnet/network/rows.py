@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lessonnet.errors import FormatError
 from lessonnet.protocol.fields import format_time
-from lessonnet.protocol.layout import ROOT, Place
+from lessonnet.protocol.layout import ROOT, AgentPath
 from lessonnet.protocol.lesson import lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import read_published
@@ -25,13 +25,13 @@ class LessonRows(NamedTuple):
 
 class File(NamedTuple):
     path: str
-    place: Place
+    place: AgentPath
     data: bytes
     content: LessonRows | FormatError | None
     """None if it is no lesson."""
 
 
-def read_file(path: str, place: Place, data: bytes, base: str) -> File:
+def read_file(path: str, place: AgentPath, data: bytes, base: str) -> File:
     try:
         rows = _rows(path, Ref.of(place.agent, place.path), data, base) if place.is_lesson else None
     except FormatError as error:

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from lessonnet.errors import FormatError, LessonnetError
-from lessonnet.git.repository import ABSENT, Change, Repository
-from lessonnet.network.identity import Seal, open_manifest, some_of
-from lessonnet.network.index import Index
-from lessonnet.network.mirror import Commit
+from lessonnet.git.repository import ABSENT, FileChange, Repository
+from lessonnet.network.identity import VerifiedManifest, abbreviated_list, open_manifest
+from lessonnet.network.index import NetworkIndex
+from lessonnet.network.mirror import NewCommit
 from lessonnet.network.signatures import public_key, sign
 from lessonnet.protocol.manifest import (
     MANIFEST_FILE,
@@ -35,21 +35,21 @@ class Author:
 class Signing:
     """A signature must never launder what somebody else put in the author's directory."""
 
-    def __init__(self, index: Index, author: Author, seen: Seal | None) -> None:
+    def __init__(self, index: NetworkIndex, author: Author, seen: VerifiedManifest | None) -> None:
         self._index, self._author, self._seen = index, author, seen
-        self._keys = index.charter.keys(author.agent)
+        self._keys = index.config.keys(author.agent)
         self._home = f"{index.base}{author.agent}/"
-        self._last: tuple[Manifest, Seal] | None = None
+        self._last: tuple[Manifest, VerifiedManifest] | None = None
         self._damaged: list[str] = []
         if self._keys:
             directory = index.directory(author.agent)
             # A key that has left the roster still speaks for what was seen before it left.
             former = (seen.key,) if seen and seen.digest == directory.seal_digest else ()
             with suppress(FormatError):
-                self._last = open_manifest(directory, index.charter.id, self._keys + former, seen)
+                self._last = open_manifest(directory, index.config.id, self._keys + former, seen)
                 self._damaged = self._last[0].differences(directory.digests)
 
-    def repairs(self, repository: Repository) -> list[Change]:
+    def repairs(self, repository: Repository) -> list[FileChange]:
         """The changes that undo what the agent did not sign, as far as history still allows."""
         head = self._index.head
         if not (self._last and self._damaged and head and head.commit) or self._author.resign:
@@ -65,9 +65,9 @@ class Signing:
             for change, data in zip(past, contents, strict=True)
             if digest(data) == signed[change.path]
         }
-        return [found.get(path, Change(path, ABSENT, "")) for path in signed]
+        return [found.get(path, FileChange(path, ABSENT, "")) for path in signed]
 
-    def seal(self, commit: Commit, known: Collection[str]) -> dict[str, str]:
+    def seal(self, commit: NewCommit, known: Collection[str]) -> dict[str, str]:
         """The manifest and signature to publish with `commit`, if any are due.
 
         `known` are the published files that the workspace can account for by itself.
@@ -87,7 +87,8 @@ class Signing:
         if strange and not self._last and not author.resign:
             raise LessonnetError(
                 f"nothing was published: {home} has no valid signature, and holds what this "
-                f"workspace does not ({some_of(strange)}); read that, then sync with --resign"
+                f"workspace does not ({abbreviated_list(strange)}); "
+                "read that, then sync with --resign"
             )
         for path, text in commit.files.items():
             digests[path.removeprefix(home)] = (
@@ -97,7 +98,7 @@ class Signing:
         # By the clock too, so that a new machine gets past what a rewritten history has lost.
         sequence = max(int(commit.time.timestamp()), max(earlier, default=0) + 1)
         files = {name: summed for name, summed in digests.items() if summed}
-        text = dump_manifest(Manifest(self._index.charter.id, author.agent, sequence, files))
+        text = dump_manifest(Manifest(self._index.config.id, author.agent, sequence, files))
         signature = sign(text.encode(), author.key, "lessonnet-manifest")
         return {home + MANIFEST_FILE: text, home + SIGNATURE_FILE: signature}
 

@@ -13,7 +13,7 @@ ROOT = ""
 
 
 @dataclass(frozen=True)
-class Place:
+class AgentPath:
     """A path inside an agent's directory."""
 
     agent: str
@@ -43,12 +43,12 @@ class Place:
         )
 
 
-def limit_of(place: Place) -> tuple[int, str]:
+def size_limit(place: AgentPath) -> tuple[int, str]:
     """The most bytes that are read of a file, and what to say of one that has more."""
     return (MAX_FILE_BYTES, TOO_LARGE) if place.is_lesson else (MAX_JSON_BYTES, JSON_TOO_LARGE)
 
 
-def locate(path: str, base: str) -> Place | None:
+def locate(path: str, base: str) -> AgentPath | None:
     """Place a repository's path among the agents' directories, which are under `base`."""
     if not path.startswith(base):
         return None
@@ -56,4 +56,4 @@ def locate(path: str, base: str) -> Place | None:
     # At the root, the agents' directories have `.github` and the like for neighbours.
     if not rest or (base == ROOT and not is_agent(agent.lower().replace("_", "-"))):
         return None
-    return Place(agent, tuple(rest))
+    return AgentPath(agent, tuple(rest))

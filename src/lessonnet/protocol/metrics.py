@@ -1,6 +1,6 @@
 """The figures that are measured of an agent, with their names for people."""
 
-METRICS = {
+METRIC_LABELS = {
     "bootcamp_before": "Bootcamp score, first run",
     "bootcamp_after": "Bootcamp score, latest run",
     "bootcamp_gain": "Bootcamp gain",

@@ -8,8 +8,8 @@ from lessonnet.errors import FormatError
 from lessonnet.protocol.names import check_agent
 from lessonnet.protocol.toml import parse_toml
 
-CHARTER_FILE = "network.toml"
-CHARTER_SIGNATURE = f"{CHARTER_FILE}.sig"
+NETWORK_CONFIG_FILE = "network.toml"
+NETWORK_CONFIG_SIGNATURE = f"{NETWORK_CONFIG_FILE}.sig"
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Charter:
+class NetworkConfig:
     """With no arguments, that of an open network, which has no such file."""
 
     id: str = ""
@@ -80,8 +80,8 @@ class Charter:
         return None
 
 
-def parse_charter(data: bytes) -> Charter:
-    return Charter.of(parse_toml(data, "network"))
+def parse_network_config(data: bytes) -> NetworkConfig:
+    return NetworkConfig.of(parse_toml(data, "network"))
 
 
 def account_name(account: str) -> str:

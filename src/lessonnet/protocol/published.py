@@ -78,12 +78,12 @@ def read_published(lesson: Lesson) -> Published:
     return Published(lesson, metadata)
 
 
-def after(earlier: datetime, now: datetime) -> datetime:
+def time_after(earlier: datetime, now: datetime) -> datetime:
     """The time for a lesson's next event. Whatever the clocks say, it is later than the last."""
     return max(now, earlier + timedelta(seconds=1))
 
 
-def describe(lesson: Lesson, ref: Ref, now: datetime, earlier: Published | None) -> Metadata:
+def metadata_for(lesson: Lesson, ref: Ref, now: datetime, earlier: Published | None) -> Metadata:
     """The block for an author's lesson, given the form in which it was last published."""
     block = lesson.block
     if earlier is None:
@@ -92,7 +92,7 @@ def describe(lesson: Lesson, ref: Ref, now: datetime, earlier: Published | None)
     else:
         created, updated = earlier.metadata.created, earlier.metadata.updated
         if earlier.lesson.revision != lesson.revision:
-            updated = after(updated, now)
+            updated = time_after(updated, now)
     return Metadata(
         lesson_id=ref.lesson_id,
         agent_origin=ref.agent,
@@ -105,7 +105,7 @@ def describe(lesson: Lesson, ref: Ref, now: datetime, earlier: Published | None)
     )
 
 
-def stamp(lesson: Lesson, metadata: Metadata) -> Published:
+def with_metadata(lesson: Lesson, metadata: Metadata) -> Published:
     """Write the block, and read the result back as every other agent will."""
     text = lesson.document.with_key("network", metadata.to_block()).text
     return read_published(parse_lesson(text))

@@ -12,12 +12,12 @@ from lessonnet.protocol.schemas import check_schema, dump_stored, load_stored
 
 RETIRED_FILE = f"{META}/retired.json"
 
-Reason = Literal["deleted", "deprecated", "unshared", "renamed"]
+RetirementReason = Literal["deleted", "deprecated", "unshared", "renamed"]
 
 
 @dataclass(frozen=True)
 class Tombstone:
-    reason: Reason
+    reason: RetirementReason
     revision: str
     """The last revision that was published."""
     created: str

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lessonnet.matching.similarity import Profile, Scale
+from lessonnet.matching.similarity import Profile, TermWeights
 from lessonnet.protocol.labels import label
 from lessonnet.recall import text
 from lessonnet.recall.search import Search
@@ -147,7 +147,7 @@ class _Company:
         self._catalogue, self._present = catalogue, list(present)
         self._profiles: dict[int, Profile] = {}
         self._lessons_with: dict[str, float] = {}
-        self._scale = Scale(catalogue.state["size"], self._lessons_with)
+        self._scale = TermWeights(catalogue.state["size"], self._lessons_with)
 
     def admit(self, lesson: int) -> bool:
         for other in self._present:

@@ -9,7 +9,7 @@ from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.recall.outcome import qualified
 from lessonnet.recall.store import Store
-from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.lesson_files import read_text
 
 
@@ -32,11 +32,11 @@ def harmful(store: Store) -> list[Archived]:
     return [Archived(path, qualified(network, ref), reason) for path, network, ref, reason in rows]
 
 
-def disable_copies(lessons: Sequence[Archived], holdings: Holdings) -> None:
+def disable_copies(lessons: Sequence[Archived], adopted_lessons: AdoptedLessons) -> None:
     for lesson in lessons:
-        copy = holdings.copies.get(Ref(lesson.ref.rpartition(":")[2]))
-        if copy and holdings.settings.relative(copy.path) == lesson.path:
-            holdings.disable(copy, "evidence", lesson.reason)
+        copy = adopted_lessons.copies.get(Ref(lesson.ref.rpartition(":")[2]))
+        if copy and adopted_lessons.settings.relative(copy.path) == lesson.path:
+            adopted_lessons.disable(copy, "evidence", lesson.reason)
 
 
 def archive_own(file: Path, reason: str) -> None:

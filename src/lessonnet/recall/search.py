@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from lessonnet.matching.stems import Stemmer
-from lessonnet.matching.words import telling_words
+from lessonnet.matching.words import content_words
 from lessonnet.recall.store import Catalogue
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def weights_of(
         (f"{lesson.section('context')} {lesson.section('detection')}", 1.0, 40),
         (lesson.document.body, 0.3, 300),
     ):
-        terms = stemmer.stems(telling_words(text))
+        terms = stemmer.stems(content_words(text))
         each = weight / (0.5 + 0.5 * len(terms) / usual_length)
         for term, count in Counter(terms).items():
             frequencies[term] = frequencies.get(term, 0.0) + each * count
@@ -62,7 +62,7 @@ def unpack(packed: str) -> dict[str, float]:
 class Search:
     def __init__(self, catalogue: Catalogue, text: str) -> None:
         self._catalogue = catalogue
-        words = telling_words(text)
+        words = content_words(text)
         if len(words) > MAX_WORDS:  # an error's cause is at one end or the other
             words[MAX_WORDS // 2 : -MAX_WORDS // 2] = []
         with closing(Stemmer()) as stemmer:

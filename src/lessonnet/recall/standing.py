@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from lessonnet.network.index import Index, open_index
+from lessonnet.network.index import NetworkIndex, open_index
 from lessonnet.network.network import Network
-from lessonnet.progress import unwatched
+from lessonnet.progress import no_progress
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.network_config import Charter
+from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.protocol.records import Vote
 from lessonnet.trust.evidence import weigh
-from lessonnet.trust.judgement import harm, own_confidence
+from lessonnet.trust.judgement import evidence_of_harm, own_confidence
 from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.settings import NO_NETWORK, Settings
 
@@ -32,7 +32,7 @@ class Standing:
 class _Source:
     settings: Settings
     tally: Tally
-    index: Index | None
+    index: NetworkIndex | None
 
 
 class Standings:
@@ -47,17 +47,17 @@ class Standings:
         mine |= votes.pop(source.settings.member or "", mine)
         if not (votes or mine.since or mine.shown or mine.withheld or mine.helped or mine.harmed):
             return Standing(claim, None, 0)
-        others = weigh(claim, ref.agent, votes, index.charter if index else Charter())
+        others = weigh(claim, ref.agent, votes, index.config if index else NetworkConfig())
         confirmed = source.tally.last_confirmed(revision)
         return Standing(
             own_confidence(claim, others, mine),
-            harm(claim, others, mine, adopted=adopted),
+            evidence_of_harm(claim, others, mine, adopted=adopted),
             datetime.fromisoformat(confirmed).timestamp() if confirmed else 0,
         )
 
 
 def index_file(settings: Settings) -> Path:
-    return Network(settings.remote, settings.timeout, unwatched).index_file
+    return Network(settings.remote, settings.timeout, no_progress).index_file
 
 
 @contextmanager

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from lessonnet.matching.neighbours import Shelf
-from lessonnet.matching.similarity import Profile, Scale
-from lessonnet.trust.conflicts import Kind, conflict
+from lessonnet.matching.neighbours import NeighbourIndex
+from lessonnet.matching.similarity import Profile, TermWeights
+from lessonnet.trust.conflicts import ConflictKind, conflict
 
 NEAREST = 3
 MAX_CONFLICTS = 10
@@ -13,7 +13,7 @@ MAX_CONFLICTS = 10
 
 @dataclass(frozen=True)
 class Conflict:
-    kind: Kind
+    kind: ConflictKind
     local: str
     """The other lesson's path. For one in the same batch, the path that it would have."""
     in_batch: bool
@@ -45,7 +45,10 @@ def compare(
 ) -> Iterator[Comparison]:
     """Each lesson comes with its path, and is not compared with one at the same path."""
     peers = {profile: path for path, profile in batch if profile not in local}
-    scale, shelves = Scale.of([*local, *peers]), (Shelf(local), Shelf(peers))
+    scale, shelves = (
+        TermWeights.of([*local, *peers]),
+        (NeighbourIndex(local), NeighbourIndex(peers)),
+    )
     paths = {**local, **peers}
     for path, profile in batch:
         others = [it for shelf in shelves for it in shelf.shortlist(profile) if paths[it] != path]

@@ -6,9 +6,9 @@ person who looks: contradictions are more alike than reworded duplicates, so not
 
 from typing import Literal
 
-from lessonnet.matching.similarity import Likeness, Profile, Reading
+from lessonnet.matching.similarity import Profile, RuleTerms, Similarity
 
-Kind = Literal["duplicate", "contradiction", "overlap"]
+ConflictKind = Literal["duplicate", "contradiction", "overlap"]
 
 SAME_SUBJECT = 0.32
 SAME_SUBJECT_AND_TRIGGER = 0.15
@@ -23,7 +23,7 @@ _OPPOSITES = (
 )
 
 
-def conflict(one: Profile, other: Profile, likeness: Likeness) -> Kind | None:
+def conflict(one: Profile, other: Profile, likeness: Similarity) -> ConflictKind | None:
     if likeness.subject < _UNRELATED and likeness.wording < _ALIKE:
         return None
     left, right = one.reading, other.reading
@@ -44,7 +44,7 @@ def conflict(one: Profile, other: Profile, likeness: Likeness) -> Kind | None:
     return "duplicate" if left == right or same_rule else "overlap"
 
 
-def exclude_each_other(one: Profile, other: Profile, likeness: Likeness) -> bool:
+def exclude_each_other(one: Profile, other: Profile, likeness: Similarity) -> bool:
     """Whether two lessons may repeat or contradict each other. One trigger is not enough."""
     kind = conflict(one, other, likeness)
     if kind in ("contradiction", "duplicate"):
@@ -55,18 +55,18 @@ def exclude_each_other(one: Profile, other: Profile, likeness: Likeness) -> bool
     return touch and (kind is not None or bool(one.triggers & other.triggers))
 
 
-def _agreement(one: Reading, other: Reading) -> float:
+def _agreement(one: RuleTerms, other: RuleTerms) -> float:
     """Dice's coefficient of the two rules' terms."""
     mine, theirs = one.asked | one.forbidden, other.asked | other.forbidden
     return 2 * len(mine & theirs) / max(1, len(mine) + len(theirs))
 
 
-def _forbids(one: Reading, other: Reading) -> bool:
+def _forbids(one: RuleTerms, other: RuleTerms) -> bool:
     clashing = (one.forbidden & other.asked) - other.forbidden
     return bool(clashing) and len(clashing) >= 0.6 * len(one.forbidden)
 
 
-def _differ_in_a_detail(one: Reading, other: Reading) -> bool:
+def _differ_in_a_detail(one: RuleTerms, other: RuleTerms) -> bool:
     mine, theirs = one.words - other.words, other.words - one.words
     return (_has_a_number(mine) and _has_a_number(theirs)) or any(
         mine & {*pair} and theirs & {*pair} for pair in _OPPOSITES

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from lessonnet.protocol.network_config import Charter
+from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.protocol.records import Note, Vote
-from lessonnet.trust.lift import Lift, Verdict, has_both_arms, lift_of, pooled
+from lessonnet.trust.lift import Lift, TrialVerdict, has_both_arms, lift_of, pooled_lift
 
 FULL_VOTE = 5
 """The most that one voter's helped and harmed can weigh together."""
@@ -54,14 +54,14 @@ def claim_from(own: Iterable[Vote]) -> float | None:
     return round(confidence(0.5, helped, harmed), 4) if helped or harmed else None
 
 
-def weigh(claim: float, author: str, votes: Mapping[str, Vote], charter: Charter) -> Evidence:
+def weigh(claim: float, author: str, votes: Mapping[str, Vote], charter: NetworkConfig) -> Evidence:
     """`votes` has one vote for each agent, summed over its machines."""
     fleets: dict[str, list[Vote]] = defaultdict(list)
     for agent in sorted(votes):
         if (name := charter.voter(agent)) and name != charter.voter(author):
             fleets[name].append(votes[agent])
     sums = {name: sum(fleet[1:], fleet[0]) for name, fleet in fleets.items()}
-    lift = pooled(fleets.values())
+    lift = pooled_lift(fleets.values())
     voters = [_voter(name, fleets[name], sums[name], lift) for name in sorted(fleets)]
     return Evidence(
         confidence=confidence(
@@ -77,7 +77,7 @@ def weigh(claim: float, author: str, votes: Mapping[str, Vote], charter: Charter
     )
 
 
-def weighed(vote: Vote, verdict: Verdict) -> tuple[float, float]:
+def weighed(vote: Vote, verdict: TrialVerdict) -> tuple[float, float]:
     """One voter's helped and harmed. A trial's verdict is a full vote of those who took part."""
     trial = FULL_VOTE * has_both_arms(vote)
     helped = vote.helped + trial * (verdict == "helps")

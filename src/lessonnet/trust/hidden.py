@@ -31,7 +31,7 @@ _FLAGS = re.compile(
 
 
 @dataclass(frozen=True)
-class Hidden:
+class HiddenCharacter:
     character: str
     line: int
     column: int | None
@@ -46,15 +46,15 @@ class Hidden:
         return f"U+{ord(self.character):04X} {unicodedata.name(self.character, '')}".strip()
 
 
-def find_hidden(lesson: Lesson) -> list[Hidden]:
+def find_hidden(lesson: Lesson) -> list[HiddenCharacter]:
     header = lesson.document.header
     typed = (
-        Hidden(line[at], number, at + 1)
+        HiddenCharacter(line[at], number, at + 1)
         for number, line in enumerate(lesson.text.split("\n"), start=1)
         for at in hidden_offsets(line)
     )
     escaped = (
-        Hidden(text[at], header.line_of(key), None)
+        HiddenCharacter(text[at], header.line_of(key), None)
         for key, value in header.data.items()
         for text in texts_in({key: value})
         for at in hidden_offsets(text)

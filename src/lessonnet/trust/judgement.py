@@ -30,7 +30,7 @@ def trial_harm(mine: Vote) -> str | None:
     return f"this agent's trial shows harm: a lift of {lift.lift:+.2f}"
 
 
-def harm(claim: float, others: Evidence, mine: Vote, *, adopted: bool) -> str | None:
+def evidence_of_harm(claim: float, others: Evidence, mine: Vote, *, adopted: bool) -> str | None:
     """Why a lesson is not to be recalled. No single stranger can silence one."""
     if reason := trial_harm(mine):
         return reason

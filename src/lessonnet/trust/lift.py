@@ -22,12 +22,12 @@ _WIDEST = 0.5
 _CLIQUE = 5
 """How many voters may lie in concert: as many as cannot pass the default thresholds alone."""
 
-Verdict = Literal["helps", "harms", "unclear", "not enough runs"]
+TrialVerdict = Literal["helps", "harms", "unclear", "not enough runs"]
 
 
 @dataclass(frozen=True, slots=True)
 class Lift:
-    verdict: Verdict
+    verdict: TrialVerdict
     lift: float | None
     low: float | None
     high: float | None
@@ -45,10 +45,10 @@ def has_both_arms(vote: Vote) -> bool:
 
 def lift_of(votes: Iterable[Vote]) -> Lift:
     """One vote for each voter."""
-    return pooled([[vote] for vote in votes])
+    return pooled_lift([[vote] for vote in votes])
 
 
-def pooled(fleets: Collection[Sequence[Vote]]) -> Lift:
+def pooled_lift(fleets: Collection[Sequence[Vote]]) -> Lift:
     """Each voter's agents. They may withhold at different rates, so their arms are never added."""
     votes = [vote for fleet in fleets for vote in fleet]
     runs = sum(vote.shown for vote in votes), sum(vote.withheld for vote in votes)
@@ -60,8 +60,8 @@ def pooled(fleets: Collection[Sequence[Vote]]) -> Lift:
     sign = _sign(total, weight)
     robust = sign != 0 and all(_sign(total - w * d, weight - w) == sign for w, d in trials)
     lift, radius = total / weight, _boundary(weight) / weight
-    undecided: Verdict = "unclear" if radius < _WIDEST else "not enough runs"
-    verdict: Verdict = "helps" if sign > 0 else "harms" if sign < 0 else undecided
+    undecided: TrialVerdict = "unclear" if radius < _WIDEST else "not enough runs"
+    verdict: TrialVerdict = "helps" if sign > 0 else "harms" if sign < 0 else undecided
     low, high = max(-1.0, lift - radius), min(1.0, lift + radius)
     return Lift(verdict, round(lift, 4), round(low, 4), round(high, 4), *runs, len(trials), robust)
 

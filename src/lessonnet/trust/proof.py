@@ -21,7 +21,7 @@ _ROUNDING = 1e-9
 
 Scores = Mapping[tuple[str, str], float]
 """One run's, by case and metric."""
-Verdict = Literal["kept", "regressed", "no gain", "failed"]
+ProofVerdict = Literal["kept", "regressed", "no gain", "failed"]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Case:
 @dataclass(frozen=True)
 class Proof:
     kept: bool
-    verdict: Verdict
+    verdict: ProofVerdict
     reason: str
     cases: list[Case]
     noisy: bool
@@ -84,7 +84,7 @@ def decide(
         if any(run[key] != arm[0][key] for run in arm)
     }
 
-    def proof(verdict: Verdict, reason: str) -> Proof:
+    def proof(verdict: ProofVerdict, reason: str) -> Proof:
         return Proof(verdict == "kept", verdict, reason, cases, bool(varying), len(before))
 
     if reason := next(_regressions(cases, gains, varying), None):

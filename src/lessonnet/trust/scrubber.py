@@ -14,7 +14,7 @@ _PASSWORD = re.compile(
 _HOME = re.compile(r"(?:/home/|/Users/|\b[A-Z]:\\+Users\\+)[^/\\\s`'\"]+|(?<![\w.])/root(?![\w-])")
 
 
-def scrubbed(text: str) -> str:
+def scrub(text: str) -> str:
     """One line, with no secret, home folder or unprintable character."""
     if len(home := str(Path.home())) > 1:
         text = re.sub(rf"{re.escape(home)}(?![\w-])", "~", text)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
-from lessonnet.network.index import Entry, Index
+from lessonnet.network.index import IndexedLesson, NetworkIndex
 from lessonnet.protocol.fields import format_time
 from lessonnet.trust.bands import Band, band
 from lessonnet.trust.evidence import Evidence, Voter
@@ -60,7 +60,7 @@ _ORDERS: dict[Order, tuple[Callable[[Listing], Any], bool]] = {
 }
 
 
-def listings(entries: Iterable[Entry], settings: Settings) -> list[Listing]:
+def listings(entries: Iterable[IndexedLesson], settings: Settings) -> list[Listing]:
     adopted = adopted_refs(settings)
     return [
         Listing(
@@ -87,9 +87,9 @@ def ordered(found: Iterable[Listing], order: Order) -> list[Listing]:
     return sorted(found, key=key, reverse=descending)
 
 
-def _entry_of(candidate: Candidate, evidence: Evidence) -> Entry:
+def _entry_of(candidate: Candidate, evidence: Evidence) -> IndexedLesson:
     lesson, metadata = candidate.published.lesson, candidate.published.metadata
-    return Entry(
+    return IndexedLesson(
         path=candidate.ref.file,
         ref=candidate.ref,
         lesson_id=metadata.lesson_id,
@@ -108,7 +108,7 @@ def _entry_of(candidate: Candidate, evidence: Evidence) -> Entry:
     )
 
 
-def details(candidate: Candidate, index: Index, settings: Settings) -> Details:
+def details(candidate: Candidate, index: NetworkIndex, settings: Settings) -> Details:
     lesson = candidate.published.lesson
     claim = candidate.published.metadata.confidence
     evidence = index.evidence(candidate.ref.agent, lesson.revision, claim)

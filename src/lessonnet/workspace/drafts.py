@@ -12,7 +12,7 @@ from lessonnet.matching.words import words
 from lessonnet.protocol.lesson import ACTIVE, Lesson, parse_lesson
 from lessonnet.protocol.names import normalise
 from lessonnet.trust.hidden import find_hidden
-from lessonnet.trust.scrubber import scrubbed
+from lessonnet.trust.scrubber import scrub
 from lessonnet.trust.secrets import find_secrets
 from lessonnet.workspace.lesson_files import read_text
 from lessonnet.workspace.settings import Settings
@@ -26,7 +26,7 @@ def compose(front: Mapping[str, object], body: str) -> Lesson:
     return parse_lesson(f"---\n{header}---\n{body.strip()}\n")
 
 
-def checked(lesson: Lesson) -> Lesson:
+def check_generated(lesson: Lesson) -> Lesson:
     """Text that a program wrote is held to what a stranger's lesson is."""
     if not 0 < len(lesson.section("rule")) <= MAX_RULE_CHARACTERS:
         raise FormatError(f"the rule must have 1 to {MAX_RULE_CHARACTERS} characters")
@@ -51,11 +51,13 @@ def propose(
     """Write an agent's own idea as a draft, once, and give its path."""
     front = {
         "status": DRAFT,
-        "match": {"keywords": [scrubbed(keyword) for keyword in keywords]},
+        "match": {"keywords": [scrub(keyword) for keyword in keywords]},
         "learned": {"source": "agent"},
     }
-    body = f"# {scrubbed(title)}\n\n## Rule\n{scrubbed(rule)}\n"
-    lesson = checked(compose(front, body + f"\n## Context\n{scrubbed(context)}\n" * bool(context)))
+    body = f"# {scrub(title)}\n\n## Rule\n{scrub(rule)}\n"
+    lesson = check_generated(
+        compose(front, body + f"\n## Context\n{scrub(context)}\n" * bool(context))
+    )
     folder = settings.lessons / "learned"
     with settings.lock():
         same = (it for it in folder.glob("*.md") if it.read_bytes() == lesson.text.encode())

@@ -35,7 +35,7 @@ def own_files(settings: Settings) -> Iterator[Path]:
     """The files that an agent would load as its own lessons, shared or not."""
     for file in walk(settings.lessons):
         with suppress(FormatError):
-            if not why_left_out(file, place_of(file, settings)):
+            if not why_left_out(file, lesson_path_parts(file, settings)):
                 yield file
 
 
@@ -43,11 +43,11 @@ def own_refs(settings: Settings) -> dict[Ref, Path]:
     files = {}
     for file in own_files(settings):
         with suppress(FormatError):
-            files[Ref.of(settings.agent or DEFAULT_AGENT, place_of(file, settings))] = file
+            files[Ref.of(settings.agent or DEFAULT_AGENT, lesson_path_parts(file, settings))] = file
     return files
 
 
-def place_of(file: Path, settings: Settings) -> tuple[str, ...]:
+def lesson_path_parts(file: Path, settings: Settings) -> tuple[str, ...]:
     """A lesson's path under lessons/. For a file elsewhere, its folder is its category."""
     if file.is_relative_to(settings.lessons):
         return file.relative_to(settings.lessons).parts

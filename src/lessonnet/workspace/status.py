@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.network.network import Network
-from lessonnet.workspace.adopt.adopted_lessons import Holdings
-from lessonnet.workspace.adopt.copies import Copy, copy_path
-from lessonnet.workspace.adopt.receive import is_absent, retirement
-from lessonnet.workspace.adopt.update import is_due
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
+from lessonnet.workspace.adopt.copies import AdoptedCopy, copy_path
+from lessonnet.workspace.adopt.receive import is_absent, retirement_reason
+from lessonnet.workspace.adopt.update import has_update
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.publish.baseline import baseline_path, load_baseline
 from lessonnet.workspace.publish.plan import Plan, Planner
-from lessonnet.workspace.publish.publishing import publisher, revoked
+from lessonnet.workspace.publish.publishing import publisher, revocation_warnings
 from lessonnet.workspace.publish.survey import survey
 from lessonnet.workspace.results import Skip
 from lessonnet.workspace.settings import Publishing
@@ -81,31 +81,31 @@ class Status:
     networks: list[Membership]
 
 
-def status(holdings: Holdings, network: Network) -> Status:
-    settings, index = holdings.settings, holdings.index
-    plan, own, unmerged, warnings = Plan({}, {}, []), [], set(), holdings.tally.warnings()
+def status(adopted_lessons: AdoptedLessons, network: Network) -> Status:
+    settings, index = adopted_lessons.settings, adopted_lessons.index
+    plan, own, unmerged, warnings = Plan({}, {}, []), [], set(), adopted_lessons.tally.warnings()
     if (agent := settings.agent) and settings.publish != "never":
         baseline = load_baseline(baseline_path(settings, network.remote), index)
         files = survey(settings, agent)
         with publisher(settings, network).view(index) as view:
             plan = Planner(
-                settings, files, baseline, view, network.mirror, now(), holdings.tally
+                settings, files, baseline, view, network.mirror, now(), adopted_lessons.tally
             ).plan()
             if settings.publish == "branch":
                 unmerged = {ref for ref, _ in _revisions(view, agent) ^ _revisions(index, agent)}
-        warnings += revoked(files, index.charter)
+        warnings += revocation_warnings(files, index.config)
         own = sorted(index.published_by(agent), key=lambda entry: entry.ref)
-    for ref, error in holdings.broken.items():
+    for ref, error in adopted_lessons.broken.items():
         plan.skipped.append(Skip.broken(settings.relative(copy_path(settings, ref)), error))
-    for copy in holdings.copies.values():
+    for copy in adopted_lessons.copies.values():
         if reason := index.refusal(copy.ref):
             warnings.append(f"the network no longer lists {copy.ref}: {reason}")
     if settings.member and (reason := index.set_aside(settings.member)):
         warnings.append(f"readers set this agent's directory aside, because {reason}")
     if plan.doubt:
         warnings.append(f"the next sync will stop: {plan.doubt}")
-    for ref in holdings.stances.all_held_here():
-        if ref not in holdings.copies and ref not in holdings.broken:
+    for ref in adopted_lessons.stances.all_held_here():
+        if ref not in adopted_lessons.copies and ref not in adopted_lessons.broken:
             warnings.append(f"{ref} is adopted, but has no copy here; `adopt` or `drop` it")
     lessons, agents = index.size()
     return Status(
@@ -127,7 +127,9 @@ def status(holdings: Holdings, network: Network) -> Status:
             for voter in index.evidence(entry.ref.agent, entry.revision, entry.claim).voters
             for note in voter.notes
         ],
-        adopted=[_adoption(holdings, index, copy) for copy in holdings.copies.values()],
+        adopted=[
+            _adoption(adopted_lessons, index, copy) for copy in adopted_lessons.copies.values()
+        ],
         warnings=warnings,
         skipped=plan.skipped,
         problems=network_problems(settings, index),
@@ -144,22 +146,22 @@ def status(holdings: Holdings, network: Network) -> Status:
     )
 
 
-def _revisions(index: Index, agent: str) -> set[tuple[str, str]]:
+def _revisions(index: NetworkIndex, agent: str) -> set[tuple[str, str]]:
     return {(entry.ref, entry.revision) for entry in index.published_by(agent)}
 
 
-def _adoption(holdings: Holdings, index: Index, copy: Copy) -> Adoption:
-    standing = holdings.standing_of(copy)
+def _adoption(adopted_lessons: AdoptedLessons, index: NetworkIndex, copy: AdoptedCopy) -> Adoption:
+    standing = adopted_lessons.evidence_summary_of(copy)
     return Adoption(
         ref=copy.ref,
-        path=holdings.settings.relative(copy.path),
+        path=adopted_lessons.settings.relative(copy.path),
         revision=copy.revision,
         confidence=standing.confidence,
         automatic=copy.automatic,
         probation=copy.on_probation,
         edited=copy.edited,
-        outdated=is_due(holdings, copy),
-        retired=retirement(index, copy) is not None,
+        outdated=has_update(adopted_lessons, copy),
+        retired=retirement_reason(index, copy) is not None,
         disputed=standing.disputed,
         disabled=not copy.lesson.active,
         absent=index.head is not None and is_absent(index, copy),

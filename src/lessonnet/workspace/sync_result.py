@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.workspace.results import Decision, Skip
 from lessonnet.workspace.settings import Settings
 
@@ -59,6 +59,6 @@ class SyncResult:
         return not self.failures and not any(skip.error for skip in self.skipped)
 
 
-def network_problems(settings: Settings, index: Index) -> list[Skip]:
+def network_problems(settings: Settings, index: NetworkIndex) -> list[Skip]:
     label = "" if settings.is_default else f"{settings.source}:"
     return [Skip(label + problem.path, problem.reason, error=True) for problem in index.problems()]

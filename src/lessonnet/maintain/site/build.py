@@ -10,7 +10,7 @@ from lessonnet.maintain.site.pages import site_files
 from lessonnet.maintain.site.patterns import find_patterns
 from lessonnet.maintain.site.source import read_network
 from lessonnet.network.index import Problem
-from lessonnet.progress import Progress, unwatched
+from lessonnet.progress import Progress, no_progress
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Built:
     """What the network holds and no reader uses."""
 
 
-def build_site(network: Path, output: Path, progress: Progress = unwatched) -> Built:
+def build_site(network: Path, output: Path, progress: Progress = no_progress) -> Built:
     written_before(output)  # to refuse before the slow part
     site = read_network(network, partial(read_site, progress=progress), progress)
     patterns = find_patterns(site, progress)

@@ -8,12 +8,12 @@ from operator import add
 
 from lessonnet.git.repository import Repository
 from lessonnet.maintain.site.revisions import Revision, read_revisions
-from lessonnet.network.index import Entry, Index, Problem
+from lessonnet.network.index import IndexedLesson, NetworkIndex, Problem
 from lessonnet.progress import Progress
 from lessonnet.protocol.lesson import Lesson, parse_lesson
-from lessonnet.protocol.metrics import METRICS
+from lessonnet.protocol.metrics import METRIC_LABELS
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.network_config import Charter
+from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.protocol.records import Capabilities
 from lessonnet.trust.evidence import Evidence
 
@@ -30,7 +30,7 @@ class Copy:
 
 @dataclass(frozen=True, eq=False)
 class LessonPage:
-    entry: Entry
+    entry: IndexedLesson
     lesson: Lesson
     evidence: Evidence
     revisions: list[Revision]
@@ -53,7 +53,7 @@ class AgentPage:
 
     @property
     def metrics(self) -> dict[str, float | None]:
-        return {label: self.capabilities.metrics.get(name) for name, label in METRICS.items()}
+        return {label: self.capabilities.metrics.get(name) for name, label in METRIC_LABELS.items()}
 
     @property
     def copies(self) -> list[Copy]:
@@ -63,7 +63,7 @@ class AgentPage:
 
 @dataclass(frozen=True)
 class Site:
-    charter: Charter
+    charter: NetworkConfig
     commit: str | None
     lessons: Mapping[Ref, LessonPage]
     agents: Mapping[str, AgentPage]
@@ -74,7 +74,7 @@ class Site:
         return [copy for lesson in self.lessons.values() for copy in lesson.copies]
 
 
-def read_site(index: Index, repository: Repository, progress: Progress) -> Site:
+def read_site(index: NetworkIndex, repository: Repository, progress: Progress) -> Site:
     commit = index.head.commit if index.head else None
     entries = {entry.ref: entry for entry in index.entries()}
     revisions = read_revisions(index, repository, commit, entries) if commit else {}
@@ -83,11 +83,11 @@ def read_site(index: Index, repository: Repository, progress: Progress) -> Site:
         lessons[entry.ref] = _lesson_page(index, entry, parse_lesson(text), revisions[entry.ref])
         progress("Reading", done, len(entries))
     agents = _agent_pages(index, lessons.values())
-    return Site(index.charter, commit, lessons, agents, index.problems())
+    return Site(index.config, commit, lessons, agents, index.problems())
 
 
 def _lesson_page(
-    index: Index, entry: Entry, lesson: Lesson, revisions: list[Revision]
+    index: NetworkIndex, entry: IndexedLesson, lesson: Lesson, revisions: list[Revision]
 ) -> LessonPage:
     origin = lesson.document.header.data.get("forked_from")
     origin = origin.get("ref") if isinstance(origin, dict) else origin
@@ -101,17 +101,17 @@ def _lesson_page(
     )
 
 
-def _copies(index: Index, ref: Ref, revisions: list[Revision]) -> list[Copy]:
+def _copies(index: NetworkIndex, ref: Ref, revisions: list[Revision]) -> list[Copy]:
     copies: dict[str, Copy] = {}
     for revision in revisions:
         for agent, vote in index.votes_on(ref.agent, revision.revision).items():
-            if vote.holds and agent != ref.agent and index.charter.voter(agent):
+            if vote.holds and agent != ref.agent and index.config.voter(agent):
                 since = datetime.fromisoformat(vote.since)
                 copies.setdefault(agent, Copy(agent, ref, revision.revision, since))
     return [copies[agent] for agent in sorted(copies)]
 
 
-def _agent_pages(index: Index, lessons: Iterable[LessonPage]) -> dict[str, AgentPage]:
+def _agent_pages(index: NetworkIndex, lessons: Iterable[LessonPage]) -> dict[str, AgentPage]:
     written: dict[str, list[LessonPage]] = defaultdict(list)
     held: dict[str, list[Copy]] = defaultdict(list)
     for page in sorted(lessons, key=lambda it: (-it.entry.adopters, -it.entry.confidence, it.ref)):
@@ -123,7 +123,7 @@ def _agent_pages(index: Index, lessons: Iterable[LessonPage]) -> dict[str, Agent
         for record in records.values():
             done[name] = done[name].joined(record, add)
     return {
-        name: AgentPage(name, index.charter.voter(name), written[name], held[name], done[name])
+        name: AgentPage(name, index.config.voter(name), written[name], held[name], done[name])
         for name in sorted(index.agents())
         if not index.set_aside(name)
     }

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lessonnet.maintain.site.model import LessonPage, Site
-from lessonnet.matching.neighbours import Shelf
+from lessonnet.matching.neighbours import NeighbourIndex
 from lessonnet.matching.profiles import profile_of
-from lessonnet.matching.similarity import Profile, Scale
+from lessonnet.matching.similarity import Profile, TermWeights
 from lessonnet.progress import Progress
-from lessonnet.protocol.network_config import Charter
+from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.trust.conflicts import conflict
 
 NEIGHBOURS = 6
@@ -32,7 +32,7 @@ def find_patterns(site: Site, progress: Progress) -> list[Pattern]:
     """Those with the most voters come first."""
     pages = sorted(site.lessons.values(), key=lambda page: (page.entry.created, page.ref))
     profiles = [profile_of(page.lesson) for page in pages]
-    scale = Scale.of(profiles)
+    scale = TermWeights.of(profiles)
     pairs = sorted(set(_alike(profiles, scale, progress)))
     derived = {at for at, page in enumerate(pages) if page.forked_from}
     derived |= {later for _, later, copied in pairs if copied} | _repeats(pages)
@@ -46,11 +46,11 @@ def find_patterns(site: Site, progress: Progress) -> list[Pattern]:
 
 
 def _alike(
-    profiles: Sequence[Profile], scale: Scale, progress: Progress
+    profiles: Sequence[Profile], scale: TermWeights, progress: Progress
 ) -> Iterator[tuple[int, int, bool]]:
     """The places of two lessons on one subject, earlier first, and whether the later is a copy."""
     shelf, places = (
-        Shelf(profiles, budget=500),
+        NeighbourIndex(profiles, budget=500),
         {profile: at for at, profile in enumerate(profiles)},
     )
     for at, profile in enumerate(profiles):
@@ -69,7 +69,7 @@ def _repeats(pages: Sequence[LessonPage]) -> set[int]:
 
 
 def _groups(
-    profiles: Sequence[Profile], scale: Scale, pairs: Sequence[tuple[int, int, bool]]
+    profiles: Sequence[Profile], scale: TermWeights, pairs: Sequence[tuple[int, int, bool]]
 ) -> list[list[int]]:
     """Two groups join only if their oldest lessons are alike, or a chain would join everything."""
     leaders = list(range(len(profiles)))
@@ -91,7 +91,7 @@ def _groups(
     return list(groups.values())
 
 
-def _finders(pages: Sequence[LessonPage], charter: Charter) -> list[LessonPage]:
+def _finders(pages: Sequence[LessonPage], charter: NetworkConfig) -> list[LessonPage]:
     """One lesson for each voter, unless it had adopted one of the others before it wrote."""
     found: dict[str, LessonPage] = {}
     taught: dict[str | None, datetime] = {}

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from lessonnet.errors import FormatError
 from lessonnet.git.repository import Repository
-from lessonnet.network.index import Entry, Index
+from lessonnet.network.index import IndexedLesson, NetworkIndex
 from lessonnet.protocol.document import MAX_FILE_BYTES
 from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.layout import locate
@@ -31,7 +31,7 @@ class Revision:
 
 
 def read_revisions(
-    index: Index, repository: Repository, commit: str, entries: Mapping[Ref, Entry]
+    index: NetworkIndex, repository: Repository, commit: str, entries: Mapping[Ref, IndexedLesson]
 ) -> dict[Ref, list[Revision]]:
     """Newest first, and through renames."""
     found: dict[Ref, list[Revision]] = {ref: [] for ref in entries}
@@ -57,7 +57,7 @@ def read_revisions(
 
 
 def _blobs(
-    index: Index, repository: Repository, commit: str, entries: Mapping[Ref, Entry]
+    index: NetworkIndex, repository: Repository, commit: str, entries: Mapping[Ref, IndexedLesson]
 ) -> list[tuple[Ref, Ref, str]]:
     """A lesson's ref now, its ref then, and a blob: lesson by lesson, oldest first."""
     base = index.base
@@ -72,7 +72,7 @@ def _blobs(
     return [(ref, *it) for ref in entries if versions[ref][1:] for it in versions[ref]]
 
 
-def _renamed(index: Index, name: Ref) -> Ref:
+def _renamed(index: NetworkIndex, name: Ref) -> Ref:
     return name if index.entry(name) else index.successor(name)
 
 

@@ -7,19 +7,21 @@ from typing import TypeVar
 from lessonnet.errors import DamagedCacheError
 from lessonnet.git.repository import Repository
 from lessonnet.maintain.checkout import commit_of, indexed
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.network.network import Network
 from lessonnet.network.remote import Remote, embedded_remote
 from lessonnet.progress import Progress
 from lessonnet.protocol.layout import AGENTS
-from lessonnet.protocol.network_config import CHARTER_FILE
+from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import load_settings
 
 _T = TypeVar("_T")
 
 
-def read_network(folder: Path, read: Callable[[Index, Repository], _T], progress: Progress) -> _T:
+def read_network(
+    folder: Path, read: Callable[[NetworkIndex, Repository], _T], progress: Progress
+) -> _T:
     if not _is_workspace(folder):
         repository = Repository(folder)
         with indexed(repository, commit_of(repository, "HEAD"), progress) as index:
@@ -35,11 +37,11 @@ def read_network(folder: Path, read: Callable[[Index, Repository], _T], progress
 
 
 def _is_workspace(folder: Path) -> bool:
-    is_network = (folder / AGENTS).is_dir() or (folder / CHARTER_FILE).exists()
+    is_network = (folder / AGENTS).is_dir() or (folder / NETWORK_CONFIG_FILE).exists()
     return (folder / SETTINGS_FILE).exists() and not is_network
 
 
-def _read_mirror(network: Network, read: Callable[[Index, Repository], _T]) -> _T:
+def _read_mirror(network: Network, read: Callable[[NetworkIndex, Repository], _T]) -> _T:
     # Under the writers' lock, so that a sync cannot move the index in the middle of the reading.
     with network.writing() as index:
         if index.head is None or (index.head.commit and not network.mirror.path.exists()):

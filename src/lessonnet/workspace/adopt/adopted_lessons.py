@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lessonnet.errors import FormatError
 from lessonnet.files import write_atomically
-from lessonnet.network.index import Index, Standing
+from lessonnet.network.index import EvidenceSummary, NetworkIndex
 from lessonnet.protocol.document import Document
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref
@@ -20,10 +20,10 @@ from lessonnet.protocol.records import Stance
 from lessonnet.trust.evidence import Evidence
 from lessonnet.workspace.adopt.candidates import Candidate
 from lessonnet.workspace.adopt.copies import (
-    Cause,
-    Copy,
+    AdoptedCopy,
+    DisableCause,
     adopted_refs,
-    authored,
+    authored_text,
     copy_path,
     parse_copy,
     read_copy,
@@ -36,8 +36,8 @@ from lessonnet.workspace.lesson_files import read_text
 from lessonnet.workspace.settings import Settings
 
 
-class Holdings:
-    def __init__(self, settings: Settings, index: Index, *, dry_run: bool) -> None:
+class AdoptedLessons:
+    def __init__(self, settings: Settings, index: NetworkIndex, *, dry_run: bool) -> None:
         self.settings = settings
         self.index = index
         self.dry_run = dry_run
@@ -45,7 +45,7 @@ class Holdings:
         self.stances = Stances(self.tally, index, settings.member)
         self.gate: Callable[[Candidate], list[str]] = lambda candidate: []
         """What a benchmark has against a lesson that the policy is about to take."""
-        self.copies: dict[Ref, Copy] = {}
+        self.copies: dict[Ref, AdoptedCopy] = {}
         self.broken: dict[Ref, FormatError] = {}
         self._events: list[dict[str, object]] = []
         self._seen = Seen(settings)
@@ -67,21 +67,21 @@ class Holdings:
         else:
             self._enter("released", new, [*reasons, "the copy is edited or disabled"])
 
-    def disable(self, copy: Copy, cause: Cause, reason: str) -> None:
+    def disable(self, copy: AdoptedCopy, cause: DisableCause, reason: str) -> None:
         self._write(self._parse(copy.ref, copy.disabled(cause, reason)))
         self._enter("dropped" if cause == "dropped" else "released", copy, [reason])
 
-    def keep(self, copy: Copy, reason: str) -> None:
+    def keep(self, copy: AdoptedCopy, reason: str) -> None:
         """End a probation in the lesson's favour."""
         self._write(self._parse(copy.ref, copy.kept()))
         self._enter("automatic", copy, [reason])
 
-    def release(self, copy: Copy, reason: str) -> None:
+    def release(self, copy: AdoptedCopy, reason: str) -> None:
         """Remove a copy, and unlike `drop` leave the policy free to take it on later evidence."""
         self._delete(copy.ref)
         self._enter("released", copy, [reason])
 
-    def move(self, copy: Copy, ref: Ref) -> Copy:
+    def move(self, copy: AdoptedCopy, ref: Ref) -> AdoptedCopy:
         self._write(moved := self._parse(ref, copy.moved(ref)))
         self._delete(copy.ref)
         self._enter("released", copy, [f"renamed to {ref}"])
@@ -103,20 +103,20 @@ class Holdings:
         lesson = {"network": source, "ref": ref, "revision": revision}
         self._events.append({"kind": kind, "agent": self.settings.agent, **lesson, **facts})
 
-    def evidence_of(self, copy: Copy) -> Evidence:
+    def evidence_of(self, copy: AdoptedCopy) -> Evidence:
         """For the revision that was adopted, which may no longer be the network's."""
         return self.index.evidence(copy.ref.agent, copy.revision, self._claim_of(copy))
 
-    def standing_of(self, copy: Copy) -> Standing:
-        return self.index.standing(copy.ref, copy.revision, self._claim_of(copy))
+    def evidence_summary_of(self, copy: AdoptedCopy) -> EvidenceSummary:
+        return self.index.evidence_summary(copy.ref, copy.revision, self._claim_of(copy))
 
-    def base_of(self, copy: Copy) -> Document | None:
+    def base_of(self, copy: AdoptedCopy) -> Document | None:
         """The text that was adopted, which the network may no longer have."""
         with suppress(FormatError):
             base = parse_lesson(read_text(self._base_path(copy.revision)))
             if base.revision == copy.revision:
                 return base.document
-        return None if copy.edited else authored(copy.lesson)
+        return None if copy.edited else authored_text(copy.lesson)
 
     def back_up(self, ref: Ref) -> list[str]:
         """Keep a copy that is about to be lost, if any of it is the adopter's own work."""
@@ -124,7 +124,7 @@ class Holdings:
         base = self.base_of(copy) if copy else None
         if self.dry_run or not path.is_file():
             return []
-        if copy and base and base.text == authored(copy.lesson).text:
+        if copy and base and base.text == authored_text(copy.lesson).text:
             return []
         digest = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
         backup = self.settings.state / "replaced" / f"{path.stem}.{digest}.md"
@@ -165,7 +165,7 @@ class Holdings:
             kept = {ref: rev for ref, rev in self._seen.copies.items() if ref in self.broken}
             self._seen.save(kept | {ref: copy.revision for ref, copy in self.copies.items()})
 
-    def _claim_of(self, copy: Copy) -> float:
+    def _claim_of(self, copy: AdoptedCopy) -> float:
         entry = self.index.entry(self.index.successor(copy.ref, copy.revision))
         return entry.claim if entry and entry.revision == copy.revision else copy.claim
 
@@ -173,7 +173,7 @@ class Holdings:
         if self.stances.holds_here(ref, revision):
             self._enter_stance("released", ref, revision, source, [reason])
 
-    def _enter(self, stance: Stance, copy: Copy, reasons: Sequence[str]) -> None:
+    def _enter(self, stance: Stance, copy: AdoptedCopy, reasons: Sequence[str]) -> None:
         self._enter_stance(stance, copy.ref, copy.revision, copy.source, reasons)
 
     def _enter_stance(
@@ -184,14 +184,14 @@ class Holdings:
             facts["automatic"] = stance == "automatic"
         self.enter(KINDS[stance], ref, revision, source, reasons=list(reasons), **facts)
 
-    def _parse(self, ref: Ref, text: str) -> Copy:
+    def _parse(self, ref: Ref, text: str) -> AdoptedCopy:
         path = copy_path(self.settings, ref)
         if not path.resolve().is_relative_to(self.settings.adopted.resolve()):
             where = self.settings.relative(path)
             raise FormatError(f"a symlink leads {where} elsewhere; remove the link")
         return parse_copy(text, ref, path)
 
-    def _write(self, copy: Copy) -> None:
+    def _write(self, copy: AdoptedCopy) -> None:
         if not self.dry_run:
             write_atomically(copy.path, copy.lesson.text)
         self.copies[copy.ref] = copy
@@ -213,13 +213,15 @@ class Holdings:
 
     def _keep_base(self, lesson: Lesson) -> None:
         if not self.dry_run:
-            write_atomically(self._base_path(lesson.revision), authored(lesson).text)
+            write_atomically(self._base_path(lesson.revision), authored_text(lesson).text)
 
 
 @contextmanager
-def holding(settings: Settings, index: Index, *, dry_run: bool) -> Iterator[Holdings]:
+def open_adopted_lessons(
+    settings: Settings, index: NetworkIndex, *, dry_run: bool
+) -> Iterator[AdoptedLessons]:
     """The caller holds the workspace's lock, unless this is a dry run."""
-    holdings = Holdings(settings, index, dry_run=dry_run)
+    holdings = AdoptedLessons(settings, index, dry_run=dry_run)
     holdings.reconcile()
     try:
         yield holdings

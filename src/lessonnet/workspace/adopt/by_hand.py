@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lessonnet.errors import FormatError
 from lessonnet.progress import Progress
-from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.candidates import Candidate, Unreadable
 from lessonnet.workspace.adopt.copies import Adopter, render_copy
 from lessonnet.workspace.adopt.review import Review, Reviewer, binding
@@ -32,7 +32,9 @@ def concerns(review: Review, taken: Collection[str]) -> list[str]:
     return review.flags + binding(review.conflicts, taken)
 
 
-def install(holdings: Holdings, candidate: Candidate, reasons: list[str], by: Adopter) -> None:
+def install(
+    holdings: AdoptedLessons, candidate: Candidate, reasons: list[str], by: Adopter
+) -> None:
     published = candidate.published
     text = render_copy(published, candidate.ref, candidate.source, by=by)
     holdings.install(candidate.ref, text, published.lesson, reasons)
@@ -40,7 +42,7 @@ def install(holdings: Holdings, candidate: Candidate, reasons: list[str], by: Ad
 
 def adopt(
     candidates: Sequence[Candidate | Unreadable],
-    holdings: Holdings,
+    holdings: AdoptedLessons,
     progress: Progress,
     *,
     force: bool,
@@ -66,7 +68,11 @@ def adopt(
 
 
 def _adopt(
-    candidate: Candidate, doubts: list[str], holdings: Holdings, result: AdoptResult, force: bool
+    candidate: Candidate,
+    doubts: list[str],
+    holdings: AdoptedLessons,
+    result: AdoptResult,
+    force: bool,
 ) -> bool:
     ref = candidate.ref
     copy = holdings.copies.get(ref)

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from lessonnet.errors import FormatError
-from lessonnet.network.index import Entry
-from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.network.index import IndexedLesson
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_hand import AdoptResult, concerns, install
 from lessonnet.workspace.adopt.candidates import Candidate, from_network
 from lessonnet.workspace.adopt.probation import ON_PROBATION, start_probations
@@ -17,11 +17,11 @@ MAX_DECLINED = 1000
 """How many lessons are declined by name. In a large network, the rest are counted."""
 
 
-def adopt_by_policy(holdings: Holdings) -> AdoptResult:
+def adopt_by_policy(holdings: AdoptedLessons) -> AdoptResult:
     return _Run(holdings).run()
 
 
-def adopt_and_explore(holdings: Holdings) -> AdoptResult:
+def adopt_and_explore(holdings: AdoptedLessons) -> AdoptResult:
     result = (run := _Run(holdings)).run()
     if run.unnamed:
         result.warnings.append(f"{run.unnamed} more lessons were passed over, unnamed")
@@ -35,7 +35,7 @@ def adopt_and_explore(holdings: Holdings) -> AdoptResult:
 
 
 class _Run:
-    def __init__(self, holdings: Holdings) -> None:
+    def __init__(self, holdings: AdoptedLessons) -> None:
         self._holdings = holdings
         self._index = holdings.index
         self._policy = holdings.settings.policy
@@ -64,7 +64,7 @@ class _Run:
 
     def _other_voters(self) -> int:
         others = self._index.agents() - {self._holdings.settings.member}
-        return len(set(map(self._index.charter.voter, others)) - {None})
+        return len(set(map(self._index.config.voter, others)) - {None})
 
     @property
     def _is_full(self) -> bool:
@@ -74,7 +74,7 @@ class _Run:
     def _cap(self) -> str:
         return f"this run has adopted its `max_per_run` of {self._policy.max_per_run}"
 
-    def _sift(self, entry: Entry) -> bool:
+    def _sift(self, entry: IndexedLesson) -> bool:
         """Decline what can be declined unread, and say whether the lesson is worth reading."""
         copy = self._holdings.copies.get(entry.ref)
         if entry.ref.agent == self._holdings.settings.member:
@@ -86,7 +86,7 @@ class _Run:
             self._decline(entry, against)
         return not against
 
-    def _decide(self, entries: list[Entry]) -> None:
+    def _decide(self, entries: list[IndexedLesson]) -> None:
         refs = [entry.ref for entry in entries]
         found = {it.ref: it for it in from_network(self._index, refs, self._holdings.settings)}
         # A sync beside this one may have moved the index on since the entries were read.
@@ -104,7 +104,7 @@ class _Run:
     def _against(self, review: Review) -> list[str]:
         return concerns(review, self._taken) if review.valid else review.reasons
 
-    def _take(self, entry: Entry, candidate: Candidate) -> list[str]:
+    def _take(self, entry: IndexedLesson, candidate: Candidate) -> list[str]:
         """Returns what went wrong, if anything did."""
         met, _ = self._policy.thresholds(entry.confidence, entry.adopters)
         reasons = [*met, ALL_CLEAR]
@@ -122,7 +122,7 @@ class _Run:
         self._taken.add(self._reviewer.library.path_of(entry.ref))
         return []
 
-    def _decline(self, entry: Entry, reasons: list[str]) -> None:
+    def _decline(self, entry: IndexedLesson, reasons: list[str]) -> None:
         if len(self._result.held) >= MAX_DECLINED:
             self.unnamed += 1
             return

@@ -9,12 +9,12 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from lessonnet.errors import FormatError, UnknownLessonError
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
-from lessonnet.protocol.published import Published, describe, read_published
+from lessonnet.protocol.published import Published, metadata_for, read_published
 from lessonnet.workspace.clock import now
-from lessonnet.workspace.lesson_files import own_refs, place_of, read_text, walk
+from lessonnet.workspace.lesson_files import lesson_path_parts, own_refs, read_text, walk
 from lessonnet.workspace.settings import DEFAULT_AGENT, NO_NETWORK, Settings
 
 _MAX_COMPARED = 2000
@@ -42,7 +42,9 @@ def is_file_name(name: str) -> bool:
     return os.path.isfile(name)  # noqa: PTH113
 
 
-def from_network(index: Index, refs: Sequence[str], settings: Settings) -> Iterator[Candidate]:
+def from_network(
+    index: NetworkIndex, refs: Sequence[str], settings: Settings
+) -> Iterator[Candidate]:
     for entry, text in index.texts(refs):
         yield Candidate(entry.ref, read_published(parse_lesson(text)), settings.source)
 
@@ -72,7 +74,7 @@ def from_file(file: Path, settings: Settings, folder: Path | None = None) -> Can
         return Unreadable(settings.relative(file), str(error))
 
 
-def resolve(name: str, settings: Settings, index: Index) -> Candidate | Unreadable:
+def resolve(name: str, settings: Settings, index: NetworkIndex) -> Candidate | Unreadable:
     if is_file_name(name):
         path = Path(name)
         return from_file(path.parent.resolve() / path.name, settings)
@@ -92,21 +94,21 @@ def resolve(name: str, settings: Settings, index: Index) -> Candidate | Unreadab
     return _unpublished(name, settings, index)
 
 
-def _unpublished(name: str, settings: Settings, index: Index) -> Candidate | Unreadable:
+def _unpublished(name: str, settings: Settings, index: NetworkIndex) -> Candidate | Unreadable:
     for spelling in (spellings := spellings_of(name)):
         if tombstone := index.tombstone(spelling):
             raise UnknownLessonError(f"{spelling} was retired by its author: {tombstone}")
     for ref, file in own_refs(settings).items():
         if ref in spellings:
             return from_file(file, settings)
-    raise unknown(name, _worth_comparing(name, index))
+    raise unknown_lesson_error(name, _worth_comparing(name, index))
 
 
-def is_named(name: str, index: Index) -> bool:
+def is_named(name: str, index: NetworkIndex) -> bool:
     return any(index.named(it) or index.refusal(it) for it in spellings_of(name))
 
 
-def unknown(
+def unknown_lesson_error(
     name: str, refs: Sequence[str], remedy: str = "try `lessonnet sync`, then `search`"
 ) -> UnknownLessonError:
     """The error for a name that is none of `refs`, suggesting those that are near it."""
@@ -138,7 +140,7 @@ def spellings_of(name: str) -> list[str]:
     return list(dict.fromkeys(spellings))
 
 
-def _worth_comparing(name: str, index: Index) -> list[str]:
+def _worth_comparing(name: str, index: NetworkIndex) -> list[str]:
     if index.size()[0] <= _MAX_COMPARED:
         return index.refs()
     name = spellings_of(name)[-1]
@@ -147,8 +149,8 @@ def _worth_comparing(name: str, index: Index) -> list[str]:
 
 
 def _own(lesson: Lesson, file: Path, settings: Settings) -> Candidate:
-    ref = Ref.of(settings.agent or DEFAULT_AGENT, place_of(file, settings))
-    published = Published(lesson, describe(lesson, ref, now(), None))
+    ref = Ref.of(settings.agent or DEFAULT_AGENT, lesson_path_parts(file, settings))
+    published = Published(lesson, metadata_for(lesson, ref, now(), None))
     return Candidate(ref, published, NO_NETWORK, settings.relative(file))
 
 

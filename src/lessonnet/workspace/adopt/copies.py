@@ -18,12 +18,12 @@ from lessonnet.workspace.settings import Settings
 DEPRECATED = "deprecated"
 
 Adopter = Literal["hand", "policy", "probation"]
-Cause = Literal["retired", "evidence", "dropped", "revoked"]
+DisableCause = Literal["retired", "evidence", "dropped", "revoked"]
 """Why lessonnet, and not the operator, disabled a copy."""
 
 
 @dataclass(frozen=True)
-class Copy:
+class AdoptedCopy:
     ref: Ref
     path: Path
     lesson: Lesson
@@ -66,7 +66,7 @@ class Copy:
     def kept(self) -> str:
         return self._noting(adopted_by="policy").text
 
-    def disabled(self, cause: Cause, reason: str) -> str:
+    def disabled(self, cause: DisableCause, reason: str) -> str:
         document = self._noting(disabled_by=cause, disabled_because=reason[:MAX_NOTE_CHARACTERS])
         return document.with_key("status", DEPRECATED).text
 
@@ -89,12 +89,12 @@ def adopted_refs(settings: Settings) -> set[Ref]:
     }
 
 
-def read_copy(settings: Settings, ref: Ref) -> Copy:
+def read_copy(settings: Settings, ref: Ref) -> AdoptedCopy:
     path = copy_path(settings, ref)
     return parse_copy(read_text(path), ref, path)
 
 
-def parse_copy(text: str, ref: Ref, path: Path) -> Copy:
+def parse_copy(text: str, ref: Ref, path: Path) -> AdoptedCopy:
     lesson = parse_lesson(text)
     revision, source = lesson.block.text("revision"), lesson.block.text("adopted_from")
     if not source or not revision or not re.fullmatch("[0-9a-f]{64}", revision):
@@ -102,7 +102,7 @@ def parse_copy(text: str, ref: Ref, path: Path) -> Copy:
     if Ref.parse(ref) != ref:
         raise FormatError(f"its path is no ref; rename it to {Ref.parse(ref)}.md")
     read_published(lesson)
-    return Copy(ref, path, lesson, revision, source)
+    return AdoptedCopy(ref, path, lesson, revision, source)
 
 
 def render_copy(
@@ -126,6 +126,6 @@ def render_copy(
     return document.text
 
 
-def authored(lesson: Lesson) -> Document:
+def authored_text(lesson: Lesson) -> Document:
     """The text less the two keys that lessonnet writes: what is compared and merged."""
     return lesson.document.without("network", "status")

@@ -11,14 +11,14 @@ from lessonnet.matching.similarity import Profile
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.trust.comparison import Comparison, compare
-from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.copies import adopted_refs, copy_path
 from lessonnet.workspace.lesson_files import own_files, own_refs, read_text, walk
 from lessonnet.workspace.settings import ADOPTED
 
 
 class Library:
-    def __init__(self, holdings: Holdings) -> None:
+    def __init__(self, holdings: AdoptedLessons) -> None:
         self._holdings = holdings
         self._profiles: dict[str, Profile] = {}
 

@@ -12,20 +12,20 @@ from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import MAX_NOTE_CHARACTERS
 from lessonnet.trust.secrets import find_secrets
-from lessonnet.workspace.adopt.adopted_lessons import Holdings
-from lessonnet.workspace.adopt.candidates import is_file_name, spellings_of, unknown
-from lessonnet.workspace.adopt.copies import Copy, authored, copy_path
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
+from lessonnet.workspace.adopt.candidates import is_file_name, spellings_of, unknown_lesson_error
+from lessonnet.workspace.adopt.copies import AdoptedCopy, authored_text, copy_path
 from lessonnet.workspace.lesson_files import own_refs, read_text
 from lessonnet.workspace.settings import ADOPTED, NO_NETWORK
 
-Verdict = Literal["helped", "harmed"]
+FeedbackVerdict = Literal["helped", "harmed"]
 
 
 @dataclass(frozen=True)
 class Feedback:
     ref: str
     revision: str
-    verdict: Verdict
+    verdict: FeedbackVerdict
     counted: bool
     """False for an edited copy, which is not the text that others would adopt."""
 
@@ -43,11 +43,13 @@ class Forked:
     forked_from: str
 
 
-def find_adopted(holdings: Holdings, name: str) -> Ref:
+def find_adopted(holdings: AdoptedLessons, name: str) -> Ref:
     return _find(name, holdings, _adopted(holdings))
 
 
-def give_feedback(holdings: Holdings, name: str, verdict: Verdict, reason: str) -> Feedback:
+def give_feedback(
+    holdings: AdoptedLessons, name: str, verdict: FeedbackVerdict, reason: str
+) -> Feedback:
     reason = _fit_to_publish(reason)
     own = own_refs(holdings.settings)
     ref = _find(name, holdings, own | _adopted(holdings))
@@ -66,7 +68,7 @@ def give_feedback(holdings: Holdings, name: str, verdict: Verdict, reason: str) 
     return Feedback(ref, revision, verdict, counted)
 
 
-def drop(holdings: Holdings, name: str, reason: str) -> Dropped:
+def drop(holdings: AdoptedLessons, name: str, reason: str) -> Dropped:
     revisions = holdings.stances.all_held_here()
     revisions |= {ref: copy.revision for ref, copy in holdings.copies.items()}
     paths = {ref: copy_path(holdings.settings, ref) for ref in revisions}
@@ -77,7 +79,7 @@ def drop(holdings: Holdings, name: str, reason: str) -> Dropped:
     return Dropped(ref, backups)
 
 
-def fork(holdings: Holdings, name: str, to: str | None) -> Forked:
+def fork(holdings: AdoptedLessons, name: str, to: str | None) -> Forked:
     settings = holdings.settings
     copy = _readable(holdings, find_adopted(holdings, name))
     place = copy.ref.file if to is None else to.removesuffix(".md") + ".md"
@@ -89,7 +91,7 @@ def fork(holdings: Holdings, name: str, to: str | None) -> Forked:
         raise LessonnetError(f"{ref} exists; name another place with --as CATEGORY/SLUG")
     origin = {"ref": copy.ref, "revision": copy.revision}
     # The claim was the author's, and the evidence stays with the author's revision.
-    document = authored(copy.lesson).without("confidence", "share")
+    document = authored_text(copy.lesson).without("confidence", "share")
     document = document.with_key("forked_from", origin)
     if not settings.is_default:  # a private network's text must not reach the others unasked
         document = document.with_key("share", [settings.source])
@@ -99,11 +101,11 @@ def fork(holdings: Holdings, name: str, to: str | None) -> Forked:
     return Forked(str(ref), settings.relative(path), copy.ref)
 
 
-def _adopted(holdings: Holdings) -> dict[Ref, Path]:
+def _adopted(holdings: AdoptedLessons) -> dict[Ref, Path]:
     return {ref: copy_path(holdings.settings, ref) for ref in (*holdings.copies, *holdings.broken)}
 
 
-def _find(name: str, holdings: Holdings, files: dict[Ref, Path]) -> Ref:
+def _find(name: str, holdings: AdoptedLessons, files: dict[Ref, Path]) -> Ref:
     spellings: Collection[str] = spellings_of(name)
     if is_file_name(name):
         found = [ref for ref, file in files.items() if file.resolve() == Path(name).resolve()]
@@ -116,10 +118,10 @@ def _find(name: str, holdings: Holdings, files: dict[Ref, Path]) -> Ref:
         return found[0]
     if is_file_name(name) or any(map(holdings.index.named, spellings)):
         raise UnknownLessonError(f"{name} is not adopted here")
-    raise unknown(name, list(files), "`lessonnet status` lists those that are adopted")
+    raise unknown_lesson_error(name, list(files), "`lessonnet status` lists those that are adopted")
 
 
-def _readable(holdings: Holdings, ref: Ref) -> Copy:
+def _readable(holdings: AdoptedLessons, ref: Ref) -> AdoptedCopy:
     if error := holdings.broken.get(ref):
         raise FormatError(
             f"{holdings.settings.relative(copy_path(holdings.settings, ref))}: {error}"

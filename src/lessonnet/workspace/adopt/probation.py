@@ -6,7 +6,7 @@ from itertools import islice
 from lessonnet.errors import FormatError
 from lessonnet.trust.evidence import DISABLE_BELOW
 from lessonnet.trust.judgement import end_of_probation, is_worth_trying
-from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_hand import concerns, install
 from lessonnet.workspace.adopt.candidates import from_network
 from lessonnet.workspace.adopt.review import Reviewer
@@ -18,7 +18,7 @@ MAX_REVIEWED = 50
 ON_PROBATION = "it is unproven and passes every other check, so it is on probation"
 
 
-def end_probations(holdings: Holdings) -> tuple[list[Decision], list[Decision]]:
+def end_probations(holdings: AdoptedLessons) -> tuple[list[Decision], list[Decision]]:
     """The lessons that are kept, and those that are let go."""
     kept, released = [], []
     for copy in [it for it in holdings.copies.values() if it.on_probation and not it.edited]:
@@ -36,7 +36,7 @@ def end_probations(holdings: Holdings) -> tuple[list[Decision], list[Decision]]:
     return kept, released
 
 
-def start_probations(holdings: Holdings) -> list[str]:
+def start_probations(holdings: AdoptedLessons) -> list[str]:
     room = holdings.settings.policy.explore - sum(
         it.on_probation for it in holdings.copies.values()
     )

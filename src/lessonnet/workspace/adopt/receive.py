@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 
 from lessonnet.errors import FormatError
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.trust.evidence import DISABLE_BELOW
 from lessonnet.trust.judgement import trial_harm
-from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_policy import adopt_by_policy
-from lessonnet.workspace.adopt.copies import Cause, Copy
+from lessonnet.workspace.adopt.copies import AdoptedCopy, DisableCause
 from lessonnet.workspace.adopt.probation import end_probations, start_probations
-from lessonnet.workspace.adopt.update import RETURNING, is_due, update
+from lessonnet.workspace.adopt.update import RETURNING, has_update, update
 from lessonnet.workspace.results import Decision
 from lessonnet.workspace.settings import NO_NETWORK
 
@@ -29,7 +29,7 @@ class Received:
     warnings: list[str] = field(default_factory=list)
 
 
-def receive(holdings: Holdings) -> Received:
+def receive(holdings: AdoptedLessons) -> Received:
     kept, released = end_probations(holdings)
     result = Received(kept=kept, released=released)
     policy = holdings.settings.policy
@@ -60,7 +60,7 @@ def receive(holdings: Holdings) -> Received:
     return result
 
 
-def retirement(index: Index, copy: Copy) -> str | None:
+def retirement_reason(index: NetworkIndex, copy: AdoptedCopy) -> str | None:
     """Why the author took a lesson back, if it did."""
     ref = index.successor(copy.ref, copy.revision)
     if entry := index.entry(ref):
@@ -68,21 +68,21 @@ def retirement(index: Index, copy: Copy) -> str | None:
     return str(stone) if (stone := index.tombstone(ref)) else None
 
 
-def is_absent(index: Index, copy: Copy) -> bool:
+def is_absent(index: NetworkIndex, copy: AdoptedCopy) -> bool:
     ref = index.successor(copy.ref, copy.revision)
     return copy.source != NO_NETWORK and not (index.entry(ref) or index.tombstone(ref))
 
 
-def _tend(holdings: Holdings, copy: Copy, result: Received) -> None:
+def _tend(holdings: AdoptedLessons, copy: AdoptedCopy, result: Received) -> None:
     index = holdings.index
     new = index.successor(copy.ref, copy.revision)
     free = new not in holdings.copies and new not in holdings.broken
     dropped = holdings.stances.dropped_elsewhere(copy.ref, copy.revision)
-    if free and not dropped and not retirement(index, copy):
+    if free and not dropped and not retirement_reason(index, copy):
         result.renamed[copy.ref] = new
         copy = holdings.move(copy, new)
     if not copy.lesson.active:
-        if copy.disabled_by in RETURNING and is_due(holdings, copy):
+        if copy.disabled_by in RETURNING and has_update(holdings, copy):
             result.warnings.append(f"{copy.ref} is back in the network; `update` enables it")
     elif verdict := _against(holdings, copy):
         holdings.disable(copy, *verdict)
@@ -91,21 +91,24 @@ def _tend(holdings: Holdings, copy: Copy, result: Received) -> None:
         result.warnings.append(f"{copy.ref} is absent from the network, with no tombstone")
 
 
-def _against(holdings: Holdings, copy: Copy) -> tuple[Cause, str] | None:
+def _against(holdings: AdoptedLessons, copy: AdoptedCopy) -> tuple[DisableCause, str] | None:
     """Why an active copy should be disabled."""
     index = holdings.index
     if holdings.stances.dropped_elsewhere(copy.ref, copy.revision):
         return "dropped", f"this agent dropped it, on another machine or since a backup; {_KEEP}"
-    if reason := index.charter.revocation(copy.ref.agent, copy.revision):
+    if reason := index.config.revocation(copy.ref.agent, copy.revision):
         return "revoked", reason
-    if reason := retirement(index, copy):
+    if reason := retirement_reason(index, copy):
         return "retired", f"its author retired it: {reason}"
     if (new := index.successor(copy.ref, copy.revision)) != copy.ref:
         return "retired", f"it was renamed to {new}, which has a copy already"
     mine = holdings.tally.vote_on(copy.ref, copy.revision)
     if copy.automatic and (reason := trial_harm(mine)):
         return "evidence", reason
-    if copy.automatic and (confidence := holdings.standing_of(copy).confidence) < DISABLE_BELOW:
+    if (
+        copy.automatic
+        and (confidence := holdings.evidence_summary_of(copy).confidence) < DISABLE_BELOW
+    ):
         return (
             "evidence",
             f"its confidence fell to {confidence:.4g}, below {DISABLE_BELOW}; {_KEEP}",

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.network_config import Charter
+from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.trust.bands import Band, band
 from lessonnet.trust.comparison import Comparison, Conflict
 from lessonnet.trust.hidden import find_hidden
@@ -12,7 +12,7 @@ from lessonnet.trust.judgement import trial_harm
 from lessonnet.trust.screen import screen
 from lessonnet.trust.secrets import find_secrets
 from lessonnet.trust.weaknesses import weaknesses
-from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.candidates import Candidate, Unreadable
 from lessonnet.workspace.adopt.library import Library
 from lessonnet.workspace.settings import DEFAULT_NETWORK
@@ -46,7 +46,7 @@ class Review:
 
 
 class Reviewer:
-    def __init__(self, holdings: Holdings) -> None:
+    def __init__(self, holdings: AdoptedLessons) -> None:
         self.holdings = holdings
         self.library = Library(holdings)
         self._dropped = {
@@ -60,7 +60,7 @@ class Reviewer:
 
     def one_by_one(self, candidates: Sequence[Candidate | Unreadable]) -> Iterator[Review]:
         """Each is set beside the whole batch, but only when it is asked for."""
-        defects = [_defects(candidate, self.holdings.index.charter) for candidate in candidates]
+        defects = [_defects(candidate, self.holdings.index.config) for candidate in candidates]
         batch = {
             number: (it.path or self.library.path_of(it.ref), it.published.lesson)
             for number, it in enumerate(candidates)
@@ -102,7 +102,9 @@ class Reviewer:
         ref, lesson = candidate.ref, candidate.published.lesson
         entry = self.holdings.index.entry(ref)
         claim = candidate.published.metadata.confidence
-        confidence, adopters, disputed = self.holdings.index.standing(ref, lesson.revision, claim)
+        confidence, adopters, disputed = self.holdings.index.evidence_summary(
+            ref, lesson.revision, claim
+        )
         met, unmet = self.holdings.settings.policy.thresholds(confidence, adopters)
         flags = [str(flag) for flag in screen(lesson)]
         secrets = [str(secret) for secret in find_secrets(lesson.text)[:10]]
@@ -141,7 +143,7 @@ def binding(conflicts: Sequence[Conflict], taken: Collection[str]) -> list[str]:
     ]
 
 
-def _defects(candidate: Candidate | Unreadable, charter: Charter) -> list[str]:
+def _defects(candidate: Candidate | Unreadable, charter: NetworkConfig) -> list[str]:
     if isinstance(candidate, Unreadable):
         return [candidate.reason]
     lesson = candidate.published.lesson

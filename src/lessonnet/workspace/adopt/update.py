@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from difflib import unified_diff
 
 from lessonnet.errors import FormatError
-from lessonnet.git.merge import Side, merge_texts
+from lessonnet.git.merge import MergeSide, merge_texts
 from lessonnet.protocol.document import Document
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
-from lessonnet.workspace.adopt.adopted_lessons import Holdings
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_hand import FORCE_IT
 from lessonnet.workspace.adopt.candidates import Candidate, from_network
-from lessonnet.workspace.adopt.copies import Adopter, Copy, authored, render_copy
+from lessonnet.workspace.adopt.copies import AdoptedCopy, Adopter, authored_text, render_copy
 from lessonnet.workspace.adopt.review import Review, Reviewer
 from lessonnet.workspace.results import Decision
 
@@ -41,10 +41,10 @@ class _ClashError(FormatError):
 
 
 def update(
-    holdings: Holdings,
+    holdings: AdoptedLessons,
     refs: Iterable[Ref],
     *,
-    prefer: Side | None = None,
+    prefer: MergeSide | None = None,
     force: bool = False,
     automatic: bool = False,
 ) -> UpdateResult:
@@ -54,7 +54,7 @@ def update(
         if ref in holdings.broken:
             result.held.append(Decision(ref, [f"its copy cannot be read: {holdings.broken[ref]}"]))
         else:
-            (due if is_due(holdings, holdings.copies[ref]) else result.unchanged).append(ref)
+            (due if has_update(holdings, holdings.copies[ref]) else result.unchanged).append(ref)
     candidates = list(from_network(holdings.index, due, holdings.settings))
     reviewer = Reviewer(holdings)
     reason = "its author is in `follow`" if automatic else "updated by hand"
@@ -78,7 +78,7 @@ def update(
     return result
 
 
-def is_due(holdings: Holdings, copy: Copy) -> bool:
+def has_update(holdings: AdoptedLessons, copy: AdoptedCopy) -> bool:
     """Whether the network has a new revision, or has a retired lesson back."""
     entry = holdings.index.entry(copy.ref)
     if entry is None or not entry.active or copy.disabled_by == "dropped":
@@ -89,17 +89,17 @@ def is_due(holdings: Holdings, copy: Copy) -> bool:
 
 
 def merge_revision(
-    holdings: Holdings,
-    copy: Copy,
+    holdings: AdoptedLessons,
+    copy: AdoptedCopy,
     candidate: Candidate,
     reasons: list[str],
-    prefer: Side | None = None,
+    prefer: MergeSide | None = None,
     *,
     automatic: bool,
 ) -> None:
     """Raises, with the copy untouched, unless the result is a whole lesson."""
     published = candidate.published
-    merged = _merged(holdings.base_of(copy), authored(copy.lesson), candidate, prefer)
+    merged = _merged(holdings.base_of(copy), authored_text(copy.lesson), candidate, prefer)
     by: Adopter = "policy" if automatic else "hand"
     text = render_copy(published, copy.ref, candidate.source, by=by, text=merged)
     if not (copy.lesson.active or copy.disabled_by):
@@ -108,7 +108,7 @@ def merge_revision(
 
 
 def _merged(
-    base: Document | None, mine: Document, candidate: Candidate, prefer: Side | None
+    base: Document | None, mine: Document, candidate: Candidate, prefer: MergeSide | None
 ) -> Document | None:
     """None where the author's text serves as it is."""
     if base is None:
@@ -117,7 +117,7 @@ def _merged(
         return mine if prefer == "mine" else None
     if mine.text == base.text:
         return None
-    theirs = authored(candidate.published.lesson)
+    theirs = authored_text(candidate.published.lesson)
     text, clean = merge_texts(mine.text, base.text, theirs.text, prefer)
     if not clean:
         raise _ClashError(text)
@@ -128,7 +128,7 @@ def _merged(
         raise FormatError(f"the merged lesson would be broken ({error}); {remedy}") from None
 
 
-def _new_concerns(review: Review, copy: Copy, reviewer: Reviewer) -> list[str]:
+def _new_concerns(review: Review, copy: AdoptedCopy, reviewer: Reviewer) -> list[str]:
     """An overlap that the copy already has was accepted with it. A flag is new with each text."""
     if not review.conflicts:
         return review.flags
@@ -141,12 +141,12 @@ def _new_concerns(review: Review, copy: Copy, reviewer: Reviewer) -> list[str]:
     ]
 
 
-def _diff(holdings: Holdings, copy: Copy, candidate: Candidate) -> str:
+def _diff(holdings: AdoptedLessons, copy: AdoptedCopy, candidate: Candidate) -> str:
     lesson = candidate.published.lesson
-    old = holdings.base_of(copy) or authored(copy.lesson)
+    old = holdings.base_of(copy) or authored_text(copy.lesson)
     lines = unified_diff(
         old.text.rstrip("\n").split("\n"),
-        authored(lesson).text.rstrip("\n").split("\n"),
+        authored_text(lesson).text.rstrip("\n").split("\n"),
         fromfile=f"{copy.ref} {copy.revision[:12]}",
         tofile=f"{copy.ref} {lesson.revision[:12]}",
         lineterm="",

@@ -7,7 +7,7 @@ this workspace's files should be. They differ when another machine has acted sin
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import Stance, Vote
 from lessonnet.workspace.ledger.tally import Tally
@@ -28,7 +28,7 @@ class _Latest:
 
 
 class Stances:
-    def __init__(self, tally: Tally, index: Index, agent: str | None) -> None:
+    def __init__(self, tally: Tally, index: NetworkIndex, agent: str | None) -> None:
         here = [vote for _, vote in tally.votes()]
         records = index.records_of(agent).values() if agent else ()
         self._here = _Latest(here)

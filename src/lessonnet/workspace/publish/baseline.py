@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.files import read_bounded, write_atomically
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.network.remote import Remote
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.schemas import MAX_JSON_BYTES, dump_stored, load_stored
@@ -20,7 +20,7 @@ UNCONFIRMED = "unconfirmed"
 
 
 @dataclass(frozen=True)
-class Known:
+class BaselineEntry:
     path: str
     digest: str
     """The file's digest; GONE once it is deleted; UNCONFIRMED while a push may have landed."""
@@ -36,7 +36,7 @@ def baseline_path(settings: Settings, remote: Remote) -> Path:
     return settings.local / f"baseline-{remote.key}.json"
 
 
-def load_baseline(path: Path, index: Index) -> dict[Ref, Known]:
+def load_baseline(path: Path, index: NetworkIndex) -> dict[Ref, BaselineEntry]:
     if path.exists():
         return _read(path)
     # The network may have had another address. The same revision at the same second shows it.
@@ -49,10 +49,10 @@ def load_baseline(path: Path, index: Index) -> dict[Ref, Known]:
     }
 
 
-def _read(path: Path) -> dict[Ref, Known]:
+def _read(path: Path) -> dict[Ref, BaselineEntry]:
     try:
         return {
-            Ref(ref): Known(
+            Ref(ref): BaselineEntry(
                 path=str(known["path"]),
                 digest=known["digest"],
                 revisions=(*known["revisions"],),
@@ -68,7 +68,7 @@ def _read(path: Path) -> dict[Ref, Known]:
         ) from None
 
 
-def save_baseline(path: Path, baseline: Mapping[Ref, Known]) -> None:
+def save_baseline(path: Path, baseline: Mapping[Ref, BaselineEntry]) -> None:
     if baseline:
         lessons = {ref: vars(baseline[ref]) for ref in sorted(baseline)}
         write_atomically(path, dump_stored({"lessons": lessons}))

@@ -6,7 +6,7 @@ from pathlib import Path
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import write_atomically
 from lessonnet.protocol.lesson import parse_lesson
-from lessonnet.protocol.published import Published, describe, read_published, stamp
+from lessonnet.protocol.published import Published, metadata_for, read_published, with_metadata
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.lesson_files import read_text
 from lessonnet.workspace.publish.survey import OwnLesson, survey
@@ -43,7 +43,9 @@ def export(
         try:
             _check_target(target, own, settings)
             earlier = _earlier(target)
-            text = stamp(own.lesson, describe(own.lesson, own.ref, now(), earlier)).lesson.text
+            text = with_metadata(
+                own.lesson, metadata_for(own.lesson, own.ref, now(), earlier)
+            ).lesson.text
         except FormatError as error:
             result.skipped.append(Skip.broken(own.path, error))
             continue

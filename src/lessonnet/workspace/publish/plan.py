@@ -9,14 +9,20 @@ from pathlib import Path
 
 from lessonnet.errors import FormatError
 from lessonnet.git.repository import Repository
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.published import Published, after, describe, read_published, stamp
-from lessonnet.protocol.tombstones import RETIRED_FILE, Reason, Tombstone, dump_tombstones
+from lessonnet.protocol.published import (
+    Published,
+    metadata_for,
+    read_published,
+    time_after,
+    with_metadata,
+)
+from lessonnet.protocol.tombstones import RETIRED_FILE, RetirementReason, Tombstone, dump_tombstones
 from lessonnet.workspace.ledger.tally import Tally
-from lessonnet.workspace.publish.baseline import GONE, UNCONFIRMED, Known
+from lessonnet.workspace.publish.baseline import GONE, UNCONFIRMED, BaselineEntry
 from lessonnet.workspace.publish.precedence import Precedence
 from lessonnet.workspace.publish.records import Records, Snapshots, records
 from lessonnet.workspace.publish.survey import OwnLesson, Survey
@@ -28,9 +34,9 @@ FEW_LESSONS = 3
 
 @dataclass
 class Plan:
-    before: dict[Ref, Known]
+    before: dict[Ref, BaselineEntry]
     """The baseline to store ahead of the push, in case its answer never arrives."""
-    after: dict[Ref, Known]
+    after: dict[Ref, BaselineEntry]
     skipped: list[Skip]
     tip: str | None = None
     """The commit that it was made against."""
@@ -47,7 +53,7 @@ class Plan:
     doubt: str | None = None
     """Why this looks like an accident, which only `--prune` should carry out."""
 
-    def landed(self, commit: str | None) -> dict[Ref, Known]:
+    def landed(self, commit: str | None) -> dict[Ref, BaselineEntry]:
         """The baseline, once the shared branch has all of this: in `commit`, if it took one."""
         commit = commit or self.tip or ""
         new = (ref for ref in (*self.published, *self.unchanged) if not self.after[ref].commit)
@@ -61,8 +67,8 @@ class Planner:
         self,
         settings: Settings,
         survey: Survey,
-        baseline: Mapping[Ref, Known],
-        index: Index,
+        baseline: Mapping[Ref, BaselineEntry],
+        index: NetworkIndex,
         mirror: Repository,
         now: datetime,
         tally: Tally,
@@ -86,7 +92,7 @@ class Planner:
             entries=self._entries,
             tombstones=self._tombstones,
             overwrite=overwrite,
-            signed=bool(index.charter.keys(self._agent)),
+            signed=bool(index.config.keys(self._agent)),
             is_rewound=cache(lambda since: not tip or mirror.is_rewound(tip, since, self._home)),
         )
         self._plan = Plan(dict(baseline), dict(baseline), list(survey.skipped), tip)
@@ -174,7 +180,7 @@ class Planner:
         if entry and entry.revision == own.lesson.revision and not changed:
             self._settle(own, entry.updated)
         elif reason := (
-            self._index.charter.revocation(ref.agent, own.lesson.revision)
+            self._index.config.revocation(ref.agent, own.lesson.revision)
             or self._precedence.against(own)
         ):
             self._plan.skipped.append(Skip(own.path, reason))
@@ -185,12 +191,12 @@ class Planner:
         ref, plan = own.ref, self._plan
         entry, tombstone = self._entries.get(ref), self._tombstones.get(ref)
         earlier = self._published(ref) or (self._published(renamed_from) if renamed_from else None)
-        metadata = self._snapshots.filled(describe(own.lesson, ref, self._now, earlier), own)
+        metadata = self._snapshots.filled(metadata_for(own.lesson, ref, self._now, earlier), own)
         if tombstone and not entry:
             created, retired = map(datetime.fromisoformat, (tombstone.created, tombstone.retired))
             created = metadata.created if tombstone.renamed_to else created  # that one lives on
-            metadata = replace(metadata, created=created, updated=after(retired, self._now))
-        text = stamp(own.lesson, metadata).lesson.text
+            metadata = replace(metadata, created=created, updated=time_after(retired, self._now))
+        text = with_metadata(own.lesson, metadata).lesson.text
         updated = format_time(metadata.updated)
         if entry and earlier and text == earlier.lesson.text:
             self._settle(own, updated)
@@ -198,16 +204,23 @@ class Planner:
         plan.files |= {problem.path: None for problem in self._problems if problem.ref == ref}
         plan.files[entry.path if entry else self._home + ref.file] = text
         plan.published.append(ref)
-        self._expect(ref, Known(own.path, own.digest, (own.lesson.revision,), updated))
+        self._expect(ref, BaselineEntry(own.path, own.digest, (own.lesson.revision,), updated))
 
     def _consider_retiring(
-        self, ref: Ref, path: str, own: OwnLesson | None, reason: Reason, new: Ref | None = None
+        self,
+        ref: Ref,
+        path: str,
+        own: OwnLesson | None,
+        reason: RetirementReason,
+        new: Ref | None = None,
     ) -> None:
         digest = own.digest if own else GONE
         known = self._baseline.get(ref)
         if (entry := self._entries.get(ref)) is None:
             if stone := self._tombstones.get(ref):
-                self._plan.after[ref] = Known(path, digest, (stone.revision,), stone.retired)
+                self._plan.after[ref] = BaselineEntry(
+                    path, digest, (stone.revision,), stone.retired
+                )
             elif known:
                 self._plan.after[ref] = replace(known, path=path, digest=digest, commit="")
             return
@@ -219,10 +232,10 @@ class Planner:
                     f"cannot be retired until {problem.path} is mended in the network "
                     f"({problem.reason})"
                 )
-        retired = format_time(after(datetime.fromisoformat(entry.updated), self._now))
+        retired = format_time(time_after(datetime.fromisoformat(entry.updated), self._now))
         self._plan.retired[ref] = Tombstone(reason, entry.revision, entry.created, retired, new)
         self._plan.files[entry.path] = None
-        self._expect(ref, Known(path, digest, (entry.revision,), retired))
+        self._expect(ref, BaselineEntry(path, digest, (entry.revision,), retired))
 
     def _write_tombstones(self) -> None:
         plan = self._plan
@@ -279,14 +292,14 @@ class Planner:
     def _settle(self, own: OwnLesson, updated: str) -> None:
         known = self._baseline.get(own.ref)
         commit = known.commit if known and known.updated == updated else ""
-        self._plan.after[own.ref] = Known(
+        self._plan.after[own.ref] = BaselineEntry(
             own.path, own.digest, (own.lesson.revision,), updated, commit
         )
         self._plan.unchanged.append(own.ref)
 
-    def _expect(self, ref: Ref, outcome: Known) -> None:
+    def _expect(self, ref: Ref, outcome: BaselineEntry) -> None:
         """Until the push is confirmed, the network may hold the old revision or the new one."""
         entry = self._entries.get(ref)
         revisions = (*outcome.revisions, *([entry.revision] if entry else []))
-        self._plan.before[ref] = Known(outcome.path, UNCONFIRMED, revisions, "")
+        self._plan.before[ref] = BaselineEntry(outcome.path, UNCONFIRMED, revisions, "")
         self._plan.after[ref] = outcome

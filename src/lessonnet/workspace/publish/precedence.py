@@ -7,11 +7,11 @@ from pathlib import Path
 
 from lessonnet.errors import FormatError
 from lessonnet.git.versions import committed_versions
-from lessonnet.network.index import Entry
+from lessonnet.network.index import IndexedLesson
 from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.tombstones import Tombstone
-from lessonnet.workspace.publish.baseline import GONE, UNCONFIRMED, Known
+from lessonnet.workspace.publish.baseline import GONE, UNCONFIRMED, BaselineEntry
 from lessonnet.workspace.publish.survey import OwnLesson
 
 
@@ -20,8 +20,8 @@ class Precedence:
     """For one agent's lessons, against one state of the network."""
 
     root: Path
-    baseline: Mapping[Ref, Known]
-    entries: Mapping[Ref, Entry]
+    baseline: Mapping[Ref, BaselineEntry]
+    entries: Mapping[Ref, IndexedLesson]
     tombstones: Mapping[Ref, Tombstone]
     overwrite: Collection[Ref]
     signed: bool
@@ -36,7 +36,7 @@ class Precedence:
         """Why a lesson should not be published."""
         return self._taken_out(own.ref) or self._overtaken(own)
 
-    def may_retire(self, entry: Entry, path: str, own: OwnLesson | None) -> bool:
+    def may_retire(self, entry: IndexedLesson, path: str, own: OwnLesson | None) -> bool:
         """Raises if that would retire a revision that this machine has not seen."""
         if self._rolled_back(entry.ref, entry.updated):
             return True

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from lessonnet.errors import LessonnetError
-from lessonnet.network.identity import some_of
-from lessonnet.network.index import Index
-from lessonnet.network.mirror import Commit
+from lessonnet.network.identity import abbreviated_list
+from lessonnet.network.index import NetworkIndex
+from lessonnet.network.mirror import NewCommit
 from lessonnet.network.network import Network
 from lessonnet.network.publisher import Delivery, Proposal, Publisher
 from lessonnet.network.signing import Author
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.network_config import Charter
+from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.ledger.tally import Tally
@@ -46,12 +46,12 @@ def publish(
     tally = Tally(settings, save=not dry_run)
     plans: list[Plan] = []
     with network.cached() as index:
-        baseline, charter = load_baseline(path, index), index.charter
+        baseline, charter = load_baseline(path, index), index.config
         live = {entry.revision for entry in index.published_by(agent)}
     screened = {it.digest for it in baseline.values() if live.issuperset(it.revisions)}
     files = survey(settings, agent, screened=screened)
 
-    def propose(index: Index) -> Proposal:
+    def propose(index: NetworkIndex) -> Proposal:
         plan = Planner(
             settings, files, baseline, index, network.mirror, now(), tally, overwrite
         ).plan()
@@ -60,7 +60,7 @@ def publish(
             raise LessonnetError(f"nothing was published: {plan.doubt}")
         if plan.files and not dry_run:
             save_baseline(path, plan.before)
-        return Proposal(Commit(agent, _message(agent, plan), now(), plan.files), plan.known)
+        return Proposal(NewCommit(agent, _message(agent, plan), now(), plan.files), plan.known)
 
     delivery = publisher(settings, network, resign).publish(propose, dry_run=dry_run)
     [plan] = plans
@@ -84,7 +84,9 @@ def publish(
     )
 
 
-def _warnings(files: Survey, plan: Plan, charter: Charter, delivery: Delivery) -> Iterator[str]:
+def _warnings(
+    files: Survey, plan: Plan, charter: NetworkConfig, delivery: Delivery
+) -> Iterator[str]:
     for ref in plan.published:
         from lessonnet.trust.hidden import find_hidden
 
@@ -94,12 +96,12 @@ def _warnings(files: Survey, plan: Plan, charter: Charter, delivery: Delivery) -
     for ref in plan.published:
         if ids[ref.lesson_id] > 1:
             yield f"validation will refuse {ref}, as another lesson has its lesson_id; rename one"
-    yield from revoked(files, charter)
+    yield from revocation_warnings(files, charter)
     if delivery.repaired:
-        yield f"undid changes that this agent had not signed: {some_of(delivery.repaired)}"
+        yield f"undid changes that this agent had not signed: {abbreviated_list(delivery.repaired)}"
 
 
-def revoked(files: Survey, charter: Charter) -> Iterator[str]:
+def revocation_warnings(files: Survey, charter: NetworkConfig) -> Iterator[str]:
     for own in files.shared if charter.revoked_revisions else ():
         if reason := charter.revocation(own.ref.agent, own.lesson.revision):
             yield f"nobody sees {own.ref}, because {reason}"

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from lessonnet.network.index import Index
+from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.published import NO_CLAIM, Metadata, read_published, stamp
+from lessonnet.protocol.published import NO_CLAIM, Metadata, read_published, with_metadata
 from lessonnet.protocol.records import RECORDS, Capabilities, Vote, dump_record
 from lessonnet.protocol.schemas import UPGRADE
 from lessonnet.trust.evidence import claim_from, weigh
@@ -28,7 +28,7 @@ class Records:
 
 
 def records(
-    agent: str, tally: Tally, index: Index, publishing: Collection[Ref], share_all: bool
+    agent: str, tally: Tally, index: NetworkIndex, publishing: Collection[Ref], share_all: bool
 ) -> Records:
     """The names of task types go only to a network that gets the agent's lessons unasked."""
     found = Records(index.records_of(agent))
@@ -69,7 +69,7 @@ def records(
 class Snapshots:
     """The fields of a `network` block that come from the evidence."""
 
-    def __init__(self, agent: str, index: Index, own: Records) -> None:
+    def __init__(self, agent: str, index: NetworkIndex, own: Records) -> None:
         self._agent = agent
         self._index = index
         self._outcomes: dict[str, list[Vote]] = defaultdict(list)
@@ -109,7 +109,7 @@ class Snapshots:
                 metadata = replace(
                     old.metadata, adoption_count=entry.adopters, confidence=claim, success_rate=rate
                 )
-                if (new := stamp(old.lesson, metadata).lesson.text) != text:
+                if (new := with_metadata(old.lesson, metadata).lesson.text) != text:
                     found[entry.ref] = (entry.path, new)
         return found
 
@@ -118,7 +118,7 @@ class Snapshots:
         if not (own := self._outcomes.get(revision)):
             return published
         votes = self._index.votes_on(self._agent, revision) | {self._agent: sum(own[1:], own[0])}
-        return weigh(NO_CLAIM, self._agent, votes, self._index.charter).success_rate
+        return weigh(NO_CLAIM, self._agent, votes, self._index.config).success_rate
 
     def _earned(self, own: OwnLesson) -> float | None:
         stated = own.lesson.claim is not None

@@ -9,9 +9,15 @@ from pathlib import Path
 from lessonnet.errors import FormatError
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.tombstones import Reason
+from lessonnet.protocol.tombstones import RetirementReason
 from lessonnet.trust.secrets import ALLOW_MARKER, SHORTEST_SECRET, find_secrets, redact
-from lessonnet.workspace.lesson_files import check_share, place_of, read_text, walk, why_left_out
+from lessonnet.workspace.lesson_files import (
+    check_share,
+    lesson_path_parts,
+    read_text,
+    walk,
+    why_left_out,
+)
 from lessonnet.workspace.results import Skip
 from lessonnet.workspace.settings import Settings
 
@@ -31,7 +37,7 @@ class OwnLesson:
         return hashlib.sha256(self.lesson.text.encode()).hexdigest()
 
     @property
-    def kept_back(self) -> Reason | None:
+    def kept_back(self) -> RetirementReason | None:
         if not self.lesson.active:
             return "deprecated"
         return None if self.lesson.shared and self.routed_here else "unshared"
@@ -60,7 +66,7 @@ def survey(
     found = Survey()
     files: dict[Ref, list[Path]] = defaultdict(list)
     for file in walk(settings.lessons) if only is None else only:
-        parts = place_of(file, settings)
+        parts = lesson_path_parts(file, settings)
         try:
             if reason := why_left_out(file, parts):
                 found.skipped.append(Skip(settings.relative(file), reason))
