@@ -61,7 +61,7 @@ class JoinedNetwork:
             yield self.gated(adopted_lessons)
 
     def gated(self, adopted_lessons: AdoptedLessons) -> AdoptedLessons:
-        if "bench" in self.settings.prove:
+        if self.settings.prove.bench is not None:
             from lessonnet.learn.prove import Gate
 
             adopted_lessons.gate = Gate(adopted_lessons)

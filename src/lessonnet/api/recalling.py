@@ -19,7 +19,6 @@ from lessonnet.recall.text import tokens
 from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
 
-CHECK_TIMEOUT = 600
 _CANNOT_RUN = 126
 """From here up, a shell's exit codes say that the command was not found or was killed."""
 
@@ -123,9 +122,9 @@ class Recalling(Base):
 
     def _check(self) -> bool | None:
         hooks = self._default.settings.hooks
-        if "check" not in hooks:
+        if hooks.check is None:
             raise UsageError("pass --success or --failure, or set `check` under [hooks]")
-        done = run_shell(hooks["check"], self.root, hooks.get("check_timeout", CHECK_TIMEOUT))
+        done = run_shell(hooks.check, self.root, hooks.check_timeout)
         if done.code is None or not 0 <= done.code < _CANNOT_RUN:
             self._warn(f"the check gave no result, as {done.failure_message}")
             return None

@@ -20,8 +20,6 @@ from lessonnet.trust.secrets import redact
 from lessonnet.workspace.lesson_files import read_text, walk
 from lessonnet.workspace.settings import Settings
 
-TIMEOUT_SECONDS = 1800
-
 _COSTS = re.compile(
     r"cost|tokens|duration|seconds|latency|error|fail|hallucinat|false_|^time|_ms$|steps|turns"
     r"|retries|calls|loss|violation"
@@ -48,17 +46,17 @@ class Bench:
         self, settings: Settings, tier: Tier, overrides: Mapping[str, Any], seed: int = 0
     ) -> None:
         """`overrides` stand in for the settings under [prove]."""
-        self._terms = terms = {
-            **settings.prove,
-            **{k: v for k, v in overrides.items() if v is not None},
-        }
-        if not terms.get("bench"):
+        self._terms = terms = settings.prove._replace(
+            **{k: v for k, v in overrides.items() if v is not None and k in settings.prove._fields}
+        )
+        if not terms.bench:
             raise UsageError("name the benchmark with --bench CMD, or as `bench` under [prove]")
+        self._command = terms.bench
         self._variables, self._seed = variables(settings, tier), seed
         self._executor: Executor = (
-            DaskCluster(terms["scheduler"])
-            if "scheduler" in terms
-            else LocalProcesses(terms.get("jobs", 1))
+            DaskCluster(terms.scheduler)
+            if terms.scheduler is not None
+            else LocalProcesses(terms.jobs)
         )
 
     def compare(self, before: Arm, after: Arm, held_out: Collection[str] = ()) -> Proof:
@@ -66,11 +64,11 @@ class Bench:
             self.run([before, after], 1)
             self.run([before, after], proof.first_repeats(len(before.lines)))
             if proof.is_noisy(before.runs) or proof.is_noisy(after.runs):
-                self.run([before, after], self._terms.get("repeats", proof.REPEATS))
+                self.run([before, after], self._terms.repeats or proof.REPEATS)
         except BenchError as error:
             return proof.failed(str(error))
         metrics = {metric for _, metric in before.runs[0]}
-        costs = [*self._terms.get("lower_is_better", ()), *filter(_COSTS.search, metrics)]
+        costs = [*self._terms.lower_is_better, *filter(_COSTS.search, metrics)]
         return proof.decide(before.runs, after.runs, set(costs) - {SCORE}, held_out)
 
     def run(self, arms: Sequence[Arm], repeats: int) -> None:
@@ -78,10 +76,10 @@ class Bench:
         due = [
             (arm, repeat) for repeat in range(repeats) for arm in arms if repeat >= len(arm.runs)
         ]
-        timeout = self._terms.get("timeout", TIMEOUT_SECONDS)
+        timeout = self._terms.timeout
         jobs = [
             Job(
-                self._terms["bench"],
+                self._command,
                 arm.cwd,
                 timeout,
                 self._variables | {"LESSONNET_SEED": str(self._seed + repeat)},

@@ -26,9 +26,6 @@ from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.root import local_folder
 from lessonnet.workspace.settings import Settings
 
-BRANCH = "lessonnet-loop"
-HOLD_OUT = 0.3
-INTERVAL_SECONDS = 3600
 _POLL_SECONDS = 1.0
 
 Result = Literal["kept", "reverted", "idle", "interrupted"]
@@ -54,8 +51,10 @@ class Loop:
     ) -> None:
         """`overrides` stand in for the settings under [prove] and [loop]."""
         self._settings, self._overrides, self._warn = settings, overrides, warn
-        self._terms = {**settings.loop, **{k: v for k, v in overrides.items() if v is not None}}
-        self._branch = self._terms.get("branch", BRANCH)
+        self._terms = settings.loop._replace(
+            **{k: v for k, v in overrides.items() if v is not None and k in settings.loop._fields}
+        )
+        self._branch = self._terms.branch
         if not settings.lessons.is_relative_to(settings.root) or settings.lessons == settings.root:
             raise UsageError("the loop needs the lessons in a folder inside the workspace")
         self._lessons = settings.relative(settings.lessons)
@@ -70,7 +69,7 @@ class Loop:
                 raise
             except LessonnetError as error:
                 self._warn(str(error))
-            due = time.monotonic() + self._terms.get("interval", INTERVAL_SECONDS)
+            due = time.monotonic() + self._terms.interval
             while (left := due - time.monotonic()) > 0 and users_head(self._settings.root) == head:
                 time.sleep(min(left, _POLL_SECONDS))
 
@@ -107,7 +106,7 @@ class Loop:
         except FormatError as error:
             self._log(Cycle(name, "idle", scrub(str(error)), self._branch))
             raise
-        held_out = _held_out(list(before.lines), self._terms.get("hold_out", HOLD_OUT))
+        held_out = _held_out(list(before.lines), self._terms.hold_out)
         failing = [
             it for case, it in before.lines.items() if case not in held_out and it[SCORE] < 1
         ]
@@ -150,7 +149,7 @@ class Loop:
     def _next_edit(
         self, trees: Worktrees, failing: list[dict[str, Any]], past: list[dict[str, Any]]
     ) -> Edit | None:
-        listed = [PurePosixPath(path).as_posix() for path in self._terms.get("editable", ())]
+        listed = [PurePosixPath(path).as_posix() for path in self._terms.editable]
         bounds = Bounds(trees.after, self._lessons, listed)
         for path in listed:
             if not bounds.allows(path):

@@ -32,6 +32,8 @@ class Lesson:
     keywords: tuple[str, ...]
     patterns: tuple[str, ...]
     tools: tuple[str, ...]
+    match: Fields
+    """The `match` block, in which each kind of trigger has a key."""
     block: Fields
     """The `network` block, which is empty in most lessons that have not been published."""
 
@@ -130,6 +132,7 @@ def parse_lesson(text: str) -> Lesson:
         keywords=match.texts("keywords"),
         patterns=match.texts("patterns"),
         tools=match.texts("tools"),
+        match=match,
         block=block,
     )
     if not document.body.strip() and not document.header.data:

@@ -14,7 +14,7 @@ from lessonnet.workspace.lesson_files import read_text
 from lessonnet.workspace.settings import ADOPTED, DEFAULT_AGENT, NO_NETWORK, Settings
 
 _CODE_IN_RULE = re.compile(r"(?ims)^## Rule\b[^#]{1,1000}?^```\w*\n([^`]{1,200})^```")
-WITHHOLD, WITHHOLD_ON_PROBATION = 0.1, 0.5
+WITHHOLD_ON_PROBATION = 0.5
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def read_entry(file: Path, settings: Settings) -> Entry | None:
         return None
     for hidden in find_hidden(lesson)[:1]:
         raise FormatError(f"{hidden}; delete it")
-    share = settings.recall.get("withhold", WITHHOLD) * lesson.allows_trial
+    share = settings.recall.withhold * lesson.allows_trial
     if not adopted:
         ref = Ref.of(settings.agent or DEFAULT_AGENT, parts)
         return Entry(lesson, NO_NETWORK, ref, False, share * lesson.learned)

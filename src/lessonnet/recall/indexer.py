@@ -24,7 +24,6 @@ from lessonnet.workspace.ledger.tally import TALLY_FILE
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import Settings, load_settings
 
-DEFAULT_BUDGET = 512
 BATCH = 1000
 """Files to a transaction, so that a hook which its host cuts short still gets somewhere."""
 
@@ -66,9 +65,13 @@ def refresh(db: sqlite3.Connection, store: Store) -> dict[str, Any]:
             # A benchmark must get the same text each time, whatever is learned meanwhile.
             weighed = store.under_test or _weigh(db, networks)
             state = {
-                **{"budget": DEFAULT_BUDGET, "role": "", "task_type": "", **settings.recall},
+                "budget": settings.recall.budget,
+                "role": settings.recall.role or "",
+                "task_type": settings.recall.task_type or "",
                 "semantic": _model_folder(settings),
-                "hooks": settings.hooks,
+                "hooks": {
+                    k: v for k, v in settings.hooks._asdict().items() if v and k != "check_timeout"
+                },
                 "agent": settings.agent,
                 "root": str(store.root),
                 "lessons": str(settings.lessons),
@@ -82,7 +85,7 @@ def refresh(db: sqlite3.Connection, store: Store) -> dict[str, Any]:
 
 
 def _model_folder(settings: Settings) -> str:
-    folder = settings.recall.get("semantic")
+    folder = settings.recall.semantic
     return str(settings.root / Path(folder).expanduser()) if folder else ""
 
 
@@ -126,7 +129,7 @@ class _Update:
         terms = (
             settings.root,
             settings.agent,
-            settings.recall.get("withhold"),
+            settings.recall.withhold,
             _model_folder(settings),
         )
         wanted = {os.fsencode(file): ascii((stamp, terms)) for file, stamp in stamps.items()}

@@ -39,7 +39,7 @@ def record_outcome(
                     f"this run is on record as a {'success' if last else 'failure'}"
                 )
             return Outcome(success, recorded=False)
-        known = {key: settings.recall.get(key) for key in ("role", "task_type")}
+        known = {"role": settings.recall.role, "task_type": settings.recall.task_type}
         for source in (*pending, facts):
             known |= {k: v for k, v in source.items() if v is not None and k != "lessons"}
         lessons = [it for event in pending for it in event["lessons"] if it["counted"]]

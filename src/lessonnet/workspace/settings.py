@@ -9,11 +9,18 @@ from typing import Any, Literal
 
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import locked, read_bounded
+from lessonnet.models.settings import ModelSettings
 from lessonnet.network.remote import Remote, embedded_remote, resolve_url
 from lessonnet.protocol.names import check_agent, normalise
 from lessonnet.protocol.toml import MAX_TOML_BYTES, parse_toml
 from lessonnet.trust.policy import Policy
 from lessonnet.workspace.root import SETTINGS_FILE, STATE, find_root, local_folder
+from lessonnet.workspace.settings_tables import (
+    HookSettings,
+    LoopSettings,
+    ProveSettings,
+    RecallSettings,
+)
 
 MAX_TIMEOUT = 86_400
 LESSONS = "lessons"
@@ -24,8 +31,6 @@ NO_NETWORK = "file"
 DEFAULT_AGENT = "agent"
 """What the export command of protocol 1.0 calls an agent that has no name."""
 
-
-_TABLES = ("recall", "hooks", "prove", "loop", "models")
 
 Publishing = Literal["direct", "branch", "never"]
 
@@ -49,11 +54,12 @@ class Settings:
     """Whether it gets the lessons that name no network."""
     fork: str | None
     signing_key: Path | None
-    recall: Mapping[str, Any]
-    hooks: Mapping[str, Any]
-    prove: Mapping[str, Any]
-    loop: Mapping[str, Any]
-    models: Mapping[str, Any]
+    recall: RecallSettings
+    hooks: HookSettings
+    prove: ProveSettings
+    loop: LoopSettings
+    models: Mapping[str, ModelSettings]
+    """By tier: `loop` or `final`."""
     guest: bool
     """Whether a flag named another agent than the workspace's, whose copies are not its votes."""
 
@@ -143,7 +149,13 @@ def load_settings(
             share_all=table["share_all"],
             fork=resolve_url(table["fork"], root) if "fork" in table else None,
             signing_key=(key := table.get("signing_key")) and root / os.path.expanduser(key),  # noqa: PTH111
-            **{name: stored.get(name, {}) for name in _TABLES},
+            recall=RecallSettings(**stored.get("recall", {})),
+            hooks=HookSettings(**stored.get("hooks", {})),
+            prove=ProveSettings(**stored.get("prove", {})),
+            loop=LoopSettings(**stored.get("loop", {})),
+            models={
+                tier: ModelSettings(**model) for tier, model in stored.get("models", {}).items()
+            },
             guest=agent is not None and agent != stored.get("agent", agent),
         )
         for name, table in tables.items()

@@ -1,0 +1,1 @@
+"""Asking a language model, through a command or an OpenAI-compatible server."""

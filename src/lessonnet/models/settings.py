@@ -1,0 +1,16 @@
+"""How to reach one model: a `[models.NAME]` table of `lessonnet.toml`."""
+
+from typing import NamedTuple
+
+
+class ModelSettings(NamedTuple):
+    """Either `command` is set, or both `url` and `model` are."""
+
+    command: str | None = None
+    url: str | None = None
+    model: str | None = None
+    key_variable: str | None = None
+    """The name of the environment variable that holds the server's key."""
+    calls_per_day: int | None = None
+    """None if the operator set no cap of their own."""
+    timeout: float = 120

@@ -1,0 +1,49 @@
+"""The tables of `lessonnet.toml` that each configure one feature, with their defaults.
+
+They are named tuples because the hook reads them, and cannot afford to import `dataclasses`.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class RecallSettings(NamedTuple):
+    budget: int = 512
+    """The most tokens that one recall may add to an agent's context."""
+    withhold: float = 0.1
+    """The share of runs that go without a lesson that is on trial."""
+    role: str | None = None
+    task_type: str | None = None
+    semantic: str | None = None
+    """The folder of an embedding model."""
+
+
+class HookSettings(NamedTuple):
+    sync: bool = False
+    """Whether to sync in the background when a session starts."""
+    check: str | None = None
+    """The command whose exit code says whether a run succeeded."""
+    check_timeout: float = 600
+
+
+class ProveSettings(NamedTuple):
+    bench: str | None = None
+    """The benchmark's command."""
+    timeout: float = 1800
+    """For each run of the benchmark, in seconds."""
+    repeats: int | None = None
+    """How often to run a noisy benchmark, if not as often as a proof needs by default."""
+    jobs: int = 1
+    scheduler: str | None = None
+    """The address of a Dask cluster to run on."""
+    lower_is_better: Sequence[str] = ()
+
+
+class LoopSettings(NamedTuple):
+    editable: Sequence[str] = ()
+    """The files that the loop may edit besides its own lessons."""
+    branch: str = "lessonnet-loop"
+    interval: float = 3600
+    """The seconds between cycles."""
+    hold_out: float = 0.3
+    """The share of cases that reflection never sees."""
