@@ -50,6 +50,17 @@ def test_anything_short_of_a_clean_gain_is_rejected_and_changes_no_lesson(alice,
     assert snapshot(alice.lessons) == before
 
 
+def test_a_metrics_direction_comes_from_its_whole_words_or_from_the_settings(alice):
+    alice.write("x.md", DRAFT)
+    assert prove(alice, HELPS + "case('b', 1, valid_returns=has)")["kept"]
+    script = HELPS + "case('b', 1, errors_fixed=has)"
+    assert prove(alice, script, code=1)["verdict"] == "regressed"
+    alice.configure("[prove]\nhigher_is_better = ['errors_fixed']")
+    assert prove(alice, script)["kept"]
+    alice.configure("lower_is_better = ['errors_fixed']")
+    assert "`errors_fixed` is in both" in prove(alice, script, code=2)["error"]
+
+
 def test_noise_is_noticed_and_repeated_on_real_workers(alice):
     alice.write("x.md", DRAFT)
     script = "for n in range(20): case(n, (n > 5 or 'MAGIC' in text) != (random.random() < 0.1))"

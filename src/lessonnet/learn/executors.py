@@ -1,4 +1,4 @@
-"""Where a benchmark's runs take place."""
+"""Where a benchmark's runs take place: on this machine, or on a Dask cluster."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,46 +11,65 @@ from typing import Protocol
 from lessonnet.errors import LessonnetError, UnreachableError, UsageError
 from lessonnet.processes import CommandResult, run_shell
 from lessonnet.recall.store import UNDER_TEST
+from lessonnet.workspace.settings_tables import ProveSettings
 
 CONNECT_SECONDS = 15
 
 
 @dataclass(frozen=True)
 class Job:
+    """One run of a benchmark."""
+
     command: str
     cwd: Path
     timeout: float
     variables: Mapping[str, str]
     lessons: Mapping[str, str]
-    """Their texts travel with the job, so a worker needs no shared folder for them."""
+    """The lessons' texts by path. They travel with the job, so a worker needs no shared folder."""
 
 
 def execute(job: Job) -> CommandResult:
-    """Each run has a copy of the lessons to itself, and may do what it likes with it."""
+    """Run a job on a copy of the lessons of its own, with which it may do what it likes."""
     with TemporaryDirectory(prefix="lessonnet-", ignore_cleanup_errors=True) as folder:
         for name, text in job.lessons.items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, name).write_bytes(text.encode())
-        return run_shell(job.command, job.cwd, job.timeout, {**job.variables, UNDER_TEST: folder})
+            file = Path(folder, name)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(text.encode())
+        variables = {**job.variables, UNDER_TEST: folder}
+        return run_shell(job.command, job.cwd, job.timeout, variables=variables)
 
 
 class Executor(Protocol):
-    def run(self, jobs: Sequence[Job]) -> list[CommandResult]: ...
+    """A place where jobs can run."""
+
+    def run(self, jobs: Sequence[Job]) -> list[CommandResult]:
+        """Run all the jobs, and return their results in the same order."""
+        ...
+
+
+def executor_for(settings: ProveSettings) -> Executor:
+    if settings.scheduler is not None:
+        return DaskCluster(settings.scheduler)
+    return LocalProcesses(max_parallel=settings.jobs)
 
 
 @dataclass(frozen=True)
 class LocalProcesses:
-    at_once: int
+    """Runs jobs on this machine."""
+
+    max_parallel: int
 
     def run(self, jobs: Sequence[Job]) -> list[CommandResult]:
-        if self.at_once == 1:  # in this thread, so that Ctrl-C ends the run
+        if self.max_parallel == 1:  # in this thread, so that Ctrl-C ends the run
             return [execute(job) for job in jobs]
-        with ThreadPoolExecutor(self.at_once) as pool:
+        with ThreadPoolExecutor(self.max_parallel) as pool:
             return list(pool.map(execute, jobs))
 
 
 @dataclass(frozen=True)
 class DaskCluster:
+    """Runs jobs on the workers of a Dask scheduler. Dask is an optional dependency."""
+
     scheduler: str
 
     def run(self, jobs: Sequence[Job]) -> list[CommandResult]:
@@ -69,6 +88,7 @@ class DaskCluster:
         with client:
             try:
                 client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-                return list(client.gather(client.map(execute, jobs, pure=False)))
+                futures = client.map(execute, jobs, pure=False)
+                return list(client.gather(futures))
             except (OSError, distributed.KilledWorker, distributed.CancelledError) as error:
                 raise LessonnetError(f"the cluster could not run the benchmark: {error}") from None

@@ -5,46 +5,44 @@ The ledger remembers each draft's sources, so one that a person deleted does not
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from lessonnet.errors import FormatError
 from lessonnet.files import write_atomically
-from lessonnet.learn.model import Model, ModelError
-from lessonnet.learn.observation import Observation, Signal, clipped
+from lessonnet.learn.draft_text import (
+    LEARNED,
+    MAX_SOURCES_LISTED,
+    confidence_of,
+    draft_of,
+    reworded,
+    with_sources,
+)
+from lessonnet.learn.observation import Observation, Signal
 from lessonnet.matching.words import words
-from lessonnet.protocol.labels import label
+from lessonnet.models.backend import ModelError
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import is_lesson_file
-from lessonnet.trust.screen import screen
 from lessonnet.trust.scrubber import scrub
-from lessonnet.workspace.drafts import (
-    DRAFT,
-    MAX_RULE_CHARACTERS,
-    check_generated,
-    compose,
-    free_path,
-)
+from lessonnet.workspace.drafts import DRAFT, free_path
 from lessonnet.workspace.ledger.audit import entries_of
 from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.lesson_files import read_text, walk
+from lessonnet.workspace.models import configured_model
 from lessonnet.workspace.settings import Settings
 
-LEARNED = "learned"
-MAX_CONFIDENCE = 0.69
-"""However often it is seen, a draft is a hypothesis."""
-MAX_SOURCES_LISTED = 500
-
-_WORDING = (
-    "Reword this lesson for a coding agent: one short, general, imperative rule that adds no fact, "
-    'and phrases that occur when it matters. Use {"title": ..., "rule": ..., "keywords": [...]}.'
-)
+_KEY_LENGTH = 16
+_MIN_QUOTED_WORDS = 5
+"""A shorter rule could occur inside another by chance."""
 
 
 @dataclass(frozen=True)
 class Draft:
+    """A draft that was written or added to."""
+
     path: str
     rule: str
     signal: Signal
@@ -57,52 +55,39 @@ class Draft:
     """False if it was there, and has gained sources."""
 
 
+class _LessonFile(NamedTuple):
+    path: Path
+    lesson: Lesson
+
+
 def fold(observations: Iterable[Observation]) -> dict[str, Observation]:
-    """By key. Each transcript is one source, however often the thing happens in it."""
-    first: dict[str, Observation] = {}
-    sources: dict[str, dict[str, str]] = defaultdict(dict)
-    for it in observations:
-        key = hashlib.sha256(f"{it.kind} {it.key}".encode(errors="replace")).hexdigest()[:16]
-        first[key] = min(first.get(key, it), it, key=lambda one: one.needs)
-        for source in map(scrub, it.sources):
-            sources[key].setdefault(_origin(source), source)
-    mended = {it.key.partition("\n")[0] for it in first.values() if it.kind == "fix"}
-    return {
-        key: replace(it, sources=tuple(sources[key].values()))
-        for key, it in first.items()
-        if len(sources[key]) >= it.needs
-        and not (it.kind == "dead end" and it.key.partition("\n")[0] in mended)
-    }
+    """Merge the observations of each thing, and return those that are worth a draft, by key.
 
+    Each transcript is one source, however often the thing happens in it.
+    """
+    strongest: dict[str, Observation] = {}
+    sources_by_origin: dict[str, dict[str, str]] = defaultdict(dict)
+    for observation in observations:
+        key = _draft_key(observation)
+        if key not in strongest or observation.needs < strongest[key].needs:
+            strongest[key] = observation
+        for source in map(scrub, observation.sources):
+            sources_by_origin[key].setdefault(_origin(source), source)
 
-def draft_of(found: Observation, key: str, scope: Mapping[str, str]) -> Lesson:
-    """Raises for text that would not pass a review."""
-    front = {
-        "status": DRAFT,
-        "confidence": _confidence(found, len(found.sources)),
-        "match": {"keywords": list(dict.fromkeys(filter(None, map(scrub, found.keywords))))},
-        **scope,
-        LEARNED: {
-            "signal": found.signal,
-            "kind": found.kind,
-            "role": scope.get("role", label(scrub(found.role))),
-            "task_type": scope.get("task_type", found.task_type),
-            "key": key,
-            "sources": list(found.sources[:MAX_SOURCES_LISTED]),
-        },
-    }
-    rule = clipped(scrub(found.rule), MAX_RULE_CHARACTERS)
-    context = f"\n## Context\n{scrub(found.context)}\n" if found.context else ""
-    lesson = check_generated(
-        compose(front, f"# {scrub(found.title)}\n\n## Rule\n{rule}\n{context}")
-    )
-    for flag in screen(lesson):
-        raise FormatError(f"it {flag.what}")
-    return lesson
+    fixed_failures = {_failure_of(fix) for fix in strongest.values() if fix.kind == "fix"}
+    folded = {}
+    for key, observation in strongest.items():
+        sources = tuple(sources_by_origin[key].values())
+        if len(sources) < observation.needs:
+            continue
+        if observation.kind == "dead end" and _failure_of(observation) in fixed_failures:
+            continue
+        folded[key] = replace(observation, sources=sources)
+    return folded
 
 
 class Drafter:
-    """The caller holds the workspace's lock."""
+    """Writes folded observations as drafts. The caller holds the workspace's lock."""
 
     def __init__(
         self,
@@ -112,104 +97,130 @@ class Drafter:
         *,
         dry_run: bool,
     ) -> None:
-        self._settings, self._scope, self._warn, self._dry_run = settings, scope, warn, dry_run
-        self._model = None if dry_run else Model.of(settings, "loop")
-        self._seen: dict[str, dict[str, str]] = defaultdict(dict)
-        for entry in entries_of(Ledger(settings.state), "learn"):
-            self._seen[entry["key"]] |= {_origin(source): source for source in entry["sources"]}
-        self._files: dict[str, tuple[Path, Lesson]] = {}
-        self._rules: set[str] = set()
-        for file in filter(lambda it: is_lesson_file(it.name), walk(settings.lessons)):
-            with suppress(FormatError):
-                lesson = parse_lesson(read_text(file))
-                self._rules.add(" ".join(words(lesson.rule)))
-                if isinstance(learned := lesson.document.header.data.get(LEARNED), dict):
-                    self._files[str(learned.get("key"))] = file, lesson
+        self._settings = settings
+        self._scope = scope
+        self._warn = warn
+        self._dry_run = dry_run
+        self._model = None if dry_run else configured_model(settings, "loop")
+        self._ledger = Ledger(settings.state)
+        self._known_sources = _known_sources(self._ledger)
+        self._learned_files: dict[str, _LessonFile] = {}
+        self._existing_rules: set[str] = set()
+        self._read_lessons()
 
-    def write(self, key: str, found: Observation) -> Draft | None:
-        seen = self._seen[key]
-        if not (news := [source for source in found.sources if _origin(source) not in seen]):
+    def write(self, key: str, observation: Observation) -> Draft | None:
+        """Write a new draft, or add sources to the old one. Return None if nothing changes."""
+        known = self._known_sources[key]
+        new_sources = [source for source in observation.sources if _origin(source) not in known]
+        if not new_sources:
             return None
-        known, found = bool(seen), replace(found, sources=(*seen.values(), *news))
-        file, lesson = self._files.get(key, (None, None))
-        if file and lesson and lesson.status == DRAFT:
-            lesson = _with_sources(lesson, found)
-        elif file or known or self._is_quoted(found) or not (lesson := self._new(key, found)):
-            return None  # accepted text is never edited, since its evidence would start again
-        path = file or free_path(self._settings.lessons / LEARNED, lesson.title)
-        relative = self._settings.relative(path)
+        observation = replace(observation, sources=(*known.values(), *new_sources))
+        file = self._file_to_write(key, observation)
+        if file is None:
+            return None
+        relative_path = self._settings.relative(file.path)
         if not self._dry_run:
-            write_atomically(path, lesson.text)
-            entry = {
-                "kind": "learn",
-                "agent": self._settings.agent,
-                "key": key,
-                "path": relative,
-                "source": found.kind,
-            }
-            batches = (
-                news[at : at + MAX_SOURCES_LISTED] for at in range(0, len(news), MAX_SOURCES_LISTED)
-            )
-            Ledger(self._settings.state).append([entry | {"sources": batch} for batch in batches])
-        count = len(found.sources)
+            write_atomically(file.path, file.lesson.text)
+            self._record(key, relative_path, observation.kind, new_sources)
         return Draft(
-            relative,
-            lesson.rule,
-            found.signal,
-            _confidence(found, count),
-            found.sources[0],
-            found.kind,
-            count,
-            file is None,
+            path=relative_path,
+            rule=file.lesson.rule,
+            signal=observation.signal,
+            confidence=confidence_of(observation),
+            source=observation.sources[0],
+            kind=observation.kind,
+            sources=len(observation.sources),
+            new=key not in self._learned_files,
         )
 
-    def _is_quoted(self, found: Observation) -> bool:
-        said = f" {' '.join(words(found.rule))} "
-        return any(
-            said == f" {rule} " or (rule.count(" ") >= 4 and f" {rule} " in said)
-            for rule in self._rules
-        )
+    def _read_lessons(self) -> None:
+        """Note the rule of every lesson in the workspace, and the key of every learned one."""
+        for path in walk(self._settings.lessons):
+            if not is_lesson_file(path.name):
+                continue
+            with suppress(FormatError):
+                lesson = parse_lesson(read_text(path))
+                self._existing_rules.add(" ".join(words(lesson.rule)))
+                learned = lesson.document.header.data.get(LEARNED)
+                if isinstance(learned, dict):
+                    self._learned_files[str(learned.get("key"))] = _LessonFile(path, lesson)
 
-    def _new(self, key: str, found: Observation) -> Lesson | None:
-        try:
-            plain = draft_of(found, key, self._scope)
-        except FormatError as error:
-            self._warn(f"left out what {found.sources[0]} shows: {error.cause}")
+    def _file_to_write(self, key: str, observation: Observation) -> _LessonFile | None:
+        """Return the draft for an observation and where it goes, or None if there is to be none."""
+        existing = self._learned_files.get(key)
+        if existing is not None:
+            if existing.lesson.status != DRAFT:
+                return None  # accepted text is never edited, since its evidence would start again
+            return _LessonFile(existing.path, with_sources(existing.lesson, observation))
+        was_deleted = bool(self._known_sources[key])
+        if was_deleted or self._repeats_a_lesson(observation):
             return None
+        lesson = self._new_draft(key, observation)
+        if lesson is None:
+            return None
+        return _LessonFile(free_path(self._settings.lessons / LEARNED, lesson.title), lesson)
+
+    def _repeats_a_lesson(self, observation: Observation) -> bool:
+        """Return whether the observed rule is an existing lesson's rule, or quotes one."""
+        observed = " ".join(words(observation.rule))
+        for rule in self._existing_rules:
+            if rule == observed:
+                return True
+            word_count = rule.count(" ") + 1
+            if word_count >= _MIN_QUOTED_WORDS and f" {rule} " in f" {observed} ":
+                return True
+        return False
+
+    def _new_draft(self, key: str, observation: Observation) -> Lesson | None:
+        """Compose a draft, in the model's words if there is a model and its reply is usable."""
         try:
-            if not self._model:
-                return plain
-            material = {
-                "rule": plain.rule,
-                "context": plain.section("context"),
-                "keywords": plain.keywords,
-            }
-            reply = self._model.ask(_WORDING, material, "lesson")
-            keywords = (*found.keywords[:1], *reply["keywords"])
-            return draft_of(
-                replace(found, title=reply["title"], rule=reply["rule"], keywords=keywords),
-                key,
-                self._scope,
-            )
+            plain = draft_of(observation, key, self._scope)
+        except FormatError as error:
+            self._warn(f"left out what {observation.sources[0]} shows: {error.cause}")
+            return None
+        if self._model is None:
+            return plain
+        try:
+            return draft_of(reworded(observation, plain, self._model), key, self._scope)
         except (ModelError, FormatError) as error:
             self._warn(f"kept the plain wording: {error}")
             return plain
 
+    def _record(self, key: str, path: str, kind: str, sources: Sequence[str]) -> None:
+        """Enter a draft's new sources in the ledger, in batches that keep each line short."""
+        entries = [
+            {
+                "kind": "learn",
+                "agent": self._settings.agent,
+                "key": key,
+                "path": path,
+                "source": kind,
+                "sources": sources[start : start + MAX_SOURCES_LISTED],
+            }
+            for start in range(0, len(sources), MAX_SOURCES_LISTED)
+        ]
+        self._ledger.append(entries)
 
-def _with_sources(lesson: Lesson, found: Observation) -> Lesson:
-    learned = lesson.document.header.data[LEARNED]
-    assert isinstance(learned, dict)
-    document = lesson.document.with_key(
-        LEARNED, {**learned, "sources": list(found.sources[:MAX_SOURCES_LISTED])}
-    )
-    return parse_lesson(
-        document.with_key("confidence", _confidence(found, len(found.sources))).text
-    )
+
+def _known_sources(ledger: Ledger) -> dict[str, dict[str, str]]:
+    """Return the sources that have been learned from, by the draft's key and then by origin."""
+    known: dict[str, dict[str, str]] = defaultdict(dict)
+    for entry in entries_of(ledger, "learn"):
+        for source in entry["sources"]:
+            known[entry["key"]][_origin(source)] = source
+    return known
 
 
-def _confidence(found: Observation, sources: int) -> float:
-    return round(min(MAX_CONFIDENCE, 1 - (1 - found.confidence) * 0.95 ** (sources - 1)), 2)
+def _draft_key(observation: Observation) -> str:
+    identity = f"{observation.kind} {observation.key}"
+    return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:_KEY_LENGTH]
+
+
+def _failure_of(observation: Observation) -> str:
+    """Return the failure that a fix or a dead end is about, which is its key's first line."""
+    return observation.key.partition("\n")[0]
 
 
 def _origin(source: str) -> str:
+    """Return the file that a source such as `session.jsonl:12` points into."""
     return source.rpartition(":")[0] or source

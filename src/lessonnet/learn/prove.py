@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from lessonnet.errors import FormatError, LessonnetError
-from lessonnet.learn.bench import Arm, Bench, active_lessons
-from lessonnet.protocol.lesson import Lesson, parse_lesson
+from lessonnet.learn.bench import Arm, Bench, active_lessons, seed_from
+from lessonnet.learn.options import settings_for_prove
+from lessonnet.models.environment import model_variables
+from lessonnet.protocol.lesson import ACTIVE, Lesson, parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.trust.hidden import find_hidden
 from lessonnet.trust.proof import Proof
@@ -23,82 +25,108 @@ from lessonnet.workspace.settings import DEFAULT_AGENT, NO_NETWORK, Settings
 
 @dataclass(frozen=True)
 class Subject:
+    """The lesson that a proof is about."""
+
     ref: Ref
     network: str
     file: Path
     """Where it is among the lessons, or would be."""
     lesson: Lesson
-    """As it is when active."""
+    """The lesson as it would be if it were active."""
 
     @classmethod
     def own(cls, ref: Ref, network: str, file: Path) -> Self:
+        """Return the subject for a file among the workspace's lessons, whatever its status."""
         try:
             lesson = accepted(parse_lesson(read_text(file)))
         except FormatError as error:
             raise FormatError(f"{file}: {error}") from None
         if not lesson.active:
-            lesson = parse_lesson(lesson.document.with_key("status", "active").text)
-        return cls(ref, network, file, lesson)
+            lesson = parse_lesson(lesson.document.with_key("status", ACTIVE).text)
+        return cls(ref=ref, network=network, file=file, lesson=lesson)
 
     @classmethod
     def stray(cls, file: Path, settings: Settings) -> Self:
-        """A file from outside the lessons: an exported lesson, or any other."""
-        if isinstance(found := from_file(file, settings), Candidate):
-            return cls.published(found, settings)
+        """Return the subject for a file outside the lessons: an exported lesson, or any other."""
+        exported = from_file(file, settings)
+        if isinstance(exported, Candidate):
+            return cls.published(exported, settings)
         ref = Ref.of(settings.agent or DEFAULT_AGENT, ("outside", file.name))
         return replace(cls.own(ref, NO_NETWORK, file), file=settings.lessons / ref.file)
 
     @classmethod
     def published(cls, candidate: Candidate, settings: Settings) -> Self:
+        """Return the subject for a published lesson, as the copy that adopting it would make."""
         text = render_copy(candidate.published, candidate.ref, candidate.source, by="hand")
         return cls(
-            candidate.ref, candidate.source, copy_path(settings, candidate.ref), parse_lesson(text)
+            ref=candidate.ref,
+            network=candidate.source,
+            file=copy_path(settings, candidate.ref),
+            lesson=parse_lesson(text),
         )
 
 
 def check_safe(subject: Subject, force: bool) -> None:
-    """A benchmark hands the lesson to an agent that runs commands, just as adopting it would."""
-    for hidden in find_hidden(subject.lesson):
-        raise LessonnetError(f"{subject.ref} is blocked at {hidden}")
-    for flag in () if force else screen(subject.lesson):
-        raise LessonnetError(f"in {subject.ref}, {flag}; read it, then pass --force")
+    """Refuse a lesson that hides characters, or that the screen flags unless `force` is set.
+
+    A benchmark hands the lesson to an agent that runs commands, just as adopting it would.
+    """
+    hidden = find_hidden(subject.lesson)
+    if hidden:
+        raise LessonnetError(f"{subject.ref} is blocked at {hidden[0]}")
+    if force:
+        return
+    flags = screen(subject.lesson)
+    if flags:
+        raise LessonnetError(f"in {subject.ref}, {flags[0]}; read it, then pass --force")
 
 
-def prove(subject: Subject, settings: Settings, overrides: Mapping[str, Any]) -> Proof:
-    bench = Bench(settings, "final", overrides, seed=int(subject.lesson.revision[:6], 16))
-    name = subject.file.relative_to(settings.lessons).as_posix()
-    others = {path: text for path, text in active_lessons(settings.lessons).items() if path != name}
+def prove(subject: Subject, settings: Settings, options: Mapping[str, object]) -> Proof:
+    """Run the benchmark without a lesson and with it, and decide whether the lesson helps.
+
+    `options` stand in for the settings under [prove].
+    """
+    bench = Bench(
+        settings_for_prove(settings, options),
+        model_variables(settings.models, "final"),
+        seed=seed_from(subject.lesson.revision),
+    )
+    path = subject.file.relative_to(settings.lessons).as_posix()
+    other_lessons = active_lessons(settings.lessons)
+    other_lessons.pop(path, None)
     return bench.compare(
-        Arm("without the lesson", settings.root, others),
-        Arm("with the lesson", settings.root, others | {name: subject.lesson.text}),
+        before=Arm("without the lesson", settings.root, other_lessons),
+        after=Arm("with the lesson", settings.root, other_lessons | {path: subject.lesson.text}),
     )
 
 
 def record(subject: Subject, proof: Proof, adopted_lessons: AdoptedLessons) -> None:
-    """Reaching the same verdict again is no more evidence."""
+    """Enter a proof in the ledger. Reaching the same verdict again is no more evidence."""
     revision = subject.lesson.revision
-    counted = (
-        proof.verdict in ("kept", "regressed")
-        and adopted_lessons.tally.proof(revision) != proof.verdict
-    )
+    is_conclusive = proof.verdict in ("kept", "regressed")
+    counted = is_conclusive and adopted_lessons.tally.proof(revision) != proof.verdict
     facts = {"verdict": proof.verdict, "reason": scrub(proof.reason), "counted": counted}
     adopted_lessons.enter("proof", subject.ref, revision, subject.network, **facts)
 
 
 class Gate:
-    """Stands between the policy and an adoption, where the settings name a benchmark."""
+    """The benchmark that a lesson must pass before the policy adopts it, if one is configured."""
 
     def __init__(self, adopted_lessons: AdoptedLessons) -> None:
         self._adopted_lessons = adopted_lessons
-        self._left = adopted_lessons.settings.policy.max_per_run
+        self._proofs_left = adopted_lessons.settings.policy.max_per_run
 
     def __call__(self, candidate: Candidate) -> list[str]:
+        """Return the reasons not to adopt a candidate, proving it first if there is need."""
         adopted_lessons = self._adopted_lessons
         subject = Subject.published(candidate, adopted_lessons.settings)
         if adopted_lessons.tally.proof(subject.lesson.revision) == "kept":
             return []
-        if adopted_lessons.dry_run or self._left <= 0:
+        if adopted_lessons.dry_run or self._proofs_left <= 0:
             return ["the benchmark has yet to be run on it"]
-        self._left -= 1
-        record(subject, proof := prove(subject, adopted_lessons.settings, {}), adopted_lessons)
-        return [] if proof.kept else [f"the benchmark rejected it: {proof.reason}"]
+        self._proofs_left -= 1
+        proof = prove(subject, adopted_lessons.settings, options={})
+        record(subject, proof, adopted_lessons)
+        if proof.kept:
+            return []
+        return [f"the benchmark rejected it: {proof.reason}"]

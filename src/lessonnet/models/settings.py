@@ -1,10 +1,13 @@
 """How to reach one model: a `[models.NAME]` table of `lessonnet.toml`."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Tier = Literal["loop", "final"]
+"""A model's job: `loop` does the frequent, cheap work, and `final` has the last word."""
 
 
 class ModelSettings(NamedTuple):
-    """Either `command` is set, or both `url` and `model` are."""
+    """The settings of one model. Either `command` is set, or both `url` and `model` are."""
 
     command: str | None = None
     url: str | None = None
