@@ -1,1 +1,4 @@
-"""Sources, distilling, the guard and the loop. What is learned is text, in a reviewable diff."""
+"""Learning lessons from transcripts, repositories and other records of work, and proving them.
+
+What is learned is text, in a diff that a person can review.
+"""

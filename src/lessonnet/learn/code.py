@@ -1,4 +1,4 @@
-"""A commit's Python, JavaScript and TypeScript, parsed into facts that each have a place."""
+"""Parsing Python, JavaScript and TypeScript into facts about how the code is written."""
 
 import ast
 import re
@@ -14,41 +14,40 @@ from tree_sitter import Language, Node, Parser
 from lessonnet.git.history import is_source
 
 MAX_SOURCE_BYTES = 1024 * 1024
-LOG_LEVELS = (
-    "debug",
-    "info",
-    "warn",
-    "warning",
-    "error",
-    "exception",
-    "critical",
-    "fatal",
-    "trace",
-)
 
+_MAX_EXCERPT_BYTES = 200
+_LOG_LEVELS = frozenset(
+    {"debug", "info", "warn", "warning", "error", "exception", "critical", "fatal", "trace"}
+)
+_ERROR_CALLBACKS = frozenset({"next", "callback", "cb", "done", "reject"})
 _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _LOGGER = re.compile(r"(?i)(?:^|[._])(?:log|logger|logging)$")
+_ERROR_CLASS = re.compile(r"class (?P<name>\w+) extends (?P<base>[\w.]*Error)\b")
+
+_Choices = Iterator[tuple[str, str]]
+"""The topic and the variant of each choice that a piece of code makes."""
 
 
 @dataclass(frozen=True, slots=True)
 class Fact:
+    """A choice that the code makes in one place, such as to import a module relatively."""
+
     topic: str
-    """Such as `python imports`. The facts of one topic are alternatives."""
+    """What was chosen, such as `python imports`. The variants of one topic are alternatives."""
     variant: str
     path: str
     line: int
 
 
 def is_parsed(path: str) -> bool:
-    return (
-        is_source(path)
-        and (path.endswith(".py") or bool(_SCRIPT.search(path)))
-        and not path.endswith(".d.ts")
-    )
+    """Return whether a file is source code in a language that this module can parse."""
+    if not is_source(path) or path.endswith(".d.ts"):
+        return False
+    return path.endswith(".py") or bool(_SCRIPT.search(path))
 
 
 def python_nodes(data: bytes) -> list[ast.AST]:
-    """None of a file that does not parse."""
+    """Return all the nodes of a Python file, or none if it does not parse."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return list(ast.walk(ast.parse(data)))
@@ -57,153 +56,208 @@ def python_nodes(data: bytes) -> list[ast.AST]:
 
 
 def script_nodes(path: str, data: bytes) -> Iterator[Node]:
-    pending = [_parser(path.rpartition(".")[2].lstrip("cm")).parse(data).root_node]
+    """Yield the named nodes of a JavaScript or TypeScript file, in the order of its text."""
+    extension = path.rpartition(".")[2].lstrip("cm")  # `.mts` has the grammar of `.ts`
+    pending = [_parser(extension).parse(data).root_node]
     while pending:
-        yield (node := pending.pop())
+        node = pending.pop()
+        yield node
         pending += reversed(node.named_children)
 
 
 def source_of(node: Node | None, *fields: str) -> str:
+    """Return the start of the text of a script's node, or of the node under a path of fields."""
     for field in fields:
-        node = node and node.child_by_field_name(field)
-    return node.text[:200].decode(errors="replace") if node and node.text else ""
+        if node is not None:
+            node = node.child_by_field_name(field)
+    if node is None or not node.text:
+        return ""
+    return node.text[:_MAX_EXCERPT_BYTES].decode(errors="replace")
 
 
 def dotted(node: ast.AST | None) -> str:
-    """`a.b.c` for a name, an attribute or a call of one."""
-    parts = []
+    """Return `a.b.c` for a name, an attribute or a call of one. For anything else it is empty."""
+    attributes = []
     while isinstance(node, ast.Attribute | ast.Call):
         if isinstance(node, ast.Attribute):
-            parts.append(node.attr)
-        node = node.value if isinstance(node, ast.Attribute) else node.func
-    return ".".join(reversed([*parts, node.id])) if isinstance(node, ast.Name) else ""
+            attributes.append(node.attr)
+            node = node.value
+        else:
+            node = node.func
+    if not isinstance(node, ast.Name):
+        return ""
+    return ".".join([node.id, *reversed(attributes)])
 
 
 def facts_in(path: str, data: bytes) -> Iterator[Fact]:
+    """Yield the facts of a file for which `is_parsed` holds."""
     if path.endswith(".py"):
         for node in python_nodes(data):
-            for topic, variant in _python(node, path):
-                yield Fact(f"python {topic}", variant, path, getattr(node, "lineno", 1))
+            for topic, variant in _python_choices(node, path):
+                yield Fact(f"python {topic}", variant, path, line=getattr(node, "lineno", 1))
     else:
-        for part in script_nodes(path, data):
-            for topic, variant in _script(part):
-                yield Fact(f"script {topic}", variant, path, part.start_point[0] + 1)
+        for script_node in script_nodes(path, data):
+            for topic, variant in _script_choices(script_node):
+                row = script_node.start_point[0]
+                yield Fact(f"script {topic}", variant, path, line=row + 1)
 
 
-def _python(node: ast.AST, path: str) -> Iterator[tuple[str, str]]:
+def _python_choices(node: ast.AST, path: str) -> _Choices:
     match node:
-        case ast.ImportFrom(level=level, module=module):
-            if level or (module or "").partition(".")[0] in path.split("/")[:-1]:
-                yield "imports", "relative" if level else "absolute"
-        case ast.Import(names=names):
-            yield from ((f"alias {it.name}", it.asname or "") for it in names)
+        case ast.ImportFrom() | ast.Import():
+            yield from _python_import_choices(node, path)
         case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
-            yield from _naming(name)
-        case ast.Raise(exc=raised) if dotted(raised).rpartition(".")[2][:1].isupper():
-            yield "raises", dotted(raised).rpartition(".")[2]
-        case ast.ClassDef(name=name, bases=[base, *_]) if dotted(base).endswith(
-            ("Error", "Exception")
-        ):
-            yield "error types", f"{name}({dotted(base)})"
+            yield from _naming_choices(name)
+        case ast.Raise(exc=raised):
+            name = dotted(raised).rpartition(".")[2]
+            if name[:1].isupper():  # a class, and not a variable that holds an error
+                yield "raises", name
+        case ast.ClassDef(name=name, bases=[base, *_]):
+            if dotted(base).endswith(("Error", "Exception")):
+                yield "error types", f"{name}({dotted(base)})"
         case ast.ExceptHandler():
-            yield from _handler(node)
+            yield from _except_choices(node)
         case ast.Call():
-            yield from _python_call(node)
+            yield from _python_call_choices(node)
 
 
-def _handler(node: ast.ExceptHandler) -> Iterator[tuple[str, str]]:
-    caught = node.type.elts if isinstance(node.type, ast.Tuple) else [node.type]
-    yield from (("catches", dotted(it) or "everything") for it in caught)
-    inside = [it for statement in node.body for it in ast.walk(statement)]
-    raises = [it for it in inside if isinstance(it, ast.Raise)]
-    yield from (
-        ("chaining", "from" if it.cause else "plain")
-        for it in raises
-        if isinstance(it.exc, ast.Call)
-    )
-    logs = any(
-        isinstance(it, ast.Call) and _LOGGER.search(dotted(it).rpartition(".")[0]) for it in inside
-    )
-    ignores = all(isinstance(it, ast.Pass | ast.Continue) for it in node.body)
-    yield "handlers", "raise" if raises else "log" if logs else "ignore" if ignores else "recover"
+def _python_import_choices(node: ast.Import | ast.ImportFrom, path: str) -> _Choices:
+    """Yield what a module is imported as, or how one of the project's own is named."""
+    if isinstance(node, ast.Import):
+        for alias in node.names:
+            yield f"alias {alias.name}", alias.asname or ""
+    elif node.level:
+        yield "imports", "relative"
+    else:
+        package = (node.module or "").partition(".")[0]
+        folders = path.split("/")[:-1]
+        if package in folders:
+            yield "imports", "absolute"
 
 
-def _python_call(node: ast.Call) -> Iterator[tuple[str, str]]:
-    name = dotted(node.func)
+def _except_choices(handler: ast.ExceptHandler) -> _Choices:
+    """Yield what an `except` clause catches, how it chains errors and what it does with them."""
+    caught = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
+    for error_type in caught:
+        yield "catches", dotted(error_type) or "everything"
+
+    inside: list[ast.AST] = []
+    for statement in handler.body:
+        inside += ast.walk(statement)
+    raises = [node for node in inside if isinstance(node, ast.Raise)]
+    for raised in raises:
+        if isinstance(raised.exc, ast.Call):
+            yield "chaining", "from" if raised.cause else "plain"
+
+    if raises:
+        yield "handlers", "raise"
+    elif any(_calls_a_logger(node) for node in inside):
+        yield "handlers", "log"
+    elif all(isinstance(statement, ast.Pass | ast.Continue) for statement in handler.body):
+        yield "handlers", "ignore"
+    else:
+        yield "handlers", "recover"
+
+
+def _calls_a_logger(node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    owner = dotted(node).rpartition(".")[0]
+    return bool(_LOGGER.search(owner))
+
+
+def _python_call_choices(call: ast.Call) -> _Choices:
+    """Yield how a call gets a logger, prints or logs."""
+    name = dotted(call.func)
     owner, _, method = name.rpartition(".")
-    if method in ("getLogger", "get_logger") and not isinstance(node.func, ast.Call):
-        yield (
-            "loggers",
-            f"{name}(__name__)"
-            if node.args and dotted(node.args[0]) == "__name__"
-            else f"{name}(…)",
-        )
+    if method in ("getLogger", "get_logger") and not isinstance(call.func, ast.Call):
+        is_named_after_module = bool(call.args) and dotted(call.args[0]) == "__name__"
+        yield "loggers", f"{name}(__name__)" if is_named_after_module else f"{name}(…)"
     elif name == "print":
         yield "output", "print"
-    elif method in LOG_LEVELS and _LOGGER.search(owner):
-        yield from (("output", "logger"), ("levels", method))
-        if node.args[1:] or (node.args and isinstance(node.args[0], ast.JoinedStr)):
-            yield "log arguments", "lazy" if node.args[1:] else "f-string"
+    elif method in _LOG_LEVELS and _LOGGER.search(owner):
+        yield "output", "logger"
+        yield "levels", method
+        if len(call.args) > 1:
+            yield "log arguments", "lazy"
+        elif call.args and isinstance(call.args[0], ast.JoinedStr):
+            yield "log arguments", "f-string"
 
 
-def _script(node: Node) -> Iterator[tuple[str, str]]:
+def _script_choices(node: Node) -> _Choices:
     match node.type:
         case "import_statement":
             yield "imports", "import"
         case "function_declaration":
-            yield from _naming(source_of(node, "name"))
-        case "variable_declaration" | "lexical_declaration":
-            yield "declarations", "var" if node.type == "variable_declaration" else "const"
-        case "throw_statement" if (
-            node.named_children and node.named_children[0].type == "new_expression"
-        ):
-            yield "raises", source_of(node.named_children[0], "constructor")
-        case "class_declaration" if found := re.match(
-            r"class (\w+) extends ([\w.]*Error)\b", source_of(node)
-        ):
-            yield "error types", f"{found[1]}({found[2]})"
+            yield from _naming_choices(source_of(node, "name"))
+        case "variable_declaration":
+            yield "declarations", "var"
+        case "lexical_declaration":
+            yield "declarations", "const"
+        case "throw_statement":
+            yield from _throw_choices(node)
+        case "class_declaration":
+            if error_class := _ERROR_CLASS.match(source_of(node)):
+                yield "error types", f"{error_class['name']}({error_class['base']})"
         case "catch_clause":
-            yield "handlers", _catch(node)
+            yield "handlers", _what_catch_does(node)
         case "call_expression":
-            yield from _script_call(source_of(node, "function"))
+            yield from _script_call_choices(source_of(node, "function"))
 
 
-def _catch(node: Node) -> str:
-    body = node.child_by_field_name("body")
-    pending, kinds = (
-        [it for it in body.named_children if it.type != "comment"] if body else [],
-        set(),
-    )
+def _throw_choices(statement: Node) -> _Choices:
+    thrown = statement.named_children
+    if thrown and thrown[0].type == "new_expression":
+        yield "raises", source_of(thrown[0], "constructor")
+
+
+def _what_catch_does(clause: Node) -> str:
+    """Return whether a `catch` clause will raise, pass on, log, ignore or recover from an error."""
+    body = clause.child_by_field_name("body")
+    statements = body.named_children if body else []
+    pending = [statement for statement in statements if statement.type != "comment"]
     if not pending:
         return "ignore"
+
+    callees = set()
     while pending:
-        pending += (inner := pending.pop()).named_children
-        callee = source_of(inner, "function") if inner.type == "call_expression" else ""
-        kinds |= {inner.type, callee, *(topic for topic, _ in _script_call(callee))}
-    passes = kinds & {"next", "callback", "cb", "done", "reject"}
-    return (
-        "raise"
-        if "throw_statement" in kinds
-        else "pass on"
-        if passes
-        else "log"
-        if "output" in kinds
-        else "recover"
-    )
+        node = pending.pop()
+        pending += node.named_children
+        if node.type == "throw_statement":
+            return "raise"
+        if node.type == "call_expression":
+            callees.add(source_of(node, "function"))
+
+    if callees & _ERROR_CALLBACKS:
+        return "pass on"
+    if any(_writes_output(callee) for callee in callees):
+        return "log"
+    return "recover"
 
 
-def _script_call(name: str) -> Iterator[tuple[str, str]]:
-    owner, _, method = name.rpartition(".")
-    if name == "require":
+def _writes_output(callee: str) -> bool:
+    # A bare `output(...)` counts too, although it is no way of logging that has a variant.
+    return callee == "output" or any(topic == "output" for topic, _ in _script_call_choices(callee))
+
+
+def _script_call_choices(callee: str) -> _Choices:
+    """Yield how a call loads a module or logs."""
+    owner, _, method = callee.rpartition(".")
+    if callee == "require":
         yield "imports", "require"
-    elif name == "debug":
+    elif callee == "debug":
         yield "output", "debug"
-    elif owner == "console" or (method in LOG_LEVELS and _LOGGER.search(owner)):
-        yield from (("output", "console" if owner == "console" else "logger"), ("levels", method))
+    elif owner == "console":
+        yield "output", "console"
+        yield "levels", method
+    elif method in _LOG_LEVELS and _LOGGER.search(owner):
+        yield "output", "logger"
+        yield "levels", method
 
 
-def _naming(name: str) -> Iterator[tuple[str, str]]:
-    name = name.strip("_")
+def _naming_choices(function_name: str) -> _Choices:
+    """Yield the case that a function is named in. A name of one word does not show it."""
+    name = function_name.strip("_")
     if re.fullmatch(r"[a-z0-9]+(?:_[a-z0-9]+)+", name):
         yield "names", "snake_case"
     elif re.fullmatch(r"[a-z0-9]+(?:[A-Z][a-z0-9]*)+", name):
@@ -216,4 +270,5 @@ def _parser(extension: str) -> Parser:
         "ts": tree_sitter_typescript.language_typescript,
         "tsx": tree_sitter_typescript.language_tsx,
     }
-    return Parser(Language(grammars.get(extension, tree_sitter_javascript.language)()))
+    grammar = grammars.get(extension, tree_sitter_javascript.language)
+    return Parser(Language(grammar()))

@@ -1,4 +1,4 @@
-"""Something that a source shows, which may become a draft."""
+"""Observations, which may become drafts, and the helpers that word them."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -6,20 +6,26 @@ from typing import Literal
 
 from lessonnet.matching.words import content_words, is_common, words
 
+MAX_TITLE_CHARACTERS = 70
+_MAX_PHRASE_CHARACTERS = 60
+
 Signal = Literal["positive", "negative"]
 
 
 @dataclass(frozen=True)
 class Observation:
+    """Something that a source shows, worded as a lesson."""
+
     kind: str
     key: str
-    """Equal for two observations of one thing. Likeness never decides that."""
+    """Equal for two observations of the same thing. Similar wording never makes them the same."""
     title: str
     rule: str
     keywords: tuple[str, ...]
     signal: Signal
     confidence: float
     sources: tuple[str, ...]
+    """Pointers to the evidence, such as a commit or a line of a transcript."""
     task_type: str = "any"
     role: str = "any"
     context: str = ""
@@ -28,23 +34,44 @@ class Observation:
 
 
 def clipped(text: str, most: int) -> str:
+    """Return text on one line of at most `most` characters, cut after a word if it is longer."""
     text = " ".join(text.split())
-    return text if len(text) <= most else text[: most - 1].rsplit(" ", 1)[0] + "…"
+    if len(text) <= most:
+        return text
+    whole_words = text[: most - 1].rsplit(" ", 1)[0]
+    return f"{whole_words}…"
 
 
 def sentence(text: str) -> str:
+    """Return text with a full stop at its end, unless it is empty or ends a sentence already."""
     text = text.strip()
-    return text if not text or text.endswith((".", "!", "?", "…")) else f"{text}."
+    if not text or text.endswith((".", "!", "?", "…")):
+        return text
+    return f"{text}."
 
 
 def phrases(text: str, most: int = 3) -> tuple[str, ...]:
-    """Triggers for prose: pairs of telling words that are side by side, or else rare words."""
-    telling, lowered, all_words = set(content_words(text)), text.lower(), words(text)
-    pairs = [
-        f"{one} {two}"
-        for one, two in pairwise(all_words)
-        if {one, two} <= telling and f"{one} {two}" in lowered and min(len(one), len(two)) > 1
-    ]
-    pairs.sort(key=lambda pair: sum(map(is_common, pair.split())))
-    rare = sorted((it for it in telling if not is_common(it)), key=lambda it: (-len(it), it))
-    return tuple(dict.fromkeys(pairs or rare or [clipped(text, 60)]))[:most]
+    """Return up to `most` keywords that can trigger a lesson about some prose.
+
+    Pairs of content words are best. Failing those it takes rare words, and last the text's start.
+    """
+    candidates = _word_pairs(text) or _rare_words(text) or [clipped(text, _MAX_PHRASE_CHARACTERS)]
+    return tuple(dict.fromkeys(candidates))[:most]
+
+
+def _word_pairs(text: str) -> list[str]:
+    """Return the content words that stand side by side, the pairs with fewer common words first."""
+    usable = {word for word in content_words(text) if len(word) > 1}
+    lowered = text.lower()
+    pairs = []
+    for first, second in pairwise(words(text)):
+        pair = f"{first} {second}"
+        if first in usable and second in usable and pair in lowered:
+            pairs.append(pair)
+    return sorted(pairs, key=lambda pair: sum(map(is_common, pair.split())))
+
+
+def _rare_words(text: str) -> list[str]:
+    """Return the content words that are not common, the longest first."""
+    rare = {word for word in content_words(text) if not is_common(word)}
+    return sorted(rare, key=lambda word: (-len(word), word))
