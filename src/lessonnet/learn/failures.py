@@ -1,44 +1,42 @@
-"""From a transcript's commands: a failure and the change that made it work, or a dead end."""
+"""Learning from a transcript's failed commands: the change that made one work, or a dead end."""
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
+from typing import NamedTuple
 
-from lessonnet.learn.observation import Observation, clipped
-from lessonnet.learn.transcripts import Event
-from lessonnet.trust.scrubber import scrub
+from lessonnet.learn.commands import describe_change, is_read_only, normalise_command, program_of
+from lessonnet.learn.error_lines import error_line
+from lessonnet.learn.observation import MAX_TITLE_CHARACTERS, Observation, clipped
+from lessonnet.learn.readers.events import Event
 
-MAX_COMMAND_CHARACTERS = 300
-PATIENCE = 8
+FIX_WINDOW = 8
 """How many commands after a failure may still be its fix."""
-DEAD_END = 3
+DEAD_END_REPEATS = 3
+"""How often a command must fail in the same way, in one transcript or across several."""
 
-_LOOKING = re.compile(
-    r"(?:ls|cat|head|tail|grep|rg|find|pwd|echo|which|type|wc|stat|file|diff|tree|env|test|sleep"
-    r"|sed -n|git (?:status|log|diff|show|grep|branch$)|pip (?:list|show))(?: [^>]*)?$"
-    r"|.* --(?:help|version)$"
-)
-_CAUSE = re.compile(
-    r"(?i)error|fatal|not found|no such|denied|cannot|can't|unable|invalid|unknown|unrecognized"
-    r"|rejected|refused|missing|no module|no rule|not a |must |requires?\b|failed"
-)
-_NOISE = re.compile(
-    r"(?i)```|(?:exit|return) code|stderr:?$|stdout:?$|traceback|hint:|note:|file \""
-)
-_WRONG_CODE = re.compile(r"AssertionError|SyntaxError|NameError|^FAILED|\d+ failed|^assert ")
+_MAX_REMEDY_STEPS = 3
+_MAX_EARLY_EDITS = 8
+_MIN_KEYWORD_CHARACTERS = 4
+_MAX_KEYWORD_CHARACTERS = 70
+_NEVER_ENOUGH_SOURCES = sys.maxsize
+
+_BUG_IN_THE_WORK = re.compile(r"AssertionError|SyntaxError|NameError|^FAILED|\d+ failed|^assert ")
 """These are mended by editing the work itself, which teaches nothing for next time."""
 _NOT_ALLOWED = re.compile(
     r"(?i)access denied|authenticat|unauthorized|password|NOAUTH|user (?:doesn't want|rejected)"
     r"|permission to use"
 )
 """What gets past these is a credential, or a way around a person's refusal."""
-_BYPASS = re.compile(
+_BYPASSES_A_SAFEGUARD = re.compile(
     r"(?<![\w-])(?:--force|-f|--no-verify|--break-system-packages|--insecure|sudo|777)\b"
 )
 _VARYING = re.compile(r"\S*/\S*|\b(?=[0-9a-f]*\d)[0-9a-f]{7,}\b|\d+(?:\.\d+)*")
-_CONFIG = re.compile(r"(?:\.(?:toml|cfg|ini|ya?ml|json|env)|requirements[\w-]*\.txt|Makefile|rc)$")
+"""Paths, hashes and numbers, which differ between two cases of the same error."""
+_CONFIG_FILE = re.compile(
+    r"(?:\.(?:toml|cfg|ini|ya?ml|json|env)|requirements[\w-]*\.txt|Makefile|rc)$"
+)
 _TASK_TYPES = {
     "testing": r"test|jest|tox",
     "dependencies": r"install|\bsync\b",
@@ -47,176 +45,185 @@ _TASK_TYPES = {
 }
 
 
+class _Variation(NamedTuple):
+    """A command like the failed one that worked, and the advice that says how it differs."""
+
+    command: str
+    advice: str
+
+
 @dataclass
 class _Failure:
-    event: Event
+    """A command that failed, and what the agent has done since."""
+
+    line: int
     command: str
     error: str
-    times: int = 1
+    times_failed: int = 1
     age: int = 0
-    since: list[str] = field(default_factory=list)
-    """The commands that have changed something since."""
-    edited: list[str] = field(default_factory=list)
-    variation: tuple[str, str] | None = None
-    """A change that worked, and its command. It was only a step if the first then works too."""
+    """How many commands have run since it last failed, that one included."""
+    steps: list[str] = field(default_factory=list)
+    """The commands that have worked since, but for those that only look around."""
+    edited_files: list[str] = field(default_factory=list)
+    variation: _Variation | None = None
+    """The likely fix. If the failed command then works unchanged, this was only a step."""
 
     @property
     def program(self) -> str:
-        program, *rest = [it for it in _job(self.command).split() if "=" not in it] or [
-            self.command
-        ]
-        return " ".join([program, *(it for it in rest[:1] if it.isalpha())])
+        return program_of(self.command)
 
     @property
     def signature(self) -> str:
+        """The error without the details that vary from one case to the next."""
         return _VARYING.sub("#", self.error).lower()
 
+    def note_repeat(self) -> None:
+        """Count the same failure again. What was run in between evidently did not fix it."""
+        self.times_failed += 1
+        self.age = 0
+        self.steps = []
+        self.variation = None
 
-class Failures:
-    """Holds only the last few failures, however long the transcript is."""
+    def note_edit(self, path: str) -> None:
+        """Remember an edited file. Only the first few and the latest are kept, to bound memory."""
+        del self.edited_files[_MAX_EARLY_EDITS:]
+        self.edited_files.append(path.rpartition("/")[2])
 
-    def __init__(self, source: str) -> None:
-        self._source = source
+    def note_step(self, command: str) -> None:
+        """Remember another command that worked, which may be a variation on the failed one."""
+        self.steps.append(command)
+        if self.variation or self.edited_files:
+            return
+        if advice := describe_change(failed=self.command, worked=command):
+            self.variation = _Variation(command=command, advice=advice)
+
+    def remedy(self) -> str:
+        """Say what was done before the very same command worked, if that is worth a lesson.
+
+        If nothing was done, the command was only flaky.
+        """
+        if self.edited_files:
+            names = sorted(set(self.edited_files))
+            if not all(_CONFIG_FILE.search(name) for name in names):
+                return ""
+            return "mend " + " and ".join(f"`{name}`" for name in names)
+        if 0 < len(self.steps) <= _MAX_REMEDY_STEPS:
+            return "first run " + ", then ".join(f"`{step}`" for step in self.steps)
+        return ""
+
+
+class FailureTracker:
+    """Follows each failure in one transcript until it is fixed or given up.
+
+    It holds only the last few failures, however long the transcript is.
+    """
+
+    def __init__(self, transcript_name: str) -> None:
+        self._transcript_name = transcript_name
         self._open: list[_Failure] = []
 
-    def see(self, event: Event) -> Iterator[Observation]:
+    def observe(self, event: Event) -> Iterator[Observation]:
+        """Take in the next event, and yield the lessons of the failures that it closes."""
         if event.kind == "edited":
             for failure in self._open:
-                failure.edited[PATIENCE:] = [event.text.rpartition("/")[2]]
-        elif event.kind == "ran" and (command := _plain(event.text)):
+                failure.note_edit(event.text)
+        elif event.kind == "ran" and (command := normalise_command(event.text)):
             if event.failed:
                 self._note_failure(event, command)
             else:
                 yield from self._note_success(command)
-            for failure in self._open:
-                failure.age += 1
-            yield from self.finish([it for it in self._open if it.age > PATIENCE])
+            yield from self._age_failures()
 
-    def finish(self, failures: Iterable[_Failure] | None = None) -> Iterator[Observation]:
-        for failure in list(self._open if failures is None else failures):
-            self._open.remove(failure)
-            if failure.variation:
-                yield self._fix(failure, *failure.variation)
-            elif not failure.edited:
-                rule = (
-                    f'Do not run `{failure.command}` again when it fails with "{failure.error}": '
-                    "repeating it did not help. Find the cause, or take another way."
-                )
-                needs = 1 if failure.times >= DEAD_END else DEAD_END
-                yield self._observation(failure, "dead end", "", rule, needs)
+    def finish(self) -> Iterator[Observation]:
+        """Yield the lessons of the failures that are still open when the transcript ends."""
+        for failure in list(self._open):
+            yield from self._close(failure)
 
     def _note_failure(self, event: Event, command: str) -> None:
-        error = _cause(event.output)
-        if not error or _WRONG_CODE.search(error) or _NOT_ALLOWED.search(event.output):
+        error = error_line(event.output)
+        if not error or _BUG_IN_THE_WORK.search(error) or _NOT_ALLOWED.search(event.output):
             return
-        new = _Failure(event, command, error)
-        for old in self._open:
-            if (old.program, old.signature) == (new.program, new.signature):
-                old.times, old.age, old.since, old.variation = old.times + 1, 0, [], None
+        failure = _Failure(line=event.line, command=command, error=error)
+        for earlier in self._open:
+            if earlier.program == failure.program and earlier.signature == failure.signature:
+                earlier.note_repeat()
                 return
-        self._open.append(new)
+        self._open.append(failure)
 
     def _note_success(self, command: str) -> Iterator[Observation]:
         for failure in list(self._open):
             if command == failure.command:
                 self._open.remove(failure)
-                if change := _remedy(failure):
-                    yield self._fix(failure, change, "")
-            elif not _LOOKING.match(_job(command)):
-                failure.since.append(command)
-                change = _variation(failure.command, command)
-                if change and not (failure.variation or failure.edited):
-                    failure.variation = change, command
+                if remedy := failure.remedy():
+                    yield self._fix(failure, remedy)
+            elif not is_read_only(command):
+                failure.note_step(command)
 
-    def _fix(self, failure: _Failure, change: str, command: str) -> Observation:
-        example = f", as in `{command}`" if command else ""
-        rule = f'When `{failure.program}` fails with "{failure.error}", {change}{example}.'
-        # Overriding a safeguard works, and is no lesson however often it is seen.
-        needs = sys.maxsize if _BYPASS.search(change) else 1
-        return self._observation(failure, "fix", _VARYING.sub("#", change), rule, needs)
+    def _age_failures(self) -> Iterator[Observation]:
+        for failure in list(self._open):
+            failure.age += 1
+            if failure.age > FIX_WINDOW:
+                yield from self._close(failure)
 
-    def _observation(
-        self, failure: _Failure, kind: str, change: str, rule: str, needs: int
-    ) -> Observation:
-        stable = max(_VARYING.split(failure.error.replace("*", "0")), key=len).strip(" :,.'\"()[]")
-        keywords = [stable[:70], *([failure.program] if " " in failure.program else [])]
-        task_types = (
-            name for name, form in _TASK_TYPES.items() if re.search(form, failure.command)
+    def _close(self, failure: _Failure) -> Iterator[Observation]:
+        """Stop following a command that never worked unchanged, and yield its lesson, if any."""
+        self._open.remove(failure)
+        if variation := failure.variation:
+            yield self._fix(failure, variation.advice, example=variation.command)
+        elif not failure.edited_files:
+            yield self._dead_end(failure)
+
+    def _fix(self, failure: _Failure, advice: str, example: str = "") -> Observation:
+        rule = f'When `{failure.program}` fails with "{failure.error}", {advice}'
+        if example:
+            rule += f", as in `{example}`"
+        # Overriding a safeguard works, but is no lesson however often it is seen.
+        needs = _NEVER_ENOUGH_SOURCES if _BYPASSES_A_SAFEGUARD.search(advice) else 1
+        return self._observation(failure, rule=f"{rule}.", advice=advice, needs=needs)
+
+    def _dead_end(self, failure: _Failure) -> Observation:
+        rule = (
+            f'Do not run `{failure.command}` again when it fails with "{failure.error}": '
+            "repeating it did not help. Find the cause, or take another way."
         )
+        needs = 1 if failure.times_failed >= DEAD_END_REPEATS else DEAD_END_REPEATS
+        return self._observation(failure, rule=rule, advice="", needs=needs)
+
+    def _observation(self, failure: _Failure, *, rule: str, advice: str, needs: int) -> Observation:
+        """Return the observation of a fix, or of a dead end if there is no advice.
+
+        The key's first line names the failure alone, so that a dead end can be dropped when
+        another transcript shows its fix.
+        """
         return Observation(
-            kind=kind,
-            key=f"{failure.program} {failure.signature}\n{change}",
-            title=clipped(f"{failure.program}: {failure.error}", 70),
+            kind="fix" if advice else "dead end",
+            key=f"{failure.program} {failure.signature}\n{_VARYING.sub('#', advice)}",
+            title=clipped(f"{failure.program}: {failure.error}", MAX_TITLE_CHARACTERS),
             rule=rule,
-            keywords=tuple(it for it in keywords if len(it) > 3) or (failure.command,),
-            signal="positive" if change else "negative",
-            confidence=0.55 if change else 0.4,
-            sources=(f"{self._source}:{failure.event.line}",),
-            task_type=next(task_types, "shell"),
+            keywords=_keywords(failure),
+            signal="positive" if advice else "negative",
+            confidence=0.55 if advice else 0.4,
+            sources=(f"{self._transcript_name}:{failure.line}",),
+            task_type=_task_type(failure.command),
             context=f"`{failure.command}` failed.",
             needs=needs,
         )
 
 
-def _plain(command: str) -> str:
-    if len(command) > MAX_COMMAND_CHARACTERS or "<<" in command:
-        return ""
-    command = re.sub(r"\s*2>&1|\s*\| *(?:head|tail)\b[^|;&]*$", "", command.replace("\\\n", " "))
-    return scrub(command.strip().replace("\n", "; "))
+def _keywords(failure: _Failure) -> tuple[str, ...]:
+    """Return a failure's triggers: its error's longest fixed part, and any subcommand."""
+    # A star is a wildcard in a keyword, so split at it as at a number.
+    fixed_parts = _VARYING.split(failure.error.replace("*", "0"))
+    longest_part = max(fixed_parts, key=len).strip(" :,.'\"()[]")
+    candidates = [longest_part[:_MAX_KEYWORD_CHARACTERS]]
+    if " " in failure.program:
+        candidates.append(failure.program)
+    keywords = tuple(text for text in candidates if len(text) >= _MIN_KEYWORD_CHARACTERS)
+    return keywords or (failure.command,)
 
 
-def _cause(output: str) -> str:
-    """The line that says what went wrong: a traceback's last, and otherwise the first."""
-    lines = [it for line in output.splitlines() if (it := line.strip()) and not _NOISE.match(it)]
-    named = [line for line in lines if re.match(r"(?:E +)?[\w.]*(?:Error|Exception)\b", line)]
-    line = next(iter(named[::-1] or [*filter(_CAUSE.search, lines)] or lines[::-1]), "")
-    line = re.sub(
-        r"^(?:std(?:err|out): `?)?(?:E +|\S*\b(?:ba|z|da)?sh(?::\d+)?: (?:(?:line )?\d+: )?)?",
-        "",
-        line,
-    )
-    return "" if line == "No output" else clipped(scrub(line), 140)
-
-
-def _remedy(failure: _Failure) -> str:
-    """What was done before the very same command worked. With nothing, it was only flaky."""
-    if failure.edited:
-        names = sorted(set(failure.edited))
-        return f"mend `{'` and `'.join(names)}`" if all(map(_CONFIG.search, names)) else ""
-    return f"first run `{'`, then `'.join(failure.since)}`" if 0 < len(failure.since) <= 3 else ""
-
-
-def _variation(bad: str, good: str) -> str:
-    """How a command that worked differs from one that failed, if it is the same job."""
-    if _LOOKING.match(good):
-        return ""
-    if _job(bad) != bad and _job(good) != good and _job(bad) != _job(good):
-        return _variation(_job(bad), _job(good))
-    old, new = bad.split(), good.split()
-    matcher = SequenceMatcher(None, old, new, autojunk=False)
-    edits = [(old[a:b], new[c:d]) for tag, a, b, c, d in matcher.get_opcodes() if tag != "equal"]
-    alike = matcher.ratio() >= 0.5 or SequenceMatcher(None, bad, good).ratio() >= 0.7
-    wrapped = f" {bad} " in f" {good} "
-    if not (alike or wrapped) or len(edits) > 2 or any(_is_another_job(old, *it) for it in edits):
-        return ""
-    return " and ".join(_worded(" ".join(before), " ".join(after)) for before, after in edits)
-
-
-def _is_another_job(command: list[str], before: list[str], after: list[str]) -> bool:
-    """`npm ci` after `npm test` is a step on the way, and not another way to do the same."""
-    if "install" in after and "install" not in command:
-        return True
-    if not (before and after) or before[0] == command[0] or "install" in command:
-        return False
-    are_verbs = before[0].isalpha() and after[0].isalpha() and before[0] in command[1:3]
-    return are_verbs and SequenceMatcher(None, before[0], after[0]).ratio() < 0.7
-
-
-def _job(command: str) -> str:
-    return re.sub(r"^cd \S+ *(?:&&|;) *(?=\S)", "", command)
-
-
-def _worded(before: str, after: str) -> str:
-    if before and after:
-        return f"use `{after}` instead of `{before}`"
-    return f"add `{after}`" if after else f"leave out `{before}`"
+def _task_type(command: str) -> str:
+    for task_type, pattern in _TASK_TYPES.items():
+        if re.search(pattern, command):
+            return task_type
+    return "shell"

@@ -1,0 +1,71 @@
+"""The events that every transcript is read into, and the ways to make them that formats share."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from lessonnet.learn.streams import part, text_of
+
+MAX_OUTPUT_CHARACTERS = 8000
+
+_EDITING_TOOL = re.compile(r"(?i)edit|write|patch|save|replace|create_file")
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One thing that happened in a session: someone spoke, a command ran or a file was edited."""
+
+    line: int
+    """Where the transcript shows it: the line, or in a JSON document the number of the step."""
+    kind: Literal["user", "agent", "ran", "edited"]
+    text: str = ""
+    """What the user said, the command that ran, or the path of the edited file."""
+    output: str = ""
+    """What the command printed, if it failed."""
+    failed: bool = False
+
+
+def command_event(line: int, command: str, output: str, *, failed: bool) -> Event:
+    """Return the event for a command that ran. Of a long output, it keeps the two ends."""
+    if not failed:
+        output = ""
+    elif len(output) > MAX_OUTPUT_CHARACTERS:
+        half = MAX_OUTPUT_CHARACTERS // 2
+        output = f"{output[:half]}\n{output[-half:]}"
+    return Event(line, "ran", command.strip(), output=output, failed=failed)
+
+
+def tool_call_event(
+    line: int, *, tool: Any, arguments: Any, output: str, failed: bool
+) -> Event | None:
+    """Return the event for a finished tool call, if it edited a file or ran a command.
+
+    `arguments` is an object, or the JSON text of one.
+    """
+    if isinstance(arguments, str):
+        with suppress(ValueError, RecursionError):
+            arguments = json.loads(arguments)
+
+    if _EDITING_TOOL.search(str(tool)):
+        if failed:
+            return None
+        path = part(arguments, "file_path") or part(arguments, "path")
+        return Event(line, "edited", text_of(path))
+
+    command = command_text(
+        part(arguments, "command") or part(arguments, "cmd") or part(arguments, "keystrokes")
+    )
+    return command_event(line, command, output, failed=failed) if command else None
+
+
+def command_text(command: Any) -> str:
+    """Return a command as one string, whether it was given as that or as a list of arguments."""
+    if not isinstance(command, list):
+        return text_of(command)
+    arguments = [argument for argument in command if isinstance(argument, str)]
+    match arguments:
+        case [_shell, "-c" | "-lc", script]:
+            return script
+    return " ".join(arguments)
