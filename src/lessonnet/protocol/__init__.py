@@ -1,1 +1,1 @@
-"""Lesson text, names, revisions and the network's files. No git, disk or clock."""
+"""The formats of lessons, names and a network's files. It uses no git, disk or clock."""

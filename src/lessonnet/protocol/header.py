@@ -1,7 +1,6 @@
-"""The YAML of a lesson's frontmatter: read strictly, and edited as text.
+"""A lesson's frontmatter, with the position of each key so that it can be edited as text.
 
-Every scalar is read as the text that was typed, because YAML's guesses are wrong for lessons:
-the keyword `no` is not false, and the version `1.10` is not 1.1.
+Editing the text, and not the parsed values, keeps the author's comments, quoting and order.
 """
 
 import json
@@ -10,189 +9,125 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import yaml
-from frontmatter.default_handlers import SafeLoader  # libyaml's, where PyYAML has it
-from yaml.reader import Reader
-
-from lessonnet.errors import FormatError
-
-MAX_DEPTH = 20
-
 Value: TypeAlias = "str | list[Value] | dict[str, Value] | None"
+"""A value that was read. Every scalar is the text that was typed."""
 Writable: TypeAlias = str | float | list[str] | Mapping[str, object]
-Position: TypeAlias = tuple[int, int]  # line and column, from zero
+"""A value that can be written under a top-level key."""
 
-_KEYS_IN_ANY_CASE = frozenset(
-    {"match", "keywords", "patterns", "tools", "description"}
-    | {"network", "status", "confidence", "share"}
-)
-_NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+# These are plain tuples because one is made for every key of every lesson that is indexed.
+Position: TypeAlias = tuple[int, int]
+"""A line and a column in the frontmatter, both counted from zero."""
+Span: TypeAlias = tuple[Position, Position]
+"""Where a key starts, and where its value ends."""
+
 _YAML_WORDS = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
+"""Words that some YAML reader takes for a boolean or for null, unless they are quoted."""
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
-_QUOTE_IT = "if this is text, put it in quotes"
 
 
 @dataclass(frozen=True)
 class Header:
+    """The YAML between a lesson's `---` lines: its text, its values and where they are."""
+
     text: str
     data: dict[str, Value]
     first_line: int
-    spans: dict[tuple[str, ...], tuple[Position, Position]]
-    """Where each key starts and its value ends, for the top two levels."""
+    """The line of the file on which `text` starts."""
+    spans: dict[tuple[str, ...], Span]
+    """The span of each key in the top two levels, by the keys that lead to it."""
     end: Position
     """Where one more top-level key would go."""
-    flow: bool
+    flow_style: bool
+    """Whether it is written in braces, as JSON is."""
 
     def line_of(self, *path: str) -> int:
-        """The file's line that holds a key, or else its parent."""
+        """Return the file's line that holds a key, or else its parent, or else the first line."""
         span = self.spans.get(path) or self.spans.get(path[:1])
-        return self.first_line + (span[0][0] if span else 0)
+        if span is None:
+            return self.first_line
+        (line, _), _ = span
+        return self.first_line + line
 
     def text_of(self, key: str) -> str:
+        """Return a top-level key and its value as they are written, or "" if it is absent."""
         span = self.spans.get((key,))
-        return self.text[self._offset(span[0]) : self._offset(span[1])] if span else ""
+        if span is None:
+            return ""
+        start, end = span
+        return self.text[self._offset(start) : self._offset(end)]
 
-    def spliced(self, key: str, value: Writable) -> str:
-        """This text with one top-level key set, and every other character as it was."""
-        indent = " " * (self.spans[next(iter(self.data)),][0][1] if self.data else 0)
-        entry = f'"{key}": {_json(value)}' if self.flow else _block(key, value, indent)
-        if old := self.text_of(key):
-            start = self._offset(self.spans[key,][0])
-            return self.text[:start] + entry + self.text[start + len(old.rstrip()) :]
-        entry = (", " if self.data else "") + entry if self.flow else f"{indent}{entry}\n"
+    def text_with(self, key: str, value: Writable) -> str:
+        """Return the text with one top-level key set, and every other character as it was."""
+        indent = self._indent()
+        if self.flow_style:
+            entry = f'"{key}": {_as_json(value)}'
+        else:
+            entry = _block_entry(key, value, indent)
+        if (key,) in self.spans:
+            before, after = self._text_around(key)
+            return before + entry + after
+        if not self.flow_style:
+            entry = f"{indent}{entry}\n"
+        elif self.data:
+            entry = f", {entry}"
         end = self._offset(self.end)
         return self.text[:end] + entry + self.text[end:]
 
-    def without(self, key: str) -> str:
-        """This text less one top-level key."""
-        if not (entry := self.text_of(key).rstrip()):
+    def text_without(self, key: str) -> str:
+        """Return the text less one top-level key, and less the line end or comma that it had."""
+        if (key,) not in self.spans:
             return self.text
-        start = self._offset(self.spans[key,][0])
-        before, after = self.text[:start], self.text[start + len(entry) :]
-        if not self.flow:
+        before, after = self._text_around(key)
+        if not self.flow_style:
             return before.rstrip(" ") + after.lstrip(" ").removeprefix("\n")
         if before.rstrip().endswith(","):
             return before.rstrip().removesuffix(",") + after
         return before + after.lstrip().removeprefix(",")
 
+    def _text_around(self, key: str) -> tuple[str, str]:
+        """Return the text before a top-level key, and the text after its value."""
+        position, _ = self.spans[(key,)]
+        start = self._offset(position)
+        end = start + len(self.text_of(key).rstrip())
+        return self.text[:start], self.text[end:]
+
+    def _indent(self) -> str:
+        """Return the spaces before the top-level keys, which some authors indent."""
+        if not self.data:
+            return ""
+        first_key = next(iter(self.data))
+        (_, column), _ = self.spans[(first_key,)]
+        return " " * column
+
     def _offset(self, position: Position) -> int:
         line, column = position
-        return [0, *(found.end() for found in _LINE_BREAK.finditer(self.text))][line] + column
+        line_starts = [0] + [line_break.end() for line_break in _LINE_BREAK.finditer(self.text)]
+        return line_starts[line] + column
 
 
-def parse_header(text: str, first_line: int) -> Header:
-    if control := Reader.NON_PRINTABLE.search(text):
-        raise FormatError(
-            f"the frontmatter holds the control character U+{ord(control[0]):04X}; remove it",
-            first_line + text.count("\n", 0, control.start()),
-        )
-    try:
-        return _Builder(text, first_line).header()
-    except yaml.MarkedYAMLError as error:
-        # For an unclosed quote or a missing colon, the place where it began is the useful one.
-        scanning = (error.context or "").startswith("while scanning")
-        mark = (error.context_mark if scanning else None) or error.problem_mark
-        raise FormatError(
-            f"the frontmatter is not valid YAML ({error.problem}); "
-            "indent with spaces, and put text with special characters in quotes",
-            first_line + (mark.line if mark else 0),
-        ) from None
-
-
-class _Builder:
-    """Builds values from parser events, so that an alias or deep nesting is refused unexpanded."""
-
-    def __init__(self, text: str, first_line: int) -> None:
-        self._text = text
-        self._first_line = first_line
-        self._events = yaml.parse(text, Loader=SafeLoader)
-        self._spans: dict[tuple[str, ...], tuple[Position, Position]] = {}
-        self._value_end: Position = (0, 0)
-        self._block_end: Position = (0, 0)
-
-    def header(self) -> Header:
-        next(self._events)
-        if isinstance(event := next(self._events), yaml.StreamEndEvent):
-            return Header(self._text, {}, self._first_line, {}, _start(event), flow=False)
-        root = next(self._events)
-        data = self._value(root, ())
-        if not isinstance(root, yaml.MappingStartEvent) or not isinstance(data, dict):
-            raise self._error(root, "the frontmatter must be `key: value` pairs")
-        next(self._events)
-        if not isinstance(event := next(self._events), yaml.StreamEndEvent):
-            raise self._error(event, "the frontmatter holds a second YAML document; remove it")
-        end = self._block_end
-        if root.flow_style:
-            end = self._spans[next(reversed(data)),][1] if data else _end(root)
-        return Header(self._text, data, self._first_line, self._spans, end, bool(root.flow_style))
-
-    def _value(self, event: yaml.Event, path: tuple[str, ...]) -> Value:
-        if getattr(event, "anchor", None):
-            raise self._error(event, f"YAML aliases and anchors are not allowed; {_QUOTE_IT}")
-        if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
-            raise self._error(event, f"YAML tags are not allowed; {_QUOTE_IT}")
-        if isinstance(event, yaml.ScalarEvent):
-            self._value_end = _end(event)
-            return event.value
-        if len(path) >= MAX_DEPTH:
-            raise self._error(event, f"the frontmatter nests over {MAX_DEPTH} levels; flatten it")
-        assert isinstance(event, yaml.CollectionStartEvent)
-        items: list[Value] = []
-        pairs: dict[str, Value] = {}
-        while not isinstance(child := next(self._events), yaml.CollectionEndEvent):
-            if isinstance(event, yaml.MappingStartEvent):
-                self._add_pair(pairs, child, path)
-            else:
-                items.append(self._value(child, (*path, "-")))
-        if event.flow_style:
-            self._value_end = _end(child)
-        self._block_end = _start(child)
-        return pairs if isinstance(event, yaml.MappingStartEvent) else items
-
-    def _add_pair(self, pairs: dict[str, Value], event: yaml.Event, path: tuple[str, ...]) -> None:
-        key = self._value(event, (*path, "?"))
-        if not isinstance(key, str) or key == "<<":
-            raise self._error(event, f"a key must be plain text, and not `<<`; {_QUOTE_IT}")
-        if len(path) < 2 and key.lower() in _KEYS_IN_ANY_CASE:
-            key = key.lower()
-        if key in pairs:
-            raise self._error(event, "this key is a duplicate; keep one of the two")
-        child = next(self._events)
-        value = self._value(child, (*path, key))
-        plain = isinstance(child, yaml.ScalarEvent) and child.implicit[0]
-        pairs[key] = None if plain and value in _NULLS else value
-        if len(path) < 2:
-            self._spans[*path, key] = (_start(event), self._value_end)
-
-    def _error(self, event: yaml.Event, cause: str) -> FormatError:
-        return FormatError(cause, self._first_line + _start(event)[0])
-
-
-def _start(event: yaml.Event) -> Position:
-    assert event.start_mark
-    return event.start_mark.line, event.start_mark.column
-
-
-def _end(event: yaml.Event) -> Position:
-    assert event.end_mark
-    return event.end_mark.line, event.end_mark.column
-
-
-def _block(key: str, value: Writable, indent: str) -> str:
+def _block_entry(key: str, value: Writable, indent: str) -> str:
+    """Write a key and its value in YAML's usual style. A mapping gets a line for each pair."""
     if not isinstance(value, Mapping):
-        return f"{key}: {_scalar(value)}"
-    lines = (f"{indent}  {_scalar(name)}: {_scalar(item)}" for name, item in value.items())
+        return f"{key}: {_as_yaml(value)}"
+    lines = [f"{indent}  {_as_yaml(name)}: {_as_yaml(item)}" for name, item in value.items()]
     return "\n".join([f"{key}:", *lines])
 
 
-def _scalar(value: object) -> str:
-    word = isinstance(value, str) and re.fullmatch(r"[a-z](?:[a-z0-9_/]|-(?!--))*", value)
-    return str(value) if word and value not in _YAML_WORDS else _json(value)
+def _as_yaml(value: object) -> str:
+    """Write a value on one line: bare if it is a word that no reader mistakes, or else as JSON."""
+    if isinstance(value, str) and value not in _YAML_WORDS:
+        is_word = re.fullmatch(r"[a-z](?:[a-z0-9_/]|-(?!--))*", value)
+        if is_word:
+            return str(value)
+    return _as_json(value)
 
 
-def _json(value: object) -> str:
-    """JSON is YAML. `---` is escaped because gptme ends the frontmatter at it, even in a value."""
-    text = json.dumps(value, ensure_ascii=False).replace("---", r"-\u002d\u002d")
+def _as_json(value: object) -> str:
+    """Write a value as JSON, which is also YAML once a few characters are escaped."""
+    text = json.dumps(value, ensure_ascii=False)
+    # gptme ends the frontmatter at `---`, even inside a value.
+    text = text.replace("---", r"-\u002d\u002d")
+    # YAML refuses these characters, or takes them for line breaks.
     return re.sub(
         "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda char: f"\\u{ord(char[0]):04x}", text
     )

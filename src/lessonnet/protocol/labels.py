@@ -1,6 +1,7 @@
-"""Roles and task types."""
+"""The spelling of labels, which name roles and task types."""
 
 
 def label(text: str) -> str:
-    """`Code Review`, `code_review` and `code-review` are one label."""
-    return "-".join(text.casefold().replace("_", " ").replace(",", " ").split())
+    """Return a label's one spelling: `Code Review` and `code_review` are both `code-review`."""
+    words = text.casefold().replace("_", " ").replace(",", " ").split()
+    return "-".join(words)

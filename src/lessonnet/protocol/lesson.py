@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,20 +10,24 @@ from lessonnet.errors import FormatError
 from lessonnet.protocol.document import MAX_FILE_BYTES, TOO_LARGE, Document, decode, parse_document
 from lessonnet.protocol.fields import Fields
 from lessonnet.protocol.labels import label
+from lessonnet.protocol.outline import OPENING, Outline, parse_outline
 
 ACTIVE = "active"
 OUTSIDE_REVISION = frozenset({"network", "status", "confidence", "share"})
+"""The keys that can change without making a new revision."""
 
-_YES, _NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
-_CODE_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
-_HEADING = re.compile(r" {0,3}(#{1,2})[ \t]+(\S.*)")
+_YES = ("true", "yes", "on", "1")
+_NO = ("false", "no", "off", "0")
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """A parsed lesson. What only some callers need is worked out when it is asked for."""
+
     document: Document
     status: str
     shared: bool
+    """Whether `share` lets it be published at all."""
     networks: tuple[str, ...]
     """The only networks that it is for, if `share` names any."""
     claim: float | None
@@ -47,6 +50,7 @@ class Lesson:
 
     @cached_property
     def revision(self) -> str:
+        """The SHA-256 of what the lesson says, which the layout of its YAML does not affect."""
         data = self.document.header.data
         kept = {key: value for key, value in data.items() if key not in OUTSIDE_REVISION}
         header = json.dumps(kept, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
@@ -55,23 +59,25 @@ class Lesson:
 
     @property
     def roles(self) -> tuple[str, ...]:
-        return _scope(self.document, "role")
+        return _labels(self.document, "role")
 
     @property
     def task_types(self) -> tuple[str, ...]:
-        return _scope(self.document, "task_type")
+        return _labels(self.document, "task_type")
 
     @property
     def learned(self) -> bool:
+        """Whether lessonnet drafted it, as opposed to a person writing it."""
         return "learned" in self.document.header.data
 
     @property
     def allows_trial(self) -> bool:
+        """Whether it may be withheld from some runs to measure it. `trial: false` says no."""
         return self._prose("trial").lower() not in _NO
 
     @property
     def title(self) -> str:
-        return self._outline[0] or self._prose("name") or self._prose("title")
+        return self._outline.title or self._prose("name") or self._prose("title")
 
     @property
     def description(self) -> str:
@@ -80,50 +86,44 @@ class Lesson:
     @property
     def rule(self) -> str:
         """What the lesson tells an agent to do, on one line."""
-        return self.section("rule") or self.description or self.section("")
+        return self.section("rule") or self.description or self.section(OPENING)
 
     def section(self, heading: str) -> str:
-        """The prose under a lower-case `##` heading, on one line. `""` names the opening."""
-        return " ".join(" ".join(self._outline[1].get(heading, ())).split())
+        """Return the prose under a lower-case `##` heading, on one line. "" names the opening."""
+        lines = self._outline.sections.get(heading, ())
+        return " ".join(" ".join(lines).split())
 
     def _prose(self, key: str) -> str:
+        """Return a top-level key's text on one line, or "" if it holds anything but text."""
         value = self.document.header.data.get(key)
         return " ".join(value.split()) if isinstance(value, str) else ""
 
     @cached_property
-    def _outline(self) -> tuple[str, dict[str, list[str]]]:
-        title, fence = "", ""
-        lines: list[str] = []
-        sections = {"": lines}
-        for line in self.document.body.split("\n"):
-            if line[:1] not in "#`~ ":  # most lines, which need no regex
-                lines += () if fence else (line,)
-            elif mark := _CODE_FENCE.match(line):
-                fence = ("" if mark[1].startswith(fence) else fence) if fence else mark[1]
-            elif fence:
-                continue
-            elif not (heading := _HEADING.match(line)):
-                lines.append(line)
-            elif heading[1] == "#" and not title:
-                title = " ".join(heading[2].split())
-            else:
-                lines = sections.setdefault(heading[2].strip(" \t:#").lower(), [])
-        return title, sections
+    def _outline(self) -> Outline:
+        return parse_outline(self.document.body)
 
 
 def lesson_text(data: bytes) -> str:
+    """Decode the bytes of a lesson file, refusing one that is too large."""
     if len(data) > MAX_FILE_BYTES:
         raise FormatError(TOO_LARGE)
     return decode(data)
 
 
 def parse_lesson(text: str) -> Lesson:
+    """Parse a lesson, or raise a `FormatError` that says what is wrong and where."""
     document = parse_document(text)
+    if not document.header.data and not document.body.strip():
+        raise FormatError("the file is empty; write the lesson or delete it")
     fields = Fields(document.header, document.header.data)
-    match, block = fields.mapping("match"), fields.mapping("network")
+    match = fields.mapping("match")
+    block = fields.mapping("network")
     claim = fields.fraction("confidence")
-    shared, networks = _share(fields)
-    lesson = Lesson(
+    for nested in (match, block):
+        if "share" in nested.values:
+            raise nested.error("share", "has no effect there; move it to the top level")
+    shared, networks = _read_share(fields)
+    return Lesson(
         document=document,
         status=(fields.text("status") or ACTIVE).lower(),
         shared=shared,
@@ -135,30 +135,35 @@ def parse_lesson(text: str) -> Lesson:
         match=match,
         block=block,
     )
-    if not document.body.strip() and not document.header.data:
-        raise FormatError("the file is empty; write the lesson or delete it")
-    return lesson
 
 
-def _scope(document: Document, key: str) -> tuple[str, ...]:
-    """Other tools have their own uses for these keys, so what is not text is passed over."""
-    fields = Fields(document.header, document.header.data)
-    names: list[str] = []
-    for parent in (fields, fields.mapping("match")):
-        for spelling in (key, f"{key}s", key.replace("_", "-")):
-            with suppress(FormatError):
-                names += (name for text in parent.texts(spelling) for name in text.split(","))
-    return tuple(dict.fromkeys(filter(None, map(label, names))))
-
-
-def _share(fields: Fields) -> tuple[bool, tuple[str, ...]]:
-    for parent in ("match", "network"):
-        if "share" in (nested := fields.mapping(parent)).values:
-            raise nested.error("share", "has no effect there; move it to the top level")
+def _read_share(fields: Fields) -> tuple[bool, tuple[str, ...]]:
+    """Return whether a lesson is shared, and the networks that `share` limits it to."""
     if isinstance(fields.values.get("share"), list):
         networks = tuple(name.strip().lower() for name in fields.texts("share"))
         return bool(networks), networks
     word = (fields.text("share") or "true").lower()
-    if word not in _YES + _NO:
-        raise fields.error("share", "must be true or false, or a list of networks such as [team]")
-    return word in _YES, ()
+    if word in _YES:
+        return True, ()
+    if word in _NO:
+        return False, ()
+    raise fields.error("share", "must be true or false, or a list of networks such as [team]")
+
+
+def _labels(document: Document, key: str) -> tuple[str, ...]:
+    """Return the labels under any spelling of a key, at the top level or under `match`.
+
+    Other tools have their own uses for these keys, so what is not text is passed over.
+    """
+    fields = Fields(document.header, document.header.data)
+    spellings = (key, f"{key}s", key.replace("_", "-"))
+    names: list[str] = []
+    for parent in (fields, fields.mapping("match")):
+        for spelling in spellings:
+            if spelling not in parent.values:
+                continue
+            with suppress(FormatError):
+                for text in parent.texts(spelling):
+                    names.extend(text.split(","))
+    labels = [label(name) for name in names]
+    return tuple(dict.fromkeys(filter(None, labels)))

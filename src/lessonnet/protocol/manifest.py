@@ -13,14 +13,18 @@ SIGNATURE_FILE = f"{MANIFEST_FILE}.sig"
 
 @dataclass(frozen=True)
 class Manifest:
+    """The list of an agent's files that its signature covers."""
+
     network: str
+    """The network's id, so that a signature is of no use in another network."""
     agent: str
     sequence: int
+    """A number that rises with each manifest, so that an old one can be told from a new one."""
     files: dict[str, str]
-    """Digests, by the path under the agent's directory."""
+    """The digest of each file, by the path under the agent's directory."""
 
     def differences(self, digests: Mapping[str, str]) -> list[str]:
-        """The files that were added, changed or removed since this was made."""
+        """Return the files that were added, changed or removed since this was made."""
         paths = {*self.files, *digests}
         return sorted(path for path in paths if self.files.get(path) != digests.get(path))
 
@@ -28,7 +32,12 @@ class Manifest:
 def parse_manifest(data: bytes) -> Manifest:
     stored = load_stored(data)
     check_schema("manifest", stored)
-    return Manifest(stored["network"], stored["agent"], int(stored["sequence"]), stored["files"])
+    return Manifest(
+        network=stored["network"],
+        agent=stored["agent"],
+        sequence=int(stored["sequence"]),
+        files=stored["files"],
+    )
 
 
 def dump_manifest(manifest: Manifest) -> str:
@@ -36,9 +45,10 @@ def dump_manifest(manifest: Manifest) -> str:
 
 
 def as_signed(data: bytes) -> bytes:
-    """Git may turn LF into CRLF on checkout, so signatures and digests are blind to that."""
+    """Return a file as it is signed, with LF line ends. Git may make them CRLF on checkout."""
     return data.replace(b"\r\n", b"\n")
 
 
 def digest(data: bytes) -> str:
+    """Return the digest under which a manifest lists a file."""
     return hashlib.sha256(as_signed(data)).hexdigest()

@@ -9,13 +9,18 @@ from typing import Self
 from lessonnet.errors import FormatError
 
 DEFAULT_CATEGORY = "general"
+"""The category of a lesson that is in no folder."""
 META = "_meta"
+"""The folder in an agent's directory for all that is not a lesson."""
 MAX_CATEGORY_DEPTH = 8
 MAX_NAME_BYTES = 200
 MAX_REF_BYTES = 400
 
 _AGENT = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
 _WINDOWS_DEVICE = re.compile(r"^(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?=\.|$)")
+"""The names that Windows will not give to a file."""
+_ALLOWED_PUNCTUATION = "-_.+#"
+_ALLOWED_UNICODE_CLASSES = "LMN"  # letters, marks and numbers
 
 
 def is_agent(name: str) -> bool:
@@ -23,6 +28,7 @@ def is_agent(name: str) -> bool:
 
 
 def check_agent(name: str) -> str:
+    """Return a name if it is a valid agent name, or raise an error that suggests one."""
     if is_agent(name):
         return name
     nearest = "-".join(re.findall(r"[a-z0-9]+", name.lower()))
@@ -34,6 +40,7 @@ def check_agent(name: str) -> str:
 
 
 def is_lesson_file(name: str) -> bool:
+    """Return whether a file's name is a lesson's: Markdown, not hidden and not a README."""
     name = name.lower()
     return name.endswith(".md") and name != "readme.md" and not name.startswith(".")
 
@@ -41,11 +48,11 @@ def is_lesson_file(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def normalise(name: str) -> str:
     """Spell one folder or file name so that every file system takes it, and takes it alike."""
-    spaced = "".join(
-        char if char in "-_.+#" or unicodedata.category(char)[0] in "LMN" else " "
-        for char in unicodedata.normalize("NFC", unicodedata.normalize("NFC", name).lower())
-    )
-    safe = _WINDOWS_DEVICE.sub(r"\1_", "-".join(spaced.split()).strip("."))
+    # Lowering the case can undo the composed form, so the name is composed again.
+    lowered = unicodedata.normalize("NFC", unicodedata.normalize("NFC", name).lower())
+    spaced = "".join(char if _is_allowed_in_name(char) else " " for char in lowered)
+    hyphenated = "-".join(spaced.split()).strip(".")
+    safe = _WINDOWS_DEVICE.sub(r"\1_", hyphenated)
     if not safe:
         raise FormatError("a name in the path has no letter or digit; rename it")
     if len(safe.encode()) > MAX_NAME_BYTES:
@@ -53,14 +60,21 @@ def normalise(name: str) -> str:
     return safe
 
 
+def _is_allowed_in_name(char: str) -> bool:
+    return char in _ALLOWED_PUNCTUATION or unicodedata.category(char)[0] in _ALLOWED_UNICODE_CLASSES
+
+
 class Ref(str):
-    """`agent/category/slug`, a lesson's identity. Names from outside enter by `of` or `parse`."""
+    """A lesson's identity, of the form `agent/category/slug`.
+
+    The constructor checks nothing, so names from outside must enter by `of` or `parse`.
+    """
 
     __slots__ = ()
 
     @classmethod
     def of(cls, agent: str, path: Sequence[str]) -> Self:
-        """The ref of the Markdown file at `path`, which is relative to the agent's lessons."""
+        """Return the ref of the Markdown file at `path`, under an agent's lessons."""
         *folders, file = path
         if len(folders) > MAX_CATEGORY_DEPTH:
             raise FormatError(f"nested in over {MAX_CATEGORY_DEPTH} folders; move it up")
@@ -77,6 +91,7 @@ class Ref(str):
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Return the ref that a text spells, normalised as a file's path would be."""
         agent, *path = f"{text}.md".split("/")
         if len(path) < 2:
             raise FormatError(f"{text[:80]!r} is not a ref of the form agent/category/slug")
@@ -88,6 +103,7 @@ class Ref(str):
 
     @property
     def category(self) -> str:
+        """The folders between the agent and the slug. There may be several."""
         return self.partition("/")[2].rpartition("/")[0]
 
     @property
@@ -101,4 +117,5 @@ class Ref(str):
 
     @property
     def lesson_id(self) -> str:
+        """The id in the lesson's `network` block. Two refs can have the same one."""
         return self.replace("/", "-")

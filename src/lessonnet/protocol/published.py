@@ -13,16 +13,27 @@ from lessonnet.protocol.names import Ref
 
 SCHEMA_VERSION = "1.0"
 NO_CLAIM = 0.5
+"""The confidence that is published for a lesson whose author states none."""
 
-_KEYS = frozenset(
-    {"lesson_id", "agent_origin", "created", "updated"}
-    | {"confidence", "success_rate", "adoption_count", "schema_version"}
+_KNOWN_KEYS = frozenset(
+    {
+        "lesson_id",
+        "agent_origin",
+        "created",
+        "updated",
+        "confidence",
+        "success_rate",
+        "adoption_count",
+        "schema_version",
+    }
 )
 _T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
 class Metadata:
+    """The contents of a `network` block."""
+
     lesson_id: str
     agent_origin: str
     created: datetime
@@ -32,28 +43,35 @@ class Metadata:
     adoption_count: int = 0
     schema_version: str = SCHEMA_VERSION
     extra: dict[str, Value] = field(default_factory=dict)
+    """The keys that this version does not know, which are kept as they are."""
 
     def to_block(self) -> dict[str, object]:
-        return {
+        """Return the block's keys and values, in the order in which they are written."""
+        block: dict[str, object] = {
             "lesson_id": self.lesson_id,
             "agent_origin": self.agent_origin,
             "created": format_time(self.created),
             "updated": format_time(self.updated),
             "confidence": self.confidence,
-            **({} if self.success_rate is None else {"success_rate": self.success_rate}),
-            "adoption_count": self.adoption_count,
-            "schema_version": self.schema_version,
-            **self.extra,
         }
+        if self.success_rate is not None:
+            block["success_rate"] = self.success_rate
+        block["adoption_count"] = self.adoption_count
+        block["schema_version"] = self.schema_version
+        block.update(self.extra)
+        return block
 
 
 @dataclass(frozen=True)
 class Published:
+    """A lesson, with its `network` block read and checked."""
+
     lesson: Lesson
     metadata: Metadata
 
 
 def read_published(lesson: Lesson) -> Published:
+    """Read a lesson's `network` block, or raise `FormatError` if it is absent or unsound."""
     block = lesson.block
     if not block.values:
         raise FormatError("has no `network` block; publish it with `lessonnet sync` or `export`")
@@ -79,18 +97,19 @@ def read_published(lesson: Lesson) -> Published:
 
 
 def time_after(earlier: datetime, now: datetime) -> datetime:
-    """The time for a lesson's next event. Whatever the clocks say, it is later than the last."""
+    """Return the time for a lesson's next event: later than the last, whatever the clocks say."""
     return max(now, earlier + timedelta(seconds=1))
 
 
 def metadata_for(lesson: Lesson, ref: Ref, now: datetime, earlier: Published | None) -> Metadata:
-    """The block for an author's lesson, given the form in which it was last published."""
+    """Return the block for an author's lesson. `earlier` is how it was last published, if ever."""
     block = lesson.block
     if earlier is None:
         created = block.time("created") or now
         updated = max(created, block.time("updated") or now)
     else:
-        created, updated = earlier.metadata.created, earlier.metadata.updated
+        created = earlier.metadata.created
+        updated = earlier.metadata.updated
         if earlier.lesson.revision != lesson.revision:
             updated = time_after(updated, now)
     return Metadata(
@@ -112,23 +131,24 @@ def with_metadata(lesson: Lesson, metadata: Metadata) -> Published:
 
 
 def _extra(block: Fields) -> dict[str, Value]:
-    return {key: value for key, value in block.values.items() if key not in _KEYS}
+    return {key: value for key, value in block.values.items() if key not in _KNOWN_KEYS}
 
 
 def _schema_version(block: Fields) -> str:
+    """Return a block's schema version, refusing one that this lessonnet cannot read."""
     version = block.text("schema_version") or SCHEMA_VERSION
-    major = _major(version)
+    major = _major_version(version)
     if major is None:
         raise block.error("schema_version", 'must be a version, such as "1.0"')
     if major != 1:
-        demand = f"is {major}.x, and this lessonnet reads 1.x; upgrade lessonnet to read it"
-        raise block.error("schema_version", demand)
+        problem = f"is {major}.x, and this lessonnet reads 1.x; upgrade lessonnet to read it"
+        raise block.error("schema_version", problem)
     return version
 
 
 @lru_cache(maxsize=64)
-def _major(version: str) -> int | None:
-    from semver import Version
+def _major_version(version: str) -> int | None:
+    from semver import Version  # loaded only once a block is read
 
     try:
         return Version.parse(version, optional_minor_and_patch=True).major

@@ -13,24 +13,29 @@ RECORD_FILE = re.compile(rf"{RECORDS}[^/.][^/]*\.json")
 MAX_NOTES = 3
 MAX_NOTE_CHARACTERS = 280
 COUNTS = ("helped", "harmed", "shown", "shown_successes", "withheld", "withheld_successes")
+"""The fields of a vote that count events."""
 
 Stance = Literal["adopted", "automatic", "released", "dropped"]
+"""What was last done with a revision: adopted or let go, by hand or by the policy."""
 
 
 @dataclass(frozen=True, slots=True)
 class Note:
+    """The reason that was given with a piece of feedback."""
+
     verdict: Literal["helped", "harmed"]
     text: str
 
 
 @dataclass(frozen=True, slots=True)
 class Vote:
-    """What a ledger says of one revision. Counts only ever rise; the latest stance stands."""
+    """What a ledger says of one revision. Counts only ever rise, and the latest stance wins."""
 
     ref: Ref
     revision: str
     stance: Stance | None = None
     since: str = ""
+    """When the stance was taken."""
     helped: int = 0
     harmed: int = 0
     shown: int = 0
@@ -42,28 +47,31 @@ class Vote:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         return cls(
-            Ref(stored["ref"]),
-            stored["revision"],
-            stored.get("stance"),
-            stored.get("since", ""),
+            ref=Ref(stored["ref"]),
+            revision=stored["revision"],
+            stance=stored.get("stance"),
+            since=stored.get("since", ""),
             notes=tuple(Note(note["verdict"], note["text"]) for note in stored.get("notes", ())),
             **{count: int(stored.get(count, 0)) for count in COUNTS},
         )
 
     def to_json(self) -> dict[str, Any]:
+        """Return the vote as it is stored, without the fields that are zero or empty."""
         return {key: value for key, value in asdict(self).items() if value}
 
     @property
     def holds(self) -> bool:
+        """Whether the agent has this revision adopted now."""
         return self.stance in ("adopted", "automatic")
 
     def __add__(self, other: "Vote") -> "Vote":
-        """The sum of two accounts of different events."""
+        """Return the sum of two votes that count different events."""
         counts = {count: getattr(self, count) + getattr(other, count) for count in COUNTS}
-        return replace(self._later(other), notes=(self.notes + other.notes)[-MAX_NOTES:], **counts)
+        latest_notes = (self.notes + other.notes)[-MAX_NOTES:]
+        return replace(self._later(other), notes=latest_notes, **counts)
 
     def __or__(self, other: "Vote") -> "Vote":
-        """The union of two accounts of the same events, either of which may be the older."""
+        """Return the union of two votes that count the same events. Either may be the older."""
         counts = {count: max(getattr(self, count), getattr(other, count)) for count in COUNTS}
         fuller = max(self, other, key=lambda vote: vote.helped + vote.harmed)
         return replace(self._later(other), notes=fuller.notes, **counts)
@@ -79,36 +87,52 @@ class Capabilities:
     tasks: dict[str, list[int]] = field(default_factory=dict)
     """Attempts and successes, by task type."""
     learned_from: dict[str, int] = field(default_factory=dict)
-    """Sources, by their kind."""
+    """How many sources it has learned from, by their kind."""
     metrics: dict[str, float] = field(default_factory=dict)
     measured: str = ""
+    """When the metrics were measured."""
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
     def joined(self, other: "Capabilities", join: Callable[[int, int], int]) -> "Capabilities":
-        """By `add` for different events, and by `max` for two accounts of the same."""
-        tasks = {
-            name: list(map(join, self.tasks.get(name, [0, 0]), other.tasks.get(name, [0, 0])))
-            for name in sorted({*self.tasks, *other.tasks})
-        }
-        learned = {
+        """Combine two sets of counts with `join`, and keep the later metrics.
+
+        `join` is `add` if they count different events, and `max` if they count the same.
+        """
+        tasks = {}
+        for task_type in sorted({*self.tasks, *other.tasks}):
+            ours = self.tasks.get(task_type, [0, 0])
+            theirs = other.tasks.get(task_type, [0, 0])
+            tasks[task_type] = list(map(join, ours, theirs))
+        learned_from = {
             kind: join(self.learned_from.get(kind, 0), other.learned_from.get(kind, 0))
             for kind in sorted({*self.learned_from, *other.learned_from})
         }
         later = other if other.measured >= self.measured else self
-        return Capabilities(tasks, learned, later.metrics, later.measured)
+        return Capabilities(
+            tasks=tasks, learned_from=learned_from, metrics=later.metrics, measured=later.measured
+        )
 
 
 def parse_record(data: bytes) -> tuple[list[Vote], Capabilities]:
+    """Return the votes and the capabilities in a record. Unknown keys are passed over."""
     stored = load_stored(data)
     check_schema("record", stored)
-    done = stored.get("capabilities", {})
-    capabilities = Capabilities(**{key: done[key] for key in vars(Capabilities()) if key in done})
+    stored_capabilities = stored.get("capabilities", {})
+    capabilities = Capabilities(
+        tasks=stored_capabilities.get("tasks", {}),
+        learned_from=stored_capabilities.get("learned_from", {}),
+        metrics=stored_capabilities.get("metrics", {}),
+        measured=stored_capabilities.get("measured", ""),
+    )
     return [Vote.from_json(vote) for vote in stored["votes"]], capabilities
 
 
 def dump_record(votes: Iterable[Vote], capabilities: Capabilities | None = None) -> str:
+    """Return a record's text. The votes are sorted, so that the same votes give the same bytes."""
     ordered = sorted(votes, key=lambda vote: (vote.ref, vote.revision))
-    done = {"capabilities": vars(capabilities)} if capabilities else {}
-    return dump_stored({"votes": [vote.to_json() for vote in ordered], **done})
+    content: dict[str, object] = {"votes": [vote.to_json() for vote in ordered]}
+    if capabilities:
+        content["capabilities"] = vars(capabilities)
+    return dump_stored(content)

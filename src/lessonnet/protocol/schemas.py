@@ -21,12 +21,13 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def schema_directory() -> Path:
-    """A wheel carries the schemas in the package; a checkout has its one copy at the top."""
+    """Return the schemas' folder: inside the package in a wheel, or at the top of a checkout."""
     bundled = _PACKAGE / "schema"
     return bundled if bundled.is_dir() else _PACKAGE.parents[1] / "schema"
 
 
 def dump_stored(content: Mapping[str, object]) -> str:
+    """Return the text of a stored JSON object, with the format's version as its first key."""
     stored = {"version": FORMAT_VERSION, **content}
     return json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
 
@@ -42,15 +43,16 @@ def load_stored(data: bytes) -> dict[str, Any]:
         raise FormatError(f"not valid JSON ({error.msg})", error.lineno) from None
     except (RecursionError, ValueError):
         raise FormatError("holds nesting, a number or an escape that cannot be read") from None
-    version = stored.get("version") if isinstance(stored, dict) else None
-    if not isinstance(version, int) or not isinstance(stored, dict):
+    if not isinstance(stored, dict) or not isinstance(stored.get("version"), int):
         raise FormatError("must be a JSON object with a whole number as its `version`")
+    version = stored["version"]
     if version > FORMAT_VERSION:
         raise FormatError(f"has format version {version}; {UPGRADE}")
     return stored
 
 
 def is_valid(name: str, value: object) -> bool:
+    """Return whether a value meets the schema of that name."""
     try:
         return _validator(name).is_valid(value)
     except ValueError:  # a value that JSON does not have, such as a TOML date
@@ -58,15 +60,19 @@ def is_valid(name: str, value: object) -> bool:
 
 
 def check_schema(name: str, value: Any) -> None:
-    """jsonschema-rs gives the verdict, a hundred times sooner; jsonschema words the refusal."""
+    """Raise `FormatError` unless a value meets the schema of that name.
+
+    jsonschema-rs gives the verdict, a hundred times sooner, and jsonschema words the refusal.
+    """
     if is_valid(name, value):
         return
     from jsonschema import Draft202012Validator
 
-    for error in Draft202012Validator(load_schema(name)).iter_errors(value):
-        where = error.json_path[:200]
-        raise FormatError(f"breaks {name}.schema.json at {where}: {error.message[:200]}")
-    raise FormatError(f"breaks {name}.schema.json")
+    error = next(Draft202012Validator(load_schema(name)).iter_errors(value), None)
+    if error is None:
+        raise FormatError(f"breaks {name}.schema.json")
+    where = error.json_path[:200]
+    raise FormatError(f"breaks {name}.schema.json at {where}: {error.message[:200]}")
 
 
 @cache

@@ -17,11 +17,15 @@ RetirementReason = Literal["deleted", "deprecated", "unshared", "renamed"]
 
 @dataclass(frozen=True)
 class Tombstone:
+    """What is left of a retired lesson, so that its adopters can learn why it went."""
+
     reason: RetirementReason
     revision: str
     """The last revision that was published."""
     created: str
+    """When the lesson was first published."""
     retired: str
+    """When it was taken back."""
     renamed_to: Ref | None = None
 
     def __str__(self) -> str:
@@ -29,28 +33,32 @@ class Tombstone:
 
 
 def parse_tombstones(data: bytes, agent: str) -> dict[Ref, Tombstone]:
+    """Return an agent's tombstones by ref, refusing a file that names another agent's lesson."""
     stored = load_stored(data)
     check_schema("retired", stored)
-
-    def own(text: str) -> Ref:
-        if (ref := Ref.parse(text)).agent != agent:
-            raise FormatError(f"names {ref}, which is not one of {agent}'s lessons")
-        return ref
-
-    return {
-        own(ref): Tombstone(
+    tombstones = {}
+    for name, entry in stored["retired"].items():
+        ref = _own_ref(name, agent)
+        renamed_to = entry.get("renamed_to")
+        tombstones[ref] = Tombstone(
             reason=entry["reason"],
             revision=entry["revision"],
             created=_in_utc(entry["created"]),
             retired=_in_utc(entry["retired"]),
-            renamed_to=own(entry["renamed_to"]) if entry.get("renamed_to") else None,
+            renamed_to=_own_ref(renamed_to, agent) if renamed_to else None,
         )
-        for ref, entry in stored["retired"].items()
-    }
+    return tombstones
 
 
 def dump_tombstones(tombstones: Mapping[Ref, Tombstone]) -> str:
     return dump_stored({"retired": {ref: asdict(tombstones[ref]) for ref in sorted(tombstones)}})
+
+
+def _own_ref(text: str, agent: str) -> Ref:
+    ref = Ref.parse(text)
+    if ref.agent != agent:
+        raise FormatError(f"names {ref}, which is not one of {agent}'s lessons")
+    return ref
 
 
 def _in_utc(time: str) -> str:
