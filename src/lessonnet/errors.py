@@ -2,7 +2,7 @@
 
 
 class LessonnetError(Exception):
-    """Something was refused or found wrong."""
+    """The base of every error that lessonnet raises: something was refused or found wrong."""
 
     exit_code = 1
 
@@ -24,7 +24,10 @@ class UnknownLessonError(LessonnetError):
 
 
 class FormatError(LessonnetError):
-    """A file or a name breaks the protocol. Whoever knows the file's path adds it."""
+    """A file or a name breaks the protocol.
+
+    The message leaves out the file's path, which is added by whoever knows it.
+    """
 
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(f"line {line}: {cause}" if line else cause)

@@ -12,9 +12,11 @@ from lessonnet.protocol.digests import sha256_of
 
 LOCK_WAIT_SECONDS = 600
 
+_FINGERPRINT_LENGTH = 16
+
 
 def read_bounded(path: Path, limit: int) -> bytes:
-    """Read at most one byte past `limit`: enough for a parser to refuse the file."""
+    """Read a regular file up to one byte past `limit`: enough for a parser to refuse it."""
     try:
         # Opening a named pipe would wait for a writer.
         if not stat.S_ISREG(path.stat().st_mode):
@@ -26,22 +28,25 @@ def read_bounded(path: Path, limit: int) -> bytes:
 
 
 def write_atomically(path: Path, text: str | bytes) -> None:
-    """Leave `path` whole, old or new, wherever the process dies. Equal text is not rewritten."""
+    """Write a file so that it is whole, old or new, wherever the process dies.
+
+    A file that already has this content is not touched.
+    """
     data = text.encode() if isinstance(text, str) else text
     if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
+    temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         if path.is_file():
-            draft.chmod(path.stat().st_mode)  # a private file stays private
-        draft.replace(path)
+            temporary.chmod(path.stat().st_mode)  # a private file stays private
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -52,11 +57,11 @@ def locked(path: Path) -> Iterator[None]:
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists() and path.stat().st_size:
-        os.truncate(path, 0)
-    with ExitStack() as held:
+        os.truncate(path, 0)  # SQLite would refuse a file with anything else in it
+    with ExitStack() as stack:
         try:
-            db = held.enter_context(closing(sqlite3.connect(path, timeout=1)))
-            _take(db)
+            connection = stack.enter_context(closing(sqlite3.connect(path, timeout=1)))
+            _acquire(connection)
         except sqlite3.Error as error:
             raise LessonnetError(
                 f"cannot lock {path} ({error}); "
@@ -65,25 +70,27 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
-def _take(db: sqlite3.Connection) -> None:
-    """A second at a time, since Ctrl-C is not heard while SQLite waits."""
+def _acquire(connection: sqlite3.Connection) -> None:
+    """Wait for the lock a second at a time, since Ctrl-C is not heard while SQLite waits."""
     for seconds_left in reversed(range(LOCK_WAIT_SECONDS)):
         try:
-            db.execute("PRAGMA journal_mode = OFF")
-            db.execute("BEGIN EXCLUSIVE")
+            connection.execute("PRAGMA journal_mode = OFF")
+            connection.execute("BEGIN EXCLUSIVE")
             return
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorname != "SQLITE_BUSY" or not seconds_left:
+            if error.sqlite_errorname != "SQLITE_BUSY" or seconds_left == 0:
                 raise
 
 
-def _host() -> str:
-    # `platform.node()` gives the same, and its import would cost the hook a twentieth of its time.
-    return os.uname().nodename if hasattr(os, "uname") else os.environ.get("COMPUTERNAME", "")
-
-
 def fingerprint(path: Path) -> str:
-    """Changes when the file is touched, copied or restored, or is seen from another host."""
-    found = path.stat()
-    facts = f"{_host()} {found.st_ino} {found.st_ctime_ns}"
-    return sha256_of(os.fsencode(facts))[:16]
+    """Return an id that changes if a file is touched, copied, restored or seen on another host."""
+    status = path.stat()
+    identity = f"{_host_name()} {status.st_ino} {status.st_ctime_ns}"
+    return sha256_of(os.fsencode(identity))[:_FINGERPRINT_LENGTH]
+
+
+def _host_name() -> str:
+    # `platform.node()` gives the same, and its import would cost the hook a twentieth of its time.
+    if hasattr(os, "uname"):
+        return os.uname().nodename
+    return os.environ.get("COMPUTERNAME", "")

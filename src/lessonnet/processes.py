@@ -13,23 +13,29 @@ from typing import IO
 
 MAX_OUTPUT_BYTES = 16 * 1024 * 1024
 GRACE_SECONDS = 0.5
+"""How long processes have to end by themselves, before they are killed."""
+
+_POLL_SECONDS = 0.01
+_MAX_MESSAGE_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
 class CommandResult:
+    """How a command ended, and what it printed."""
+
     code: int | None
-    """None if it ran out of time."""
+    """The exit code, or None if it ran out of time."""
     output: str
     error: str
 
     @property
     def failure_message(self) -> str:
-        said = (self.error.strip() or self.output.strip()).rpartition("\n")[2][:300]
-        return (
-            "it timed out"
-            if self.code is None
-            else f"it exited with {self.code}: {said}".strip(": ")
-        )
+        """Why the command failed, with the last line that it printed."""
+        if self.code is None:
+            return "it timed out"
+        printed = self.error.strip() or self.output.strip()
+        last_line = printed.rpartition("\n")[2][:_MAX_MESSAGE_CHARACTERS]
+        return f"it exited with {self.code}: {last_line}".strip(": ")
 
 
 def run_shell(
@@ -39,16 +45,19 @@ def run_shell(
     variables: Mapping[str, str] | None = None,
     stdin: str = "",
 ) -> CommandResult:
-    """Whatever it started ends with it. Of very long output, the end is kept."""
-    with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as error:
-        given.write(stdin.encode())
-        given.seek(0)
+    """Run a shell command, with `variables` added to its environment.
+
+    Whatever it started ends with it. Of very long output, only the end is kept.
+    """
+    with TemporaryFile() as input_file, TemporaryFile() as output, TemporaryFile() as error:
+        input_file.write(stdin.encode())
+        input_file.seek(0)
         process = subprocess.Popen(
             command,
             shell=True,
             cwd=cwd,
             env={**os.environ, **(variables or {})},
-            stdin=given,
+            stdin=input_file,
             stdout=output,
             stderr=error,
             start_new_session=True,
@@ -59,27 +68,28 @@ def run_shell(
             code = None
         finally:
             end_process_group(process)
-        return CommandResult(code, _tail(output), _tail(error))
+        return CommandResult(code=code, output=_read_tail(output), error=_read_tail(error))
 
 
 def end_process_group(process: "subprocess.Popen[bytes]") -> None:
     """End a process that has a session of its own, and all that is in that session.
 
-    They get a moment first, in which git removes its locks: in a local network, those too.
+    They get a moment first, in which git removes its locks, those in a local network included.
     """
     with suppress(ProcessLookupError, PermissionError):
         if hasattr(os, "killpg"):
             os.killpg(process.pid, signal.SIGTERM)
             deadline = time.monotonic() + GRACE_SECONDS
             while time.monotonic() < deadline:
-                time.sleep(0.01)
-                process.poll()
+                time.sleep(_POLL_SECONDS)
+                process.poll()  # reaps the leader, which would otherwise still count
                 os.killpg(process.pid, 0)  # raises once they have all gone
             os.killpg(process.pid, signal.SIGKILL)
         process.kill()
     process.wait()
 
 
-def _tail(file: IO[bytes]) -> str:
-    file.seek(max(0, file.seek(0, os.SEEK_END) - MAX_OUTPUT_BYTES))
+def _read_tail(file: IO[bytes]) -> str:
+    size = file.seek(0, os.SEEK_END)
+    file.seek(max(0, size - MAX_OUTPUT_BYTES))
     return file.read().decode("utf-8-sig", errors="replace")

@@ -1,4 +1,4 @@
-"""How long work tells whoever is watching how far it has come."""
+"""The callback through which slow work reports how far it has come."""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -8,4 +8,4 @@ Progress: TypeAlias = Callable[[str, int, int | None], None]
 
 
 def no_progress(activity: str, done: int, total: int | None) -> None:
-    """The default: nobody is watching."""
+    """Report nothing. This is the default, for when nobody is watching."""
