@@ -31,6 +31,7 @@ def python(request, tmp_path):
 def test_the_server_offers_these_tools_and_no_others(python, alice, bob, hub, tmp_path):
     bob.publish("tools/x.md")
     alice.write("own.md", triggered("go on", "Zzz."))
+    bob.write("own.md")  # the server runs in bob's workspace, and must not take this for alice's
     outside = write(tmp_path / "notes.md", "Private")
 
     async def converse(session):
@@ -55,10 +56,12 @@ def test_the_server_offers_these_tools_and_no_others(python, alice, bob, hub, tm
             == await call("propose", **idea)
             == {"path": "lessons/learned/idea.md"}
         )
+        assert (await call("show", lesson="lessons/learned/idea.md"))["status"] == "draft"
+        assert (await call("review", lesson="lessons/own.md"))["rule"] == "Zzz."
 
     async def connect():
         arguments = ["-m", "lessonnet", "mcp", str(alice.root)]
-        server = StdioServerParameters(command=python, args=arguments, env=alice.env)
+        server = StdioServerParameters(command=python, args=arguments, env=alice.env, cwd=bob.root)
         async with (
             stdio_client(server, sys.__stderr__) as streams,
             ClientSession(*streams) as session,
