@@ -1,3 +1,5 @@
+"""`lessonnet accept`: make drafts active."""
+
 import click
 
 from lessonnet.cli import options

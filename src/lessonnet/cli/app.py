@@ -1,6 +1,7 @@
 """The `lessonnet` command, which loads a subcommand's module only when it is used."""
 
 from importlib import import_module
+from itertools import chain
 
 import click
 
@@ -13,27 +14,34 @@ SECTIONS = {
     "Maintain": ("network", "validate", "report", "site"),
 }
 OTHERS = ("uninstall", "hook", "mcp", "convert", "export", "import", "ledger", "completion")
-COMMANDS = (*(name for names in SECTIONS.values() for name in names), *OTHERS)
+COMMANDS = (*chain.from_iterable(SECTIONS.values()), *OTHERS)
+
+_NAME_WIDTH = 8
+_SUMMARY_WIDTH = 80
+
+
+def _load_command(name: str) -> click.Command:
+    module = "import_" if name == "import" else name
+    command: click.Command = import_module(f"lessonnet.cli.{module}").command
+    return command
 
 
 class _LazyGroup(click.Group):
+    """A group that imports each command on use, and lists them by section in its help."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = "import_" if cmd_name == "import" else cmd_name
-        command: click.Command = import_module(f"lessonnet.cli.{module}").command
-        return command
+        return _load_command(cmd_name) if cmd_name in COMMANDS else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():
-            found = {name: self.get_command(ctx, name) for name in names}
+            rows = []
+            for name in names:
+                summary = _load_command(name).get_short_help_str(_SUMMARY_WIDTH)
+                rows.append((name.ljust(_NAME_WIDTH), summary))
             with formatter.section(title):
-                rows = [
-                    (f"{name:8}", it.get_short_help_str(80)) for name, it in found.items() if it
-                ]
                 formatter.write_dl(rows)
         with formatter.section("Also"):
             formatter.write_text(", ".join(OTHERS))

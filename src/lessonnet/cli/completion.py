@@ -1,3 +1,5 @@
+"""`lessonnet completion`: print a shell's completion script."""
+
 import click
 from click.shell_completion import get_completion_class
 
@@ -12,6 +14,12 @@ def command(ctx: click.Context, shell: str) -> None:
     bash, zsh:  eval "$(lessonnet completion bash)"
     fish:       lessonnet completion fish | source
     """
-    completer = get_completion_class(shell)
-    assert completer
-    click.echo(completer(ctx.find_root().command, {}, "lessonnet", "_LESSONNET_COMPLETE").source())
+    completer_class = get_completion_class(shell)
+    assert completer_class, "click knows every shell that may be chosen"
+    completer = completer_class(
+        ctx.find_root().command,
+        ctx_args={},
+        prog_name="lessonnet",
+        complete_var="_LESSONNET_COMPLETE",
+    )
+    click.echo(completer.source())

@@ -1,3 +1,5 @@
+"""`lessonnet drop`: remove an adopted lesson."""
+
 import click
 
 from lessonnet.cli import options, views
@@ -19,5 +21,6 @@ def command(name: str, reason: str, dry_run: bool, as_json: bool) -> None:
     if as_json:
         print_json(result)
     else:
-        say(f"{'Would drop' if dry_run else 'Dropped'} {result.ref}.")
+        verb = "Would drop" if dry_run else "Dropped"
+        say(f"{verb} {result.ref}.")
         views.backups(result.backups)

@@ -1,3 +1,5 @@
+"""`lessonnet feedback`: say that a lesson helped or harmed."""
+
 import click
 
 from lessonnet.cli import options

@@ -1,3 +1,5 @@
+"""`lessonnet fork`: make an adopted lesson the agent's own."""
+
 import click
 
 from lessonnet.cli import options
@@ -19,4 +21,5 @@ def command(name: str, to: str | None, dry_run: bool, as_json: bool) -> None:
     if as_json:
         print_json(result)
     else:
-        say(f"{'Would fork' if dry_run else 'Forked'} {result.forked_from} as {result.path}.")
+        verb = "Would fork" if dry_run else "Forked"
+        say(f"{verb} {result.forked_from} as {result.path}.")

@@ -1,3 +1,5 @@
+"""`lessonnet init`: make a folder a workspace."""
+
 import click
 
 from lessonnet.api.workspace import Workspace

@@ -1,9 +1,15 @@
+"""`lessonnet ledger`: check the workspace's ledger."""
+
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from lessonnet.cli import options, views
 from lessonnet.cli.output import count, print_json, say
+
+if TYPE_CHECKING:
+    from lessonnet.workspace.ledger.audit import LedgerCheck
 
 
 @click.group("ledger")
@@ -20,13 +26,18 @@ def verify(as_json: bool) -> None:
     if as_json:
         print_json(result)
     else:
-        views.skipped(result.faults)
-        for path in result.torn:
-            say(f"{path} ends in a write that a crash cut short. It is not counted.")
-        if result.ok:
-            lines, files = count(result.entries, "line"), count(result.files, "file")
-            say(f"The ledger is whole: {lines} in {files}.")
-        else:
-            say("Restore the damaged files from git or a backup. Published counts are not lowered.")
+        _print_check(result)
     if not result.ok:
         sys.exit(1)
+
+
+def _print_check(result: "LedgerCheck") -> None:
+    views.skipped(result.faults)
+    for path in result.torn:
+        say(f"{path} ends in a write that a crash cut short. It is not counted.")
+    if result.ok:
+        lines = count(result.entries, "line")
+        files = count(result.files, "file")
+        say(f"The ledger is whole: {lines} in {files}.")
+    else:
+        say("Restore the damaged files from git or a backup. Published counts are not lowered.")

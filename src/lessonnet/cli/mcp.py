@@ -1,3 +1,5 @@
+"""`lessonnet mcp`: run the MCP server."""
+
 from pathlib import Path
 
 import click

@@ -1,3 +1,5 @@
+"""`lessonnet network`: start, join or maintain a network."""
+
 import sys
 from pathlib import Path
 from typing import get_args
@@ -7,7 +9,7 @@ import click
 from lessonnet.cli import options, views
 from lessonnet.cli.output import complain, count, print_json, say, show_progress
 from lessonnet.maintain.founding import found_network, sign_charter
-from lessonnet.maintain.merge import merge_branches, network_at
+from lessonnet.maintain.merge import MergeResult, merge_branches, network_at
 from lessonnet.workspace.settings import Publishing
 
 
@@ -81,17 +83,24 @@ def merge(folder: Path, url: str | None, dry_run: bool, as_json: bool) -> None:
     if as_json:
         print_json(result)
     else:
-        verb = "Would merge" if dry_run else "Merged"
-        say(f"{verb} {', '.join(result.merged)}." if result.merged else "Merged nothing.")
-        if result.commit:
-            say("That is on the network now. A clone of it needs `git pull`.")
-        for agent in result.stale:
-            say(f"The branch of {agent} is out of date. Its next sync makes it anew.")
-        for refusal in result.refused:
-            for reason in refusal.reasons:
-                complain(f"error: refused {refusal.agent}: {reason}")
+        _print_merge(result, dry_run=dry_run)
     if result.refused:
         sys.exit(1)
+
+
+def _print_merge(result: MergeResult, *, dry_run: bool) -> None:
+    if result.merged:
+        verb = "Would merge" if dry_run else "Merged"
+        say(f"{verb} {', '.join(result.merged)}.")
+    else:
+        say("Merged nothing.")
+    if result.commit:
+        say("That is on the network now. A clone of it needs `git pull`.")
+    for agent in result.stale:
+        say(f"The branch of {agent} is out of date. Its next sync makes it anew.")
+    for refusal in result.refused:
+        for reason in refusal.reasons:
+            complain(f"error: refused {refusal.agent}: {reason}")
 
 
 @command.command(cls=options.Command)

@@ -1,3 +1,5 @@
+"""`lessonnet outcome`: record how a run ended."""
+
 import sys
 from typing import Any
 
@@ -27,13 +29,20 @@ def command(session: str, success: bool, failure: bool, as_json: bool, **facts: 
     """
     if success and failure:
         raise UsageError("--success and --failure exclude each other")
-    result = options.workspace().outcome(session, success if success or failure else None, **facts)
+    succeeded = None  # leaves it to the check
+    if success or failure:
+        succeeded = success
+    result = options.workspace().outcome(session, succeeded, **facts)
     if as_json:
         print_json(result)
     elif result.recorded:
-        arms = f"{count(len(result.shown), 'lesson')} shown and {len(result.withheld)} withheld"
-        arms = arms if result.shown or result.withheld else "no lesson on trial in that session"
-        say(f"Recorded a {'success' if result.success else 'failure'}, with {arms}.")
+        ending = "success" if result.success else "failure"
+        if result.shown or result.withheld:
+            shown = count(len(result.shown), "lesson")
+            trial = f"{shown} shown and {len(result.withheld)} withheld"
+        else:
+            trial = "no lesson on trial in that session"
+        say(f"Recorded a {ending}, with {trial}.")
     else:
         say("Nothing new was recorded.")
     if result.success is None:

@@ -16,53 +16,66 @@ import click
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+_UNPRINTABLE = ("Cc", "Cf", "Cs", "Zl", "Zp")
+"""Unicode's categories for controls, formatting, surrogates, and line and paragraph breaks."""
 _JOINERS = "\u200c\u200d"  # emoji and several scripts need these
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_COLUMN_SEPARATOR = " | "
+_MIN_COLUMN_WIDTH = 20
 
 
 def inert(text: str, keep: str = "") -> str:
-    """`text` with control and formatting characters spelled out."""
+    """Return `text` with control and formatting characters spelled out, but for those in `keep`."""
     if text.isprintable():
         return text
-    return "".join(
-        char.encode("unicode_escape").decode()
-        if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")
-        and char not in keep + _JOINERS
-        else char
-        for char in text
-    )
+    allowed = keep + _JOINERS
+    characters = []
+    for char in text:
+        if unicodedata.category(char) in _UNPRINTABLE and char not in allowed:
+            characters.append(char.encode("unicode_escape").decode())
+        else:
+            characters.append(char)
+    return "".join(characters)
 
 
 def say(text: str = "", colour: str | None = None) -> None:
+    """Print one line. A line break in `text` is escaped, so that it cannot forge another."""
     say_inert(click.style(inert(text), fg=colour))
 
 
 def say_inert(text: str) -> None:
-    """For text whose parts have each been made inert."""
+    """Print text as it is. Its parts must each have been made inert."""
     _hide_progress()
     click.echo(text)
 
 
 def say_lines(text: str) -> None:
+    """Print text of several lines, keeping its line breaks and tabs."""
     _hide_progress()
     click.echo(inert(text, keep="\n\t"), nl=not text.endswith("\n"))
 
 
 def say_diff(text: str) -> None:
+    """Print a unified diff in colour."""
     for line in text.split("\n"):
-        say(line.expandtabs(), {"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+        say(line.expandtabs(), _DIFF_COLOURS.get(line[:1]))
 
 
 def side_by_side(headings: Sequence[str], texts: Sequence[str], indent: int) -> None:
-    width = max(20, (shutil.get_terminal_size().columns - indent) // len(texts) - 3)
+    """Print texts in columns that share the terminal's width, each under its heading."""
+    room = shutil.get_terminal_size().columns - indent
+    width = max(_MIN_COLUMN_WIDTH, room // len(texts) - len(_COLUMN_SEPARATOR))
     columns = [
-        [*wrap(inert(heading), width), *wrap(inert(text), width)]
+        wrap(inert(heading), width) + wrap(inert(text), width)
         for heading, text in zip(headings, texts, strict=True)
     ]
     for row in zip_longest(*columns, fillvalue=""):
-        say((" " * indent + " | ".join(cell.ljust(width) for cell in row)).rstrip())
+        line = " " * indent + _COLUMN_SEPARATOR.join(cell.ljust(width) for cell in row)
+        say(line.rstrip())
 
 
 def complain(text: str) -> None:
+    """Print one line on standard error."""
     _hide_progress()
     click.echo(inert(text), err=True)
 
@@ -72,10 +85,13 @@ def warn(text: str) -> None:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    """Return a number with its noun, such as "1 lesson" or "2 lessons"."""
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def print_json(value: object) -> None:
+    """Print a value, dataclasses included, as JSON: indented at a terminal, one line in a pipe."""
+
     def as_object(result: Any) -> dict[str, object]:
         return {field.name: getattr(result, field.name) for field in fields(result)}
 
@@ -84,38 +100,45 @@ def print_json(value: object) -> None:
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """A table at a terminal, and tab-separated lines in a pipe."""
+    """Print a table at a terminal, and tab-separated lines in a pipe."""
     _hide_progress()
+    headings = [inert(name) for name in columns]
     cells = [[inert(cell) for cell in row] for row in rows]
-    columns = [inert(name) for name in columns]
-    if not sys.stdout.isatty():
-        click.echo("\n".join("\t".join(row) for row in (columns, *cells)))
-        return
+    if sys.stdout.isatty():
+        _draw_table(headings, cells)
+    else:
+        click.echo("\n".join("\t".join(row) for row in (headings, *cells)))
+
+
+def _draw_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
     # Folded and never cut, because a ref is there to be copied.
-    grid = Table(*(Column(name, overflow="fold") for name in columns))
-    grid.box, grid.pad_edge, grid.show_edge = box.SIMPLE_HEAD, False, False
-    for row in cells:
-        grid.add_row(*map(Text, row))
+    columns = [Column(heading, overflow="fold") for heading in headings]
+    grid = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for row in rows:
+        grid.add_row(*(Text(cell) for cell in row))
     Console().print(grid)
 
 
 def show_progress(activity: str, done: int, total: int | None) -> None:
-    if sys.stderr.isatty():
-        bar = _progress_bar()
-        if [task.description for task in bar.tasks] != [activity]:
-            for task_id in bar.task_ids:
-                bar.remove_task(task_id)
-            bar.add_task(activity, total=total)
-        bar.update(bar.task_ids[0], completed=done)
+    """Show a bar for the current activity on standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        return
+    bar = _progress_bar()
+    if [task.description for task in bar.tasks] != [activity]:
+        for task_id in bar.task_ids:
+            bar.remove_task(task_id)
+        bar.add_task(activity, total=total)
+    bar.update(bar.task_ids[0], completed=done)
 
 
 @cache
 def _progress_bar() -> "Progress":
+    """Return the one progress bar, starting it if it is not on show."""
     from rich.console import Console
     from rich.progress import Progress
 
@@ -126,6 +149,8 @@ def _progress_bar() -> "Progress":
 
 
 def _hide_progress() -> None:
-    if _progress_bar.cache_info().currsize:
+    """Take the progress bar away, if there is one, so that it does not draw over what is next."""
+    is_on_show = _progress_bar.cache_info().currsize > 0
+    if is_on_show:
         _progress_bar().stop()
         _progress_bar.cache_clear()

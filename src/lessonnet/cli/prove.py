@@ -1,10 +1,15 @@
+"""`lessonnet prove`: test a lesson with a benchmark."""
+
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from lessonnet.cli import options
 from lessonnet.cli.output import print_json, say, table
+
+if TYPE_CHECKING:
+    from lessonnet.trust.proof import Proof
 
 
 @click.command("prove", cls=options.Command)
@@ -14,23 +19,32 @@ from lessonnet.cli.output import print_json, say, table
 @options.agent
 @options.lessons
 @options.as_json
-def command(name: str, as_json: bool, **terms: Any) -> None:
+def command(name: str, as_json: bool, **overrides: Any) -> None:
     """Keep a lesson only if a benchmark shows that it helps.
 
     Exits 0 if it is kept, and 1 if it is rejected. A draft that is kept becomes active.
     """
-    proof = options.workspace().prove(name, **terms)
+    proof = options.workspace().prove(name, **overrides)
     if as_json:
         print_json(proof)
     else:
-        if moved := [it for it in proof.cases if it.before != it.after]:
-            rows = ((it.case, it.metric, f"{it.before:g}", f"{it.after:g}") for it in moved)
-            table(("case", "metric", "without", "with"), rows)
-        if proof.noisy:
-            say(f"The benchmark is noisy, so these are means of {proof.repeats} paired repeats.")
-        say(
-            f"{'Kept' if proof.kept else 'Rejected'}: {proof.reason}.",
-            "green" if proof.kept else "red",
-        )
+        _print_proof(proof)
     if not proof.kept:
         sys.exit(1)
+
+
+def _print_proof(proof: "Proof") -> None:
+    """Print the measurements that the lesson changed, and then the verdict."""
+    rows = [
+        (measured.case, measured.metric, f"{measured.before:g}", f"{measured.after:g}")
+        for measured in proof.cases
+        if measured.before != measured.after
+    ]
+    if rows:
+        table(("case", "metric", "without", "with"), rows)
+    if proof.noisy:
+        say(f"The benchmark is noisy, so these are means of {proof.repeats} paired repeats.")
+    if proof.kept:
+        say(f"Kept: {proof.reason}.", "green")
+    else:
+        say(f"Rejected: {proof.reason}.", "red")

@@ -1,3 +1,5 @@
+"""`lessonnet prune`: archive the lessons that harm."""
+
 import click
 
 from lessonnet.cli import options
@@ -15,7 +17,8 @@ def command(dry_run: bool, as_json: bool) -> None:
     if as_json:
         print_json(result)
         return
+    verb = "Would archive" if dry_run else "Archived"
     for lesson in result.archived:
-        say(f"{'Would archive' if dry_run else 'Archived'} {lesson.path}: {lesson.reason}")
+        say(f"{verb} {lesson.path}: {lesson.reason}")
     if not result.archived:
         say("No lesson is shown to harm.")

@@ -1,3 +1,5 @@
+"""`lessonnet recall`: print the lessons for a prompt, a command or an error."""
+
 import sys
 
 import click
@@ -28,7 +30,9 @@ def command(
 
     A TEXT of - is read from standard input.
     """
-    text = sys.stdin.buffer.read().decode(errors="replace") if words == ("-",) else " ".join(words)
+    text = " ".join(words)
+    if text == "-":
+        text = sys.stdin.buffer.read().decode(errors="replace")
     found = options.workspace().recall(
         text, session=session, role=role, task_type=task_type, tools=tools, budget=budget
     )

@@ -1,11 +1,16 @@
+"""`lessonnet update`: merge new revisions into adopted lessons."""
+
 import sys
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import click
 
 from lessonnet.cli import options, views
 from lessonnet.cli.output import print_json, say, say_diff, say_lines
 from lessonnet.git.merge import MergeSide
+
+if TYPE_CHECKING:
+    from lessonnet.workspace.adopt.update import UpdateResult
 
 
 @click.command("update", cls=options.Command)
@@ -30,15 +35,21 @@ def command(
     if as_json:
         print_json(result)
     else:
-        for diff in filter(None, result.diffs.values()):
-            say_diff(diff)
-        views.refs("Would update" if dry_run else "Updated", result.updated, "green")
-        views.backups(result.backups)
-        for held in result.held:
-            views.decision("Held", held)
-            if held.ref in result.clashes:
-                say_lines(result.clashes[held.ref])
-        if not result.updated and not result.held:
-            say("Nothing to update, as of the last sync.")
+        _print_update(result, dry_run=dry_run)
     if result.held:
         sys.exit(1)
+
+
+def _print_update(result: "UpdateResult", *, dry_run: bool) -> None:
+    """Print what the authors changed, what was merged, and what was held back and why."""
+    for diff in result.diffs.values():
+        if diff:
+            say_diff(diff)
+    views.refs("Would update" if dry_run else "Updated", result.updated, "green")
+    views.backups(result.backups)
+    for held in result.held:
+        views.decision("Held", held)
+        if held.ref in result.clashes:
+            say_lines(result.clashes[held.ref])
+    if not result.updated and not result.held:
+        say("Nothing to update, as of the last sync.")
