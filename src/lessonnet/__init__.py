@@ -78,6 +78,7 @@ _MODULES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        """Import a public name on its first use. A type checker sees the imports above instead."""
         from importlib import import_module
 
         if name not in _MODULES:

@@ -1,1 +1,1 @@
-"""The Python API. `Workspace` is made of a part for each kind of work, which can load alone."""
+"""The Python API: `Workspace`, and a module of plain functions for each kind of work it does."""

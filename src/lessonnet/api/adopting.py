@@ -1,163 +1,116 @@
-"""Taking other agents' lessons in, and living with them."""
+"""Reviewing other agents' lessons, and adopting them."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
-from lessonnet.api.base import Base, StrPath, operation
-from lessonnet.api.federation import combined
-from lessonnet.api.joined_network import JoinedNetwork
+from lessonnet.api.federation import combine
+from lessonnet.api.joined_network import JoinedNetwork, per_network
+from lessonnet.api.joined_networks import JoinedNetworks
+from lessonnet.api.lesson_names import StrPath, group_by_network, route_published
 from lessonnet.errors import UsageError
-from lessonnet.git.merge import MergeSide
+from lessonnet.network.index import NetworkIndex
+from lessonnet.progress import Progress
 from lessonnet.protocol.names import Ref
-from lessonnet.workspace.adopt import candidates, manage
-from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
-from lessonnet.workspace.adopt.by_hand import AdoptResult, adopt
+from lessonnet.workspace.adopt import by_hand, candidates
+from lessonnet.workspace.adopt.by_hand import AdoptResult
 from lessonnet.workspace.adopt.by_policy import adopt_and_explore
 from lessonnet.workspace.adopt.candidates import Candidate, Unreadable
-from lessonnet.workspace.adopt.manage import Dropped, Feedback, FeedbackVerdict, Forked
 from lessonnet.workspace.adopt.review import Review, Reviewer
-from lessonnet.workspace.adopt.update import UpdateResult, update
-from lessonnet.workspace.ledger.audit import LedgerCheck, verify
 
-_Batch: TypeAlias = list[Candidate | Unreadable]
 _R = TypeVar("_R")
 
 
-class Adopting(Base):
-    @operation
-    def review(
+class Selection:
+    """The lessons to review or adopt: some by name, all by other agents, or a folder's."""
+
+    def __init__(
         self,
-        *lessons: StrPath,
-        everything: bool = False,
-        source: StrPath | None = None,
-        judge: bool = False,
-    ) -> list[Review]:
-        """Judge the named lessons, `everything` by other agents, or a `source` folder's."""
-
-        def review(adopted_lessons: AdoptedLessons, found: _Batch) -> list[Review]:
-            return Reviewer(adopted_lessons).review(found)
-
-        reviews = self._with_candidates(review, lessons, everything, source, dry_run=True)
-        if not judge:
-            return reviews
-        from lessonnet.learn.judge import judged
-
-        return judged(reviews, self._default.settings, self._warn)
-
-    @operation
-    def adopt(
-        self,
-        *lessons: StrPath,
-        everything: bool = False,
-        source: StrPath | None = None,
-        force: bool = False,
-        dry_run: bool = False,
-    ) -> AdoptResult:
-        """Copy lessons, chosen as for `review`, into lessons/adopted/.
-
-        `force` overrides a conflict or a flag of the screen, and replaces a copy that differs.
-        """
-
-        def take(adopted_lessons: AdoptedLessons, found: _Batch) -> AdoptResult:
-            return adopt(found, adopted_lessons, self._progress, force=force)
-
-        return self._with_candidates(take, lessons, everything, source, dry_run)
-
-    @operation
-    def adopt_auto(self, *, dry_run: bool = False) -> AdoptResult:
-        """Adopt the lessons and the new revisions that pass the policy."""
-        return combined(
-            self._each(lambda it: it.tend(adopt_and_explore, dry_run=dry_run, fetch=True))
-        )
-
-    @operation
-    def update(
-        self,
-        *lessons: StrPath,
-        prefer: MergeSide | None = None,
-        force: bool = False,
-        dry_run: bool = False,
-    ) -> UpdateResult:
-        """Merge the fetched revisions into the named copies, or into all.
-
-        Where both sides changed a line, the copy is left alone unless `prefer` picks one.
-        """
-        names = _by_link(map(self._held, lessons))
-
-        def merge(names: list[str], adopted_lessons: AdoptedLessons) -> UpdateResult:
-            refs = {manage.find_adopted(adopted_lessons, name) for name in names}
-            refs = refs or {*adopted_lessons.copies, *adopted_lessons.broken}
-            return update(adopted_lessons, sorted(refs), prefer=prefer, force=force)
-
-        def work(link: JoinedNetwork) -> UpdateResult:
-            return link.tend(partial(merge, names.get(link, [])), dry_run=dry_run, fetch=True)
-
-        return combined(self._each(work, names or None))
-
-    @operation
-    def feedback(self, lesson: StrPath, verdict: FeedbackVerdict, reason: str = "") -> Feedback:
-        """Say that an adopted or own lesson helped or harmed. The next sync publishes it."""
-        if verdict not in ("helped", "harmed"):
-            raise UsageError("the verdict must be helped or harmed")
-        link, name = self._held(lesson)
-        return link.tend(lambda it: manage.give_feedback(it, name, verdict, reason), dry_run=False)
-
-    @operation
-    def drop(self, lesson: StrPath, reason: str = "", *, dry_run: bool = False) -> Dropped:
-        """Remove an adopted lesson. The policy will not bring it back."""
-        link, name = self._held(lesson)
-        return link.tend(lambda it: manage.drop(it, name, reason), dry_run=dry_run)
-
-    @operation
-    def fork(self, lesson: StrPath, to: str | None = None, *, dry_run: bool = False) -> Forked:
-        """Make an adopted lesson the agent's own, at `category/slug` if `to` gives one."""
-        link, name = self._held(lesson)
-        return link.tend(lambda it: manage.fork(it, name, to), dry_run=dry_run)
-
-    @operation
-    def verify_ledger(self) -> LedgerCheck:
-        """Look for entries that were edited, removed or cut off."""
-        settings = self._default.settings
-        with self._default.writing(dry_run=not settings.local.is_dir()):
-            return verify(settings)
-
-    def _with_candidates(
-        self,
-        work: Callable[[AdoptedLessons, _Batch], _R],
+        networks: JoinedNetworks,
         lessons: Iterable[StrPath],
+        *,
         everything: bool,
         source: StrPath | None,
-        dry_run: bool,
-    ) -> _R:
+    ) -> None:
         if source is not None and not Path(source).is_dir():
             raise UsageError(f"there is no folder {source}")
-        names = _by_link(map(self._published, lessons))
-        if source is not None or not (names or everything):
-            names.setdefault(self._default, [])
+        self._networks = networks
+        self._everything = everything
+        self._source = source
+        self._names = group_by_network(route_published(networks, lesson) for lesson in lessons)
+        # The default network takes a folder's lessons, and gives the empty result for no lessons.
+        if source is not None or not (self._names or everything):
+            self._names.setdefault(networks.default, [])
 
-        def gather(link: JoinedNetwork, adopted_lessons: AdoptedLessons) -> _R:
-            index, settings = adopted_lessons.index, link.settings
-            found = [candidates.resolve(name, settings, index) for name in names.get(link, ())]
-            if everything:
-                others = [ref for ref in index.refs() if Ref(ref).agent != settings.member]
-                found += candidates.from_network(index, others, settings)
-            if source is not None and settings.is_default:
-                found += candidates.from_folder(Path(source).resolve(), settings)
-            return work(adopted_lessons, found)
+    def run_on_each_network(self, work: Callable[[JoinedNetwork], _R]) -> _R:
+        """Run `work` on each network that has some of the lessons, and merge the results."""
+        if not self._everything:
+            return combine([work(joined) for joined in self._names])
+        involved = dict.fromkeys([*self._names, *self._networks.selected])
+        return combine(self._networks.ask_each(work, among=involved))
 
-        def visit(link: JoinedNetwork) -> _R:
-            fetch = everything or not all(map(candidates.is_file_name, names[link]))
-            return link.tend(partial(gather, link), dry_run=dry_run, fetch=fetch)
+    def needs_fetch(self, joined: JoinedNetwork) -> bool:
+        """Say whether the network has to be read, which it need not be for files alone."""
+        if self._everything:
+            return True
+        return not all(candidates.is_file_name(name) for name in self._names[joined])
 
-        if everything:
-            return combined(self._each(visit, dict.fromkeys([*names, *self._links])))
-        return combined([visit(link) for link in names])
+    def read(self, joined: JoinedNetwork, index: NetworkIndex) -> list[Candidate | Unreadable]:
+        """Read those of the lessons that belong to one network."""
+        settings = joined.settings
+        found = [candidates.resolve(name, settings, index) for name in self._names.get(joined, ())]
+        if self._everything:
+            by_others = [ref for ref in index.refs() if Ref(ref).agent != settings.member]
+            found.extend(candidates.from_network(index, by_others, settings))
+        if self._source is not None and settings.is_default:
+            found.extend(candidates.from_folder(Path(self._source).resolve(), settings))
+        return found
 
 
-def _by_link(routes: Iterable[tuple[JoinedNetwork, str]]) -> dict[JoinedNetwork, list[str]]:
-    names: dict[JoinedNetwork, list[str]] = {}
-    for link, name in routes:
-        names.setdefault(link, []).append(name)
-    return names
+def review(networks: JoinedNetworks, selection: Selection, *, judge: bool) -> list[Review]:
+    """Check the selected lessons. With `judge`, also ask a model about each conflict."""
+    reviews = selection.run_on_each_network(partial(_review_in, selection=selection))
+    if not judge:
+        return reviews
+    from lessonnet.learn.judge import judged
+
+    return judged(reviews, networks.settings, networks.warn)
+
+
+@per_network
+def _review_in(joined: JoinedNetwork, selection: Selection) -> list[Review]:
+    with joined.open_adopted_lessons(dry_run=True, fetch=selection.needs_fetch(joined)) as adopted:
+        found = selection.read(joined, adopted.index)
+        return Reviewer(adopted).review(found)
+
+
+def adopt(
+    networks: JoinedNetworks, selection: Selection, *, force: bool, dry_run: bool
+) -> AdoptResult:
+    """Copy the selected lessons into the workspace."""
+    adopt_from_one = partial(
+        _adopt_from, selection=selection, progress=networks.progress, force=force, dry_run=dry_run
+    )
+    return selection.run_on_each_network(adopt_from_one)
+
+
+@per_network
+def _adopt_from(
+    joined: JoinedNetwork, selection: Selection, progress: Progress, *, force: bool, dry_run: bool
+) -> AdoptResult:
+    fetch = selection.needs_fetch(joined)
+    with joined.open_adopted_lessons(dry_run=dry_run, fetch=fetch) as adopted:
+        found = selection.read(joined, adopted.index)
+        return by_hand.adopt(found, adopted, progress, force=force)
+
+
+def adopt_by_policy(networks: JoinedNetworks, *, dry_run: bool) -> AdoptResult:
+    """Adopt from each selected network whatever passes the policy for that network."""
+    return combine(networks.ask_each(partial(_adopt_by_policy_from, dry_run=dry_run)))
+
+
+@per_network
+def _adopt_by_policy_from(joined: JoinedNetwork, *, dry_run: bool) -> AdoptResult:
+    with joined.open_adopted_lessons(dry_run=dry_run, fetch=True) as adopted:
+        return adopt_and_explore(adopted)

@@ -1,87 +1,102 @@
-"""Reading the network, as of the last fetch."""
+"""Reading the networks, as of the last fetch."""
 
-from collections.abc import Callable
 from functools import partial
-from itertools import chain, zip_longest
+from itertools import zip_longest
 
-from lessonnet.api.base import Base, StrPath, operation
-from lessonnet.api.federation import combined
-from lessonnet.api.joined_network import JoinedNetwork
+from lessonnet.api.federation import combine
+from lessonnet.api.joined_network import JoinedNetwork, per_network
+from lessonnet.api.joined_networks import JoinedNetworks
+from lessonnet.api.lesson_names import StrPath, route_published
 from lessonnet.errors import FormatError
-from lessonnet.network.index import IndexedLesson, NetworkIndex
 from lessonnet.workspace import catalog
 from lessonnet.workspace.adopt import candidates
-from lessonnet.workspace.adopt.candidates import Unreadable
 from lessonnet.workspace.catalog import Details, Listing, Order
 from lessonnet.workspace.results import Skip
 from lessonnet.workspace.sync_result import network_problems
 
 
-class Browsing(Base):
-    @operation
-    def lessons(
-        self,
-        *,
-        agent: str | None = None,
-        category: str | None = None,
-        adopted: bool | None = None,
-        min_confidence: float = 0.0,
-        sort: Order = "ref",
-        limit: int | None = None,
-    ) -> list[Listing]:
-        """The networks' active lessons, as of the last fetch."""
-        found = self._listings(lambda index: index.entries(agent, category))
-        kept = (
-            listing
-            for listing in chain(*found)
-            if adopted in (None, listing.adopted) and listing.confidence >= min_confidence
-        )
-        return catalog.ordered(kept, sort)[:limit]
+def list_lessons(
+    networks: JoinedNetworks,
+    *,
+    agent: str | None,
+    category: str | None,
+    adopted: bool | None,
+    min_confidence: float,
+    sort: Order,
+    limit: int | None,
+) -> list[Listing]:
+    """Return the active lessons that pass the filters, from all the networks in one order."""
+    listings = combine(networks.ask_each(partial(_list_in, agent=agent, category=category)))
+    if adopted is not None:
+        listings = [listing for listing in listings if listing.adopted == adopted]
+    listings = [listing for listing in listings if listing.confidence >= min_confidence]
+    return catalog.ordered(listings, sort)[:limit]
 
-    @operation
-    def search(
-        self, text: str, *, agent: str | None = None, category: str | None = None, limit: int = 20
-    ) -> list[Listing]:
-        """The lessons that match `text`, best first. Several networks take turns."""
-        found = self._listings(lambda index: index.search(text, agent, category, limit))
-        return [*filter(None, chain(*zip_longest(*found)))][:limit]
 
-    @operation
-    def show(self, lesson: StrPath) -> Details:
-        """One lesson, by its ref, its `lesson_id` or a file's path."""
-        link, name = self._published(lesson)
+@per_network
+def _list_in(joined: JoinedNetwork, agent: str | None, category: str | None) -> list[Listing]:
+    with joined.open_index(fetch=True) as index:
+        return catalog.listings(index.entries(agent, category), joined.settings)
 
-        def details(index: NetworkIndex) -> Details:
-            found = candidates.resolve(name, link.settings, index)
-            if isinstance(found, Unreadable):
-                raise FormatError(f"{found.ref}: {found.reason}")
-            return catalog.details(found, index, link.settings)
 
-        return link.read(details, fetch=not candidates.is_file_name(name))
+def search(
+    networks: JoinedNetworks, text: str, *, agent: str | None, category: str | None, limit: int
+) -> list[Listing]:
+    """Return the best matches. The networks take turns, as their scores cannot be compared."""
+    rankings = networks.ask_each(
+        partial(_search_in, text=text, agent=agent, category=category, limit=limit)
+    )
+    found: list[Listing] = []
+    for same_rank in zip_longest(*rankings):
+        found.extend(listing for listing in same_rank if listing is not None)
+    return found[:limit]
 
-    @operation
-    def problems(self) -> list[Skip]:
-        """The networks' files that were not used, as of the last fetch."""
-        return combined(
-            [it.read(partial(network_problems, it.settings), fetch=False) for it in self._links]
-        )
 
-    @operation
-    def complete(self, prefix: str) -> list[str]:
-        """The cached refs that start with `prefix`. Never fetches."""
+@per_network
+def _search_in(
+    joined: JoinedNetwork, text: str, agent: str | None, category: str | None, limit: int
+) -> list[Listing]:
+    with joined.open_index(fetch=True) as index:
+        return catalog.listings(index.search(text, agent, category, limit), joined.settings)
 
-        def refs(link: JoinedNetwork) -> list[str]:
-            label = "" if link.settings.is_default else f"{link.name}:"
-            if label[: len(prefix)] != prefix[: len(label)]:
-                return []
-            found = link.read(lambda index: index.refs(prefix[len(label) :]), fetch=False)
-            return [label + ref for ref in found]
 
-        return combined([refs(link) for link in self._links])
+def show(networks: JoinedNetworks, lesson: StrPath) -> Details:
+    """Return one lesson's text and evidence. A file is shown without fetching anything."""
+    joined, name = route_published(networks, lesson)
+    return _show_in(joined, name)
 
-    def _listings(
-        self, query: Callable[[NetworkIndex], list[IndexedLesson]]
-    ) -> list[list[Listing]]:
-        return self._each(
-            lambda link: link.read(lambda index: catalog.listings(query(index), link.settings))
-        )
+
+@per_network
+def _show_in(joined: JoinedNetwork, name: str) -> Details:
+    with joined.open_index(fetch=not candidates.is_file_name(name)) as index:
+        found = candidates.resolve(name, joined.settings, index)
+        if isinstance(found, candidates.Unreadable):
+            raise FormatError(f"{found.ref}: {found.reason}")
+        return catalog.details(found, index, joined.settings)
+
+
+def problems(networks: JoinedNetworks) -> list[Skip]:
+    """Return the networks' files that could not be used."""
+    return combine([_problems_in(joined) for joined in networks.selected])
+
+
+@per_network
+def _problems_in(joined: JoinedNetwork) -> list[Skip]:
+    with joined.open_index(fetch=False) as index:
+        return network_problems(joined.settings, index)
+
+
+def complete(networks: JoinedNetworks, prefix: str) -> list[str]:
+    """Return the cached refs that start with `prefix`, each with its network's label."""
+    refs: list[str] = []
+    for joined in networks.selected:
+        label = "" if joined.settings.is_default else f"{joined.name}:"
+        if prefix.startswith(label) or label.startswith(prefix):
+            refs.extend(label + ref for ref in _cached_refs(joined, prefix[len(label) :]))
+    return refs
+
+
+@per_network
+def _cached_refs(joined: JoinedNetwork, prefix: str) -> list[str]:
+    with joined.open_index(fetch=False) as index:
+        return index.refs(prefix)

@@ -5,14 +5,15 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar, cast
 
 from lessonnet.protocol.names import Ref
-from lessonnet.workspace.publish.survey import ROUTED_ELSEWHERE
-from lessonnet.workspace.results import Skip
 
 _T = TypeVar("_T")
 
 
-def qualified(result: _T, network: str) -> _T:
-    """`result` with each ref as `network:ref`, so that equal names in two networks stay apart."""
+def qualify_refs(result: _T, network: str) -> _T:
+    """Return `result` with each ref in it written as `network:ref`.
+
+    That keeps equal names in two networks apart.
+    """
 
     def visit(value: Any) -> Any:
         if isinstance(value, Ref):
@@ -29,31 +30,34 @@ def qualified(result: _T, network: str) -> _T:
     return cast(_T, visit(result))
 
 
-def combined(results: Sequence[_T]) -> _T:
-    """Lists and mappings are joined and counts added. Of all else, the first that is set stands."""
-    values: Sequence[Any] = results
+def combine(results: Sequence[_T]) -> _T:
+    """Merge one or more results of the same type into one.
+
+    Lists and mappings are joined, counts are added, and dataclasses are merged field by field.
+    Of any other values, the first that is set wins.
+    """
+    return cast(_T, _combine(results))
+
+
+def _combine(values: Sequence[Any]) -> Any:
     first = values[0]
     if len(values) == 1:
-        total = first
-    elif isinstance(first, list):
-        total = [item for value in values for item in value]
-    elif isinstance(first, dict):
-        total = {key: item for value in values for key, item in value.items()}
-    elif is_dataclass(first) and not isinstance(first, type):
-        parts = {f.name: combined([getattr(it, f.name) for it in values]) for f in fields(first)}
-        total = replace(first, **parts)
-    else:
-        total = sum(values) if type(first) is int else next(filter(None, values), first)
-    return cast(_T, total)
-
-
-def skipped_anywhere(skips: Sequence[Sequence[Skip]]) -> list[Skip]:
-    """Of the networks that were published to. To be for only some of them is not to be skipped."""
-    everywhere = set.intersection(*map(set, skips)) if skips else set()
-    kept = {
-        skip: None
-        for some in skips
-        for skip in some
-        if skip.reason != ROUTED_ELSEWHERE or skip in everywhere
-    }
-    return sorted(kept, key=lambda skip: skip.path)
+        return first
+    if isinstance(first, list):
+        items = []
+        for value in values:
+            items.extend(value)
+        return items
+    if isinstance(first, dict):
+        mapping = {}
+        for value in values:
+            mapping.update(value)
+        return mapping
+    if is_dataclass(first) and not isinstance(first, type):
+        parts = {}
+        for field in fields(first):
+            parts[field.name] = _combine([getattr(value, field.name) for value in values])
+        return replace(first, **parts)
+    if type(first) is int:  # a bool is an int too, but no count
+        return sum(values)
+    return next((value for value in values if value), first)

@@ -1,84 +1,99 @@
-"""A workspace's tie to one of its networks."""
+"""One of the networks that a workspace has joined, and how work is run against it.
+
+Every command loads this module, so it imports the cache and the adopted copies only on use.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TypeVar
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
-from lessonnet.api.federation import qualified
+from lessonnet.api.federation import qualify_refs
 from lessonnet.errors import DamagedCacheError
-from lessonnet.network.clone import Clone
-from lessonnet.network.index import NetworkIndex
-from lessonnet.network.network import Network
-from lessonnet.network.remote import Remote
-from lessonnet.progress import Progress
-from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons, open_adopted_lessons
-from lessonnet.workspace.settings import Settings
 
-_T = TypeVar("_T")
+if TYPE_CHECKING:
+    from lessonnet.network.clone import Clone
+    from lessonnet.network.index import NetworkIndex
+    from lessonnet.network.network import Network
+    from lessonnet.progress import Progress
+    from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
+    from lessonnet.workspace.settings import Settings
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
 
-@dataclass(eq=False)
 class JoinedNetwork:
-    settings: Settings
-    progress: Progress
-    clone: Clone | None = None
+    """A network as one workspace sees it: the settings for it, its cache and its adopted copies."""
+
+    def __init__(self, settings: Settings, progress: Progress) -> None:
+        self.settings = settings
+        self.clone: Clone | None = None
+        """The user's own clone, if `network_dir` names one. Its origin is then the address."""
+        self._progress = progress
 
     @property
     def name(self) -> str:
         return self.settings.source
 
-    @property
-    def configured(self) -> Remote:
-        return self.settings.remote
-
     @cached_property
     def network(self) -> Network:
-        remote = self.clone.origin() if self.clone else self.configured
-        return Network(remote, self.settings.timeout, self.progress)
+        from lessonnet.network.network import Network
 
-    def run(self, work: Callable[["JoinedNetwork"], _T]) -> _T:
-        """Start again on a fresh cache if the old one is damaged."""
-        try:
-            result = work(self)
-        except DamagedCacheError:
-            self.network.discard_cache()
-            result = work(self)
-        return result if self.settings.is_default else qualified(result, self.name)
+        remote = self.clone.origin() if self.clone else self.settings.remote
+        return Network(remote, self.settings.timeout, self._progress)
 
-    def writing(self, dry_run: bool) -> AbstractContextManager[None]:
+    def lock_workspace(self, *, dry_run: bool) -> AbstractContextManager[None]:
+        """Hold the workspace's lock. A dry run writes nothing, so it takes none."""
         return nullcontext() if dry_run else self.settings.lock()
 
-    @contextmanager
-    def adopted_lessons(self, dry_run: bool, fetch: bool = False) -> Iterator[AdoptedLessons]:
-        """With `fetch`, a network that was never fetched is fetched first."""
-        with (
-            self.writing(dry_run),
-            self.network.read() if fetch else self.network.cached() as index,
-            open_adopted_lessons(self.settings, index, dry_run=dry_run) as adopted_lessons,
-        ):
-            yield self.gated(adopted_lessons)
+    def open_index(self, *, fetch: bool) -> AbstractContextManager[NetworkIndex]:
+        """Open the cached index. With `fetch`, a network never yet fetched is fetched first."""
+        return self.network.read() if fetch else self.network.cached()
 
-    def gated(self, adopted_lessons: AdoptedLessons) -> AdoptedLessons:
+    @contextmanager
+    def open_adopted_lessons(
+        self, *, dry_run: bool, fetch: bool = False
+    ) -> Iterator[AdoptedLessons]:
+        """Lock the workspace, and open the copies that it has adopted from this network."""
+        from lessonnet.workspace.adopt.adopted_lessons import open_adopted_lessons
+
+        with (
+            self.lock_workspace(dry_run=dry_run),
+            self.open_index(fetch=fetch) as index,
+            open_adopted_lessons(self.settings, index, dry_run=dry_run) as adopted,
+        ):
+            self.add_benchmark_gate(adopted)
+            yield adopted
+
+    def add_benchmark_gate(self, adopted: AdoptedLessons) -> None:
+        """Have the policy prove each lesson before it adopts it, if a benchmark is configured."""
         if self.settings.prove.bench is not None:
             from lessonnet.learn.prove import Gate
 
-            adopted_lessons.gate = Gate(adopted_lessons)
-        return adopted_lessons
+            adopted.gate = Gate(adopted)
 
-    def tend(
-        self, work: Callable[[AdoptedLessons], _T], *, dry_run: bool, fetch: bool = False
-    ) -> _T:
-        def with_holdings(link: JoinedNetwork) -> _T:
-            with link.adopted_lessons(dry_run, fetch) as adopted_lessons:
-                return work(adopted_lessons)
 
-        return self.run(with_holdings)
+def per_network(
+    work: Callable[Concatenate[JoinedNetwork, _P], _R],
+) -> Callable[Concatenate[JoinedNetwork, _P], _R]:
+    """Decorate a function that works on one network, which is its first argument.
 
-    def read(self, work: Callable[[NetworkIndex], _T], *, fetch: bool = True) -> _T:
-        def with_index(link: JoinedNetwork) -> _T:
-            with link.network.read() if fetch else link.network.cached() as index:
-                return work(index)
+    If the network's cache proves damaged, the cache is discarded and the function runs once more.
+    The refs in its result come back as `network:ref`, unless the network is the default one.
+    """
 
-        return self.run(with_index)
+    @wraps(work)
+    def run(joined: JoinedNetwork, /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
+        try:
+            result = work(joined, *args, **kwargs)
+        except DamagedCacheError:
+            joined.network.discard_cache()
+            result = work(joined, *args, **kwargs)
+        if joined.settings.is_default:
+            return result
+        return qualify_refs(result, joined.name)
+
+    return run

@@ -1,23 +1,23 @@
 """Showing lessons to an agent, and learning how that went."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
 
-from lessonnet.api.base import Base, operation
+from lessonnet.api.joined_network import JoinedNetwork, per_network
+from lessonnet.api.joined_networks import JoinedNetworks
 from lessonnet.errors import DamagedCacheError, UsageError
 from lessonnet.processes import run_shell
 from lessonnet.recall.choice import Query
 from lessonnet.recall.outcome import Outcome, forget_old_runs, qualified, record_outcome
-from lessonnet.recall.prune import PruneResult, archive_own, disable_copies, harmful
+from lessonnet.recall.prune import Archived, PruneResult, archive_own, disable_copies, harmful
 from lessonnet.recall.recall import recall
 from lessonnet.recall.store import UNDER_TEST, Store
 from lessonnet.recall.text import tokens
 from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
+from lessonnet.workspace.settings import Settings
 
 _CANNOT_RUN = 126
 """From here up, a shell's exit codes say that the command was not found or was killed."""
@@ -25,107 +25,126 @@ _CANNOT_RUN = 126
 
 @dataclass(frozen=True)
 class Recalled:
+    """One lesson that was recalled."""
+
     path: str
+    """Its file, from the workspace's root."""
     ref: str
     confidence: float
     score: float
+    """How well it matches the text."""
 
 
 @dataclass(frozen=True)
 class Recall:
+    """The lessons for one prompt, command or error."""
+
     lessons: list[Recalled]
     text: str
+    """What to show to the agent. It is empty if no lesson was recalled."""
     tokens: int
+    """About how many tokens `text` takes."""
 
 
-class Recalling(Base):
-    @operation
-    def recall(
-        self,
-        text: str,
-        *,
-        session: str | None = None,
-        role: str | None = None,
-        task_type: str | None = None,
-        tools: Iterable[str] = (),
-        budget: int | None = None,
-    ) -> Recall:
-        """The active lessons for a prompt, a command or an error, best first.
+def recall_lessons(
+    networks: JoinedNetworks,
+    text: str,
+    *,
+    session: str | None,
+    role: str | None,
+    task_type: str | None,
+    tools: Iterable[str],
+    budget: int | None,
+) -> Recall:
+    """Return the active lessons that match `text`, best first."""
+    _require_workspace(networks.settings)
+    query = Query(text, aside="", tools=tuple(tools), role=role, task_type=task_type, budget=budget)
+    found = recall(_store(networks), query, session)
+    lessons = [
+        Recalled(
+            path=match.path,
+            ref=qualified(match.network, match.ref),
+            confidence=match.confidence,
+            score=match.score,
+        )
+        for match in found.matches
+    ]
+    return Recall(lessons, found.text, tokens(found.text))
 
-        With a `session`, none repeats, some may be withheld for a trial, and both are recorded.
-        """
-        self._require_workspace()
-        query = Query(text, "", tuple(tools), role, task_type, budget)
-        found = recall(self._store, query, session)
-        lessons = [
-            Recalled(it.path, qualified(it.network, it.ref), it.confidence, it.score)
-            for it in found.matches
-        ]
-        return Recall(lessons, found.text, tokens(found.text))
 
-    @operation
-    def outcome(
-        self,
-        session: str,
-        success: bool | None = None,
-        *,
-        role: str | None = None,
-        task_type: str | None = None,
-        model: str | None = None,
-        cost: float | None = None,
-        tokens: int | None = None,
-        duration: float | None = None,
-    ) -> Outcome:
-        """Record how a run ended. With no `success`, the settings' `check` command decides."""
-        settings = self._default.settings
-        self._require_workspace()
-        success = self._check() if success is None else success
-        if success is None or self._store.under_test:
-            return Outcome(success, recorded=False)
-        facts = {"role": role, "task_type": task_type, "model": model}
-        costs = {"cost": cost, "tokens": tokens, "duration": duration}
-        result = record_outcome(settings, session, success, facts | costs)
-        Tally(settings, save=True, hurried=True)
-        self._warm()
-        return result
+def end_run(
+    networks: JoinedNetworks,
+    session: str,
+    success: bool | None,
+    facts: Mapping[str, str | float | None],
+) -> Outcome:
+    """Record how a run ended, with `facts` such as its model and cost.
 
-    @operation
-    def prune(self, *, dry_run: bool = False) -> PruneResult:
-        """Archive the lessons that are shown to harm, each with the reason."""
-        settings = self._default.settings
-        with settings.lock():
-            Tally(settings, save=True)
-            if not dry_run:
-                forget_old_runs(settings)
-        lessons = harmful(self._store)
-        for link in () if dry_run else self._all:
-            link.tend(partial(disable_copies, lessons), dry_run=False)
-        for lesson in () if dry_run else lessons:
-            archive_own(self.root / lesson.path, lesson.reason)
-        return PruneResult(lessons)
+    Nothing is recorded inside a benchmark, or if the check gives no result.
+    """
+    settings = networks.settings
+    _require_workspace(settings)
+    if success is None:
+        success = _run_check(networks)
+    if success is None or _store(networks).under_test:
+        return Outcome(success, recorded=False)
+    outcome = record_outcome(settings, session, success, facts)
+    # Take in the new evidence now, to spare the next prompt that work.
+    Tally(settings, save=True, hurried=True)
+    _refresh_index(_store(networks))
+    return outcome
 
-    @property
-    def _store(self) -> Store:
-        return Store(self.root, *self._overrides)
 
-    def _require_workspace(self) -> None:
-        settings = self._default.settings
-        signs = (settings.state, settings.lessons, self.root / SETTINGS_FILE)
-        if not (any(map(Path.exists, signs)) or os.environ.get(UNDER_TEST)):
-            raise UsageError(NO_WORKSPACE)
+def prune(networks: JoinedNetworks, *, dry_run: bool) -> PruneResult:
+    """Disable the adopted copies that are shown to harm, and archive the own lessons that are."""
+    settings = networks.settings
+    with settings.lock():
+        Tally(settings, save=True)  # brings the stored counts up to date with the ledger
+        if not dry_run:
+            forget_old_runs(settings)
+    lessons = harmful(_store(networks))
+    if not dry_run:
+        for joined in networks.all:
+            _disable_copies_from(joined, lessons)
+        for lesson in lessons:
+            archive_own(settings.root / lesson.path, lesson.reason)
+    return PruneResult(lessons)
 
-    def _warm(self) -> None:
-        """Spare the next prompt the work of taking in new evidence."""
-        if (store := self._store).path.exists():
-            with suppress(DamagedCacheError), store.fresh():
-                pass
 
-    def _check(self) -> bool | None:
-        hooks = self._default.settings.hooks
-        if hooks.check is None:
-            raise UsageError("pass --success or --failure, or set `check` under [hooks]")
-        done = run_shell(hooks.check, self.root, hooks.check_timeout)
-        if done.code is None or not 0 <= done.code < _CANNOT_RUN:
-            self._warn(f"the check gave no result, as {done.failure_message}")
-            return None
-        return done.code == 0
+@per_network
+def _disable_copies_from(joined: JoinedNetwork, lessons: Sequence[Archived]) -> None:
+    with joined.open_adopted_lessons(dry_run=False) as adopted:
+        disable_copies(lessons, adopted)
+
+
+def _store(networks: JoinedNetworks) -> Store:
+    """Return the recall index. It is told only the overrides, so as to be the hook's if none."""
+    settings = networks.settings
+    lessons = None if networks.overrides.lessons is None else settings.lessons
+    return Store(settings.root, lessons=lessons, agent=networks.overrides.agent)
+
+
+def _refresh_index(store: Store) -> None:
+    """Bring the recall index up to date, if one has been built. Opening it does that."""
+    if store.path.exists():
+        with suppress(DamagedCacheError), store.fresh():
+            pass
+
+
+def _require_workspace(settings: Settings) -> None:
+    """Refuse a folder with no sign of a workspace, so as to leave no state in it."""
+    signs = (settings.state, settings.lessons, settings.root / SETTINGS_FILE)
+    if not any(path.exists() for path in signs) and not os.environ.get(UNDER_TEST):
+        raise UsageError(NO_WORKSPACE)
+
+
+def _run_check(networks: JoinedNetworks) -> bool | None:
+    """Run the settings' `check` command and say whether it passed, or None if it did not finish."""
+    settings = networks.settings
+    if settings.hooks.check is None:
+        raise UsageError("pass --success or --failure, or set `check` under [hooks]")
+    finished = run_shell(settings.hooks.check, settings.root, settings.hooks.check_timeout)
+    if finished.code is None or not 0 <= finished.code < _CANNOT_RUN:
+        networks.warn(f"the check gave no result, as {finished.failure_message}")
+        return None
+    return finished.code == 0

@@ -1,195 +1,226 @@
-"""Fetching, publishing and exporting."""
+"""Fetching the networks, and publishing to them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from lessonnet.api.base import Base, StrPath, operation
-from lessonnet.api.federation import combined, skipped_anywhere
-from lessonnet.api.joined_network import JoinedNetwork
-from lessonnet.errors import FormatError, LessonnetError, UnreachableError, UsageError
+from lessonnet.api.federation import combine
+from lessonnet.api.joined_network import JoinedNetwork, per_network
+from lessonnet.api.joined_networks import JoinedNetworks
+from lessonnet.errors import FormatError, LessonnetError, UsageError
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.adopt import candidates
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons, open_adopted_lessons
 from lessonnet.workspace.publish.publishing import publish
+from lessonnet.workspace.publish.survey import ROUTED_ELSEWHERE
+from lessonnet.workspace.results import Skip
 from lessonnet.workspace.sync_result import Failure, SyncResult, network_problems
 
 if TYPE_CHECKING:
-    from lessonnet.workspace.publish.export import ExportResult
     from lessonnet.workspace.status import Status
 
-_R = TypeVar("_R", bound="SyncResult | Status")
+_Report = TypeVar("_Report", bound="SyncResult | Status")
 
 
-class Sharing(Base):
-    @operation
-    def fetch(self, *, rebuild: bool = False) -> SyncResult:
-        """Bring the cached networks up to date, from nothing if `rebuild`, and do no more."""
+class SyncOptions(NamedTuple):
+    """The switches of `Workspace.sync`, which says what each one does."""
 
-        def fetch(link: JoinedNetwork) -> SyncResult:
-            _clone_if_missing(link)
-            if rebuild:
-                link.network.discard_cache()
-            link.network.fetch()
-            return _finish(link, SyncResult(), dry_run=False)
-
-        return self._sync_each(fetch)
-
-    @operation
-    def sync(
-        self,
-        *,
-        pull: bool = True,
-        push: bool = True,
-        dry_run: bool = False,
-        prune: bool = False,
-        overwrite: Iterable[str] = (),
-        resign: bool = False,
-        repin: bool = False,
-    ) -> SyncResult:
-        """Fetch each network, tend the adopted copies (`pull`), and publish (`push`).
-
-        `prune` allows many lessons to be retired at once. `overwrite` names lessons whose local
-        file, or its absence, wins over what another machine published. `resign` signs the agent's
-        directory as it stands, and `repin` trusts a network's keys and history as they stand.
-        """
-        writable = [link for link in self._links if push and link.settings.publish != "never"]
-        for link in writable:
-            link.settings.require_agent()
-        own = [self._own_file(name) for name in overwrite]
-        if repin and (dry_run or self._links[1:]):
-            raise UsageError("--repin is for one --network at a time, and has no dry run")
-
-        def sync(link: JoinedNetwork) -> SyncResult:
-            settings, result = link.settings, SyncResult()
-            if not dry_run:
-                _clone_if_missing(link)
-            network = link.network
-            with link.writing(dry_run):
-                if repin:
-                    network.repin()
-                network.fetch()
-                with (
-                    network.cached() as index,
-                    open_adopted_lessons(settings, index, dry_run=dry_run) as held,
-                ):
-                    result = _received(link.gated(held)) if pull else result
-                if link in writable:
-                    refs = {
-                        Ref(f"{settings.agent}/{name}")
-                        for where, name in own
-                        if where in ("", link.name)
-                    }
-                    sent = publish(
-                        settings,
-                        network,
-                        dry_run=dry_run,
-                        prune=prune,
-                        overwrite=refs,
-                        resign=resign,
-                    )
-                    result = combined([result, sent])
-                elif push and not writable:
-                    result.warnings.append("the network is read-only, so nothing was published")
-            return _finish(link, result, dry_run)
-
-        return self._sync_each(sync)
-
-    @operation
-    def export(
-        self,
-        output: StrPath,
-        *,
-        lesson: StrPath | None = None,
-        force: bool = False,
-        dry_run: bool = False,
-    ) -> "ExportResult":
-        """Write the agent's lessons, or one file, to a folder. Uses no git."""
-        from lessonnet.workspace.publish.export import export
-
-        file = None if lesson is None else Path(lesson).resolve()
-        settings = self._links[0].settings
-        return export(settings, Path(output).resolve(), file, force=force, dry_run=dry_run)
-
-    @operation
-    def status(self) -> "Status":
-        """What a sync would do and what is adopted, as of the last fetch. Works offline."""
-        from lessonnet.workspace.status import Status, status
-
-        def of(link: JoinedNetwork) -> Status:
-            work = partial(status, network=link.network)
-            with suppress(UnreachableError):
-                return link.tend(work, dry_run=True, fetch=True)
-            return link.tend(work, dry_run=True)
-
-        return _together({link: of(link) for link in self._links})
-
-    def _sync_each(self, work: Callable[[JoinedNetwork], SyncResult]) -> SyncResult:
-        """One network's failure does not stop the others."""
-        results, failures = {}, []
-        for link in self._links:
-            try:
-                results[link] = link.run(work)
-            except LessonnetError as error:
-                if not self._links[1:]:
-                    raise
-                failures.append(Failure(link.name, str(error), error.exit_code))
-        return replace(_together(results) if results else SyncResult(), failures=failures)
-
-    def _own_file(self, name: str) -> tuple[str, str]:
-        """The network, if one is named, and `category/slug`. It may have no file or no entry."""
-        if candidates.is_file_name(name):
-            name = candidates.from_file(Path(name).resolve(), self._default.settings).ref
-        where, _, bare = name.rpartition(":")
-        agents = [link.settings.agent for link in self._all if where in ("", link.name)]
-        with suppress(FormatError):
-            if (ref := Ref.parse(bare)).agent in agents:
-                return where, ref.partition("/")[2]
-        raise UsageError(f"{name} is not the ref or the file of one of {self.agent}'s lessons")
+    pull: bool
+    push: bool
+    dry_run: bool
+    prune: bool
+    resign: bool
+    repin: bool
 
 
-def _received(adopted_lessons: AdoptedLessons) -> SyncResult:
-    policy = adopted_lessons.settings.policy
-    if not (
-        adopted_lessons.copies or adopted_lessons.broken or policy.auto_adopt or policy.explore
-    ):
-        return SyncResult()
-    from lessonnet.workspace.adopt.receive import receive
-
-    return SyncResult(**vars(receive(adopted_lessons)))
+def fetch(networks: JoinedNetworks, *, rebuild: bool) -> SyncResult:
+    """Bring the cache of each selected network up to date."""
+    return _run_on_each(networks, partial(_fetch_one, rebuild=rebuild))
 
 
-def _together(results: Mapping[JoinedNetwork, _R]) -> _R:
-    skips = [
-        it.skipped for link, it in results.items() if it.skipped or link.settings.publish != "never"
-    ]
-    warnings = [
-        warning if link.settings.is_default else f"{link.name}: {warning}"
-        for link, result in results.items()
-        for warning in result.warnings
-    ]
-    return replace(
-        combined([*results.values()]), skipped=skipped_anywhere(skips), warnings=warnings
+@per_network
+def _fetch_one(joined: JoinedNetwork, *, rebuild: bool) -> SyncResult:
+    _create_clone_if_missing(joined)
+    if rebuild:
+        joined.network.discard_cache()
+    joined.network.fetch()
+    return _finish(joined, SyncResult(), dry_run=False)
+
+
+def sync(networks: JoinedNetworks, options: SyncOptions, overwrite: Iterable[str]) -> SyncResult:
+    """Sync each selected network. The arguments are all checked before the first is touched."""
+    writable = [joined for joined in networks.selected if _is_writable(joined)]
+    if options.push:
+        for joined in writable:
+            joined.settings.require_agent()
+    overwrites = _refs_to_overwrite(networks, overwrite)
+    if options.repin and (options.dry_run or len(networks.selected) > 1):
+        raise UsageError("--repin is for one --network at a time, and has no dry run")
+    return _run_on_each(
+        networks,
+        partial(_sync_one, options=options, overwrites=overwrites, all_read_only=not writable),
     )
 
 
-def _clone_if_missing(link: JoinedNetwork) -> None:
-    if link.clone and link.settings.network and not link.clone.path.exists():
-        link.clone.create(link.configured, link.settings.timeout)
+@per_network
+def _sync_one(
+    joined: JoinedNetwork,
+    *,
+    options: SyncOptions,
+    overwrites: Mapping[JoinedNetwork, set[Ref]],
+    all_read_only: bool,
+) -> SyncResult:
+    """Fetch one network, bring the copies from it up to date, and publish to it."""
+    if not options.dry_run:
+        _create_clone_if_missing(joined)
+    network = joined.network
+    with joined.lock_workspace(dry_run=options.dry_run):
+        if options.repin:
+            network.repin()
+        network.fetch()
+        result = _pull(joined, options)
+        if options.push and _is_writable(joined):
+            published = publish(
+                joined.settings,
+                network,
+                dry_run=options.dry_run,
+                prune=options.prune,
+                overwrite=overwrites[joined],
+                resign=options.resign,
+            )
+            result = combine([result, published])
+        elif options.push and all_read_only:
+            result.warnings.append("the network is read-only, so nothing was published")
+    return _finish(joined, result, dry_run=options.dry_run)
 
 
-def _finish(link: JoinedNetwork, result: SyncResult, dry_run: bool) -> SyncResult:
-    if link.clone and not dry_run and (why := link.network.fast_forward(link.clone)):
-        result.warnings.append(f"{link.clone.path} was not brought up to date: {why}")
-    with link.network.cached() as index:
+def _pull(joined: JoinedNetwork, options: SyncOptions) -> SyncResult:
+    """Apply what was fetched to the adopted copies.
+
+    They are opened even without `pull`, since that enters in the ledger what was done to them by
+    hand, and the ledger is about to be published.
+    """
+    with (
+        joined.open_index(fetch=False) as index,
+        open_adopted_lessons(joined.settings, index, dry_run=options.dry_run) as adopted,
+    ):
+        if not options.pull or not _may_receive(adopted):
+            return SyncResult()
+        # An agent that only publishes need not load the code for adopting.
+        from lessonnet.workspace.adopt.receive import receive
+
+        joined.add_benchmark_gate(adopted)
+        return SyncResult(**vars(receive(adopted)))
+
+
+def _may_receive(adopted: AdoptedLessons) -> bool:
+    policy = adopted.settings.policy
+    return bool(adopted.copies or adopted.broken or policy.auto_adopt or policy.explore)
+
+
+def _is_writable(joined: JoinedNetwork) -> bool:
+    return joined.settings.publish != "never"
+
+
+def _refs_to_overwrite(
+    networks: JoinedNetworks, names: Iterable[str]
+) -> dict[JoinedNetwork, set[Ref]]:
+    """Return, for each network, the refs that the named lessons have there.
+
+    A name with no network's prefix counts in all of them, and the agent may have another name in
+    each. A lesson that is named by its ref need have no file, and need not be published.
+    """
+    refs: dict[JoinedNetwork, set[Ref]] = {joined: set() for joined in networks.all}
+    for given in names:
+        name = _ref_if_file(networks, given)
+        prefix, _, bare_name = name.rpartition(":")
+        targets = [joined for joined in networks.all if prefix in ("", joined.name)]
+        ref = None
+        with suppress(FormatError):
+            ref = Ref.parse(bare_name)
+        if ref is None or all(ref.agent != joined.settings.agent for joined in targets):
+            agent = networks.settings.agent
+            raise UsageError(f"{name} is not the ref or the file of one of {agent}'s lessons")
+        _, _, category_and_slug = ref.partition("/")
+        for joined in targets:
+            refs[joined].add(Ref(f"{joined.settings.agent}/{category_and_slug}"))
+    return refs
+
+
+def _ref_if_file(networks: JoinedNetworks, name: str) -> str:
+    """Return the ref of the lesson in the file `name`, or `name` itself if it is no file."""
+    from lessonnet.api.lesson_names import locate
+
+    path = locate(name, networks.settings.root)
+    if not candidates.is_file_name(path):
+        return name
+    return candidates.from_file(Path(path).resolve(), networks.settings).ref
+
+
+def _create_clone_if_missing(joined: JoinedNetwork) -> None:
+    if joined.clone and joined.settings.network and not joined.clone.path.exists():
+        joined.clone.create(joined.settings.remote, joined.settings.timeout)
+
+
+def _finish(joined: JoinedNetwork, result: SyncResult, *, dry_run: bool) -> SyncResult:
+    """Bring the user's clone up to date, and add the network's size and problems to `result`."""
+    if joined.clone and not dry_run:
+        obstacle = joined.network.fast_forward(joined.clone)
+        if obstacle:
+            result.warnings.append(f"{joined.clone.path} was not brought up to date: {obstacle}")
+    with joined.open_index(fetch=False) as index:
         lessons, agents = index.size()
         return replace(
             result,
-            network=str(link.network.remote),
+            network=str(joined.network.remote),
             network_lessons=lessons,
             network_agents=agents,
-            problems=network_problems(link.settings, index),
+            problems=network_problems(joined.settings, index),
         )
+
+
+def _run_on_each(
+    networks: JoinedNetworks, work: Callable[[JoinedNetwork], SyncResult]
+) -> SyncResult:
+    """Run `work` on each selected network. With several, one's failure does not stop the rest."""
+    results = {}
+    failures = []
+    for joined in networks.selected:
+        try:
+            results[joined] = work(joined)
+        except LessonnetError as error:
+            if len(networks.selected) == 1:
+                raise
+            failures.append(Failure(joined.name, str(error), error.exit_code))
+    total = combine_reports(results) if results else SyncResult()
+    return replace(total, failures=failures)
+
+
+def combine_reports(reports: Mapping[JoinedNetwork, _Report]) -> _Report:
+    """Merge the networks' sync results, or their statuses. A warning names its network."""
+    skips = []
+    warnings: list[str] = []
+    for joined, report in reports.items():
+        if report.skipped or _is_writable(joined):
+            skips.append(report.skipped)
+        label = "" if joined.settings.is_default else f"{joined.name}: "
+        warnings.extend(label + warning for warning in report.warnings)
+    total = combine(list(reports.values()))
+    return replace(total, skipped=_combine_skips(skips), warnings=warnings)
+
+
+def _combine_skips(skips_by_network: Sequence[Sequence[Skip]]) -> list[Skip]:
+    """List each skipped file once, in the order of their paths.
+
+    A lesson that is meant for only some of the networks counts as skipped only if none took it.
+    """
+    if not skips_by_network:
+        return []
+    everywhere = set.intersection(*(set(skips) for skips in skips_by_network))
+    kept: list[Skip] = []
+    for skips in skips_by_network:
+        kept.extend(skip for skip in skips if skip.reason != ROUTED_ELSEWHERE or skip in everywhere)
+    return sorted(dict.fromkeys(kept), key=lambda skip: skip.path)

@@ -1,6 +1,7 @@
+"""`lessonnet adopt`: copy other agents' lessons into the workspace."""
+
 import click
 
-from lessonnet.api.adopting import Adopting
 from lessonnet.cli import options, views
 from lessonnet.errors import UsageError
 
@@ -22,13 +23,14 @@ def command(
 
     A LESSON is a ref (agent/category/slug), a lesson_id or a file's path.
     """
-    if bool(names) + everything + auto != 1:
+    ways_to_choose = [bool(names), everything, auto]
+    if ways_to_choose.count(True) != 1:
         raise UsageError("name the lessons to adopt, or pass one of --all and --auto")
     if auto and force:
         raise UsageError("--force is for a lesson that you have read; name it, without --auto")
-    workspace = options.part(Adopting)
+    workspace = options.workspace()
     if auto:
         result = workspace.adopt_auto(dry_run=dry_run)
     else:
         result = workspace.adopt(*names, everything=everything, force=force, dry_run=dry_run)
-    views.adoption(result, as_json, dry_run, by_policy=auto)
+    views.adoption(result, as_json=as_json, dry_run=dry_run, by_policy=auto)

@@ -1,3 +1,5 @@
+"""`lessonnet export`: write the agent's lessons to a folder."""
+
 import sys
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from lessonnet.cli.output import count, print_json, say
 
 @click.command("export", cls=options.Command)
 @options.lessons
-@click.option("--lesson", type=options.FILE, help="Export only this file.")
+@click.option("--lesson", type=click.Path(dir_okay=False), help="Export only this file.")
 @click.option(
     "-o",
     "--output",
@@ -22,9 +24,11 @@ from lessonnet.cli.output import count, print_json, say
 @click.option("-f", "--force", is_flag=True, help="Replace earlier exports that differ.")
 @options.dry_run
 @options.as_json
-def command(lesson: Path | None, output: Path, force: bool, dry_run: bool, as_json: bool) -> None:
+def command(lesson: str | None, output: Path, force: bool, dry_run: bool, as_json: bool) -> None:
     """Write this agent's lessons to a folder, with no git."""
-    result = options.workspace().export(output, lesson=lesson, force=force, dry_run=dry_run)
+    workspace = options.workspace()
+    file = None if lesson is None else options.existing_path("lesson", lesson, workspace.root)
+    result = workspace.export(output, lesson=file, force=force, dry_run=dry_run)
     if as_json:
         print_json(result)
     else:

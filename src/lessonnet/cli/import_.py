@@ -1,3 +1,5 @@
+"""`lessonnet import`: review or adopt exported lessons."""
+
 from pathlib import Path
 
 import click
@@ -7,7 +9,7 @@ from lessonnet.errors import UsageError
 
 
 @click.command("import", cls=options.Command)
-@click.option("--lesson", type=options.FILE, help="One exported lesson.")
+@click.option("--lesson", type=click.Path(dir_okay=False), help="One exported lesson.")
 @click.option("-s", "--source", type=options.FOLDER, help="A folder of exported lessons.")
 @click.option("--review", is_flag=True, help="Check them, and change nothing.")
 @click.option("--adopt", is_flag=True, help="Copy them into lessons/adopted/.")
@@ -16,7 +18,7 @@ from lessonnet.errors import UsageError
 @options.dry_run
 @options.as_json
 def command(
-    lesson: Path | None,
+    lesson: str | None,
     source: Path | None,
     review: bool,
     adopt: bool,
@@ -30,9 +32,11 @@ def command(
     if review == adopt:
         raise UsageError("pass either --review or --adopt")
     workspace = options.workspace()
-    files = [lesson] if lesson else []
+    files = []
+    if lesson is not None:
+        files.append(options.existing_path("lesson", lesson, workspace.root))
     if review:
-        views.reviews(workspace.review(*files, source=source), as_json)
+        views.reviews(workspace.review(*files, source=source), as_json=as_json)
     else:
         result = workspace.adopt(*files, source=source, force=force, dry_run=dry_run)
-        views.adoption(result, as_json, dry_run)
+        views.adoption(result, as_json=as_json, dry_run=dry_run)

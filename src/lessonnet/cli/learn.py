@@ -1,12 +1,19 @@
+"""`lessonnet learn`: write draft lessons from what agents did."""
+
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from lessonnet.cli import options
 from lessonnet.cli.output import complain, count, print_json, say
 from lessonnet.errors import UsageError
-from lessonnet.learn.dart import Score
+
+if TYPE_CHECKING:
+    from lessonnet.learn.dart import Score
+    from lessonnet.learn.folding import Draft
 
 
 @click.command("learn", cls=options.Command)
@@ -15,7 +22,7 @@ from lessonnet.learn.dart import Score
     "sources",
     required=True,
     multiple=True,
-    type=click.Path(exists=True, path_type=Path),
+    type=click.Path(),
     help="A transcript, a decision graph, a repository, a DART run, or a folder. Repeatable.",
 )
 @options.scope
@@ -28,7 +35,7 @@ from lessonnet.learn.dart import Score
 @options.dry_run
 @options.as_json
 def command(
-    sources: tuple[Path, ...],
+    sources: tuple[str, ...],
     role: str | None,
     task_type: str | None,
     truth: Path | None,
@@ -37,36 +44,55 @@ def command(
     as_json: bool,
 ) -> None:
     """Write draft lessons from what agents did."""
-    result = options.workspace().learn(
-        *sources, role=role, task_type=task_type, truth=truth, dry_run=dry_run or score
+    workspace = options.workspace()
+    paths = [options.existing_path("sources", source, workspace.root) for source in sources]
+    result = workspace.learn(
+        *paths, role=role, task_type=task_type, truth=truth, dry_run=dry_run or score
     )
     if score and not (result.scores or result.faults):
         raise UsageError("there is no Agentic-DART run there to score")
-    for case in result.scores:
-        for line in () if as_json and score else _scored(case):
-            (complain if as_json else say)(line)
-    if as_json:
-        print_json(result.scores if score else result.drafts)
-    elif not score:
-        for draft in result.drafts:
-            say(f"{draft.path} ({draft.kind}, {count(draft.sources, 'source')})", "green")
-            say(f"  {draft.rule}")
-        drafts = f"{'Would write' if dry_run else 'Wrote'} {count(len(result.drafts), 'draft')}."
-        say(f"{drafts} `prove` or `accept` makes one active." if result.drafts else "Nothing new.")
+
+    if as_json and score:
+        print_json(result.scores)
+    elif as_json:
+        for line in _score_lines(result.scores):
+            complain(line)  # standard output is for the JSON alone
+        print_json(result.drafts)
+    else:
+        for line in _score_lines(result.scores):
+            say(line)
+        if not score:
+            _print_drafts(result.drafts, dry_run=dry_run)
+
     for fault in result.faults:
         complain(f"error: {fault}")
     if result.faults:
         sys.exit(1)
 
 
-def _scored(score: Score) -> list[str]:
-    figures = {
-        "recall": score.recall,
-        "precision": score.precision,
-        "hallucination": score.hallucination,
-    }
-    shown = (
-        f"{name} {'unknown' if it is None else format(it, '.0%')}" for name, it in figures.items()
-    )
-    missed = (f"  missed: {it.claim} ({it.tool or 'no tool is named'})" for it in score.missed)
-    return [f"{score.case}: {', '.join(shown)}", *missed]
+def _print_drafts(drafts: "Sequence[Draft]", *, dry_run: bool) -> None:
+    if not drafts:
+        say("Nothing new.")
+        return
+    for draft in drafts:
+        say(f"{draft.path} ({draft.kind}, {count(draft.sources, 'source')})", "green")
+        say(f"  {draft.rule}")
+    verb = "Would write" if dry_run else "Wrote"
+    say(f"{verb} {count(len(drafts), 'draft')}. `prove` or `accept` makes one active.")
+
+
+def _score_lines(scores: "Sequence[Score]") -> list[str]:
+    """Return a line of figures for each Agentic-DART run, and one for each claim that it missed."""
+    lines = []
+    for score in scores:
+        lines.append(
+            f"{score.case}: recall {_percent(score.recall)}, precision {_percent(score.precision)},"
+            f" hallucination {_percent(score.hallucination)}"
+        )
+        for missed in score.missed:
+            lines.append(f"  missed: {missed.claim} ({missed.tool or 'no tool is named'})")
+    return lines
+
+
+def _percent(share: float | None) -> str:
+    return "unknown" if share is None else f"{share:.0%}"

@@ -1,3 +1,5 @@
+"""`lessonnet list`: list the networks' lessons."""
+
 from typing import get_args
 
 import click
@@ -39,5 +41,5 @@ def command(
         sort=sort,
         limit=limit,
     )
-    views.listings(found, as_json, "No lessons. `lessonnet sync` fetches new ones.")
+    views.listings(found, as_json=as_json, if_none="No lessons. `lessonnet sync` fetches new ones.")
     views.problems(workspace.problems())

@@ -1,3 +1,5 @@
+"""`lessonnet review`: check lessons before adopting them."""
+
 import click
 
 from lessonnet.cli import options, views
@@ -15,10 +17,10 @@ def command(names: tuple[str, ...], everything: bool, judge: bool, as_json: bool
 
     A LESSON is a ref (agent/category/slug), a lesson_id or a file's path.
     """
-    if bool(names) == everything:
+    if (names and everything) or not (names or everything):
         raise UsageError("name the lessons to review, or pass --all")
     workspace = options.workspace()
     found = workspace.review(*names, everything=everything, judge=judge)
     if everything:
         views.problems(workspace.problems())
-    views.reviews(found, as_json)
+    views.reviews(found, as_json=as_json)

@@ -1,6 +1,7 @@
+"""`lessonnet search`: search the networks' lessons."""
+
 import click
 
-from lessonnet.api.browsing import Browsing
 from lessonnet.cli import options, views
 
 
@@ -17,7 +18,6 @@ def command(
     words: tuple[str, ...], agent: str | None, category: str | None, limit: int, as_json: bool
 ) -> None:
     """Search the network's lessons, best match first."""
-    found = options.part(Browsing).search(
-        " ".join(words), agent=agent, category=category, limit=limit
-    )
-    views.listings(found, as_json, "No lesson matches.")
+    text = " ".join(words)
+    found = options.workspace().search(text, agent=agent, category=category, limit=limit)
+    views.listings(found, as_json=as_json, if_none="No lesson matches.")

@@ -1,10 +1,18 @@
+"""`lessonnet status`: say what is published, pending and adopted."""
+
+from typing import TYPE_CHECKING
+
 import click
 
 from lessonnet.cli import options, views
 from lessonnet.cli.output import count, print_json, say
 
-_STATES = ("probation", "outdated", "edited", "retired", "disputed", "disabled", "absent")
-_MODES = {"direct": "", "branch": "; published to by branch", "never": "; read-only"}
+if TYPE_CHECKING:
+    from lessonnet.workspace.status import Status
+
+_COPY_STATES = ("probation", "outdated", "edited", "retired", "disputed", "disabled", "absent")
+"""The flags of an adopted copy that are worth a mention."""
+_PUBLISH_NOTES = {"direct": "", "branch": "; published to by branch", "never": "; read-only"}
 
 
 @click.command("status", cls=options.Command)
@@ -18,16 +26,37 @@ def command(as_json: bool) -> None:
         return
     say(f"agent      {status.agent or 'not named; run `lessonnet init --agent NAME`'}")
     say(f"workspace  {status.workspace}")
-    for network in status.networks:
-        size = f"{count(network.lessons, 'lesson')} from {count(network.agents, 'agent')}"
-        name = f"{network.name}: " if status.networks[1:] else ""
-        state = (size if network.fetched else "not reached yet") + _MODES[network.publish]
-        say(f"network    {name}{network.url} ({state})")
+    _print_networks(status)
     say(f"published  {count(status.unchanged, 'lesson')} up to date")
+    _print_adopted(status)
+    _print_pending(status)
+    views.warnings(status.warnings)
+    views.skipped(status.skipped)
+    views.problems(status.problems, limit=None)
+
+
+def _print_networks(status: "Status") -> None:
+    for network in status.networks:
+        label = f"{network.name}: " if len(status.networks) > 1 else ""
+        if network.fetched:
+            size = f"{count(network.lessons, 'lesson')} from {count(network.agents, 'agent')}"
+        else:
+            size = "not reached yet"
+        say(f"network    {label}{network.url} ({size}{_PUBLISH_NOTES[network.publish]})")
+
+
+def _print_adopted(status: "Status") -> None:
     say(f"adopted    {count(len(status.adopted), 'lesson')}")
     for copy in status.adopted:
-        states = ", ".join(state for state in _STATES if getattr(copy, state))
-        say(f"  {copy.ref}" + (f": {states}" if states else ""), "yellow" if states else None)
+        states = [state for state in _COPY_STATES if getattr(copy, state)]
+        if states:
+            say(f"  {copy.ref}: {', '.join(states)}", "yellow")
+        else:
+            say(f"  {copy.ref}")
+
+
+def _print_pending(status: "Status") -> None:
+    """Print what waits for a sync, for a maintainer, or for the user's attention."""
     views.refs("The network has yet to merge changes to", status.unmerged, "cyan")
     views.refs("The next sync will publish", status.to_publish, "green")
     views.refs("The next sync will retire", status.to_retire, "yellow")
@@ -37,6 +66,3 @@ def command(as_json: bool) -> None:
         say(f"{remark.voter} says that {remark.ref} {remark.verdict}: {remark.reason}")
     if any(copy.outdated for copy in status.adopted):
         say("`lessonnet update` merges new revisions.")
-    views.warnings(status.warnings)
-    views.skipped(status.skipped)
-    views.problems(status.problems, most=None)

@@ -1,8 +1,9 @@
+"""`lessonnet sync`: fetch the networks and publish to them."""
+
 import sys
 
 import click
 
-from lessonnet.api.sharing import Sharing
 from lessonnet.cli import options, views
 from lessonnet.cli.output import complain, count, print_json, say
 from lessonnet.errors import UsageError
@@ -47,15 +48,17 @@ def command(
     if force and not init:
         raise UsageError("--force goes with --init; for lessons, see --prune and --overwrite")
     if list_:
-        _list(as_json)
+        _fetch_and_list(as_json=as_json)
         return
-    workspace = options.part(Sharing)
+    pull = not (push_only or init)
+    push = not (pull_only or init)
+    workspace = options.workspace()
     if init and not dry_run:
         result = workspace.fetch(rebuild=force)
     else:
         result = workspace.sync(
-            pull=not (push_only or init),
-            push=not (pull_only or init),
+            pull=pull,
+            push=push,
             dry_run=dry_run,
             prune=prune,
             overwrite=overwrite,
@@ -65,30 +68,29 @@ def command(
     if as_json:
         print_json(result)
     else:
-        _report(result, dry_run, pushed=not (pull_only or init))
-    _exit(result)
+        _print_received(result, dry_run=dry_run)
+        _print_published(result, dry_run=dry_run, pushed=push)
+        _print_warnings(result)
+        _print_network(result)
+    _exit_if_failed(result)
 
 
-def _exit(result: SyncResult) -> None:
-    for failure in result.failures:
-        complain(f"error: {failure.network}: {failure.error}")
-    if not result.ok:
-        sys.exit(max((failure.exit_code for failure in result.failures), default=1))
-
-
-def _list(as_json: bool) -> None:
+def _fetch_and_list(*, as_json: bool) -> None:
+    """Fetch the networks, and list the other agents' lessons."""
     workspace = options.workspace()
-    _warn(fetched := workspace.fetch())
-    others = [
-        it for it in workspace.lessons() if not it.ref.startswith(f"{workspace.agent or ''}/")
-    ]
-    views.listings(others, as_json, "No other agent has published a lesson.")
-    _exit(fetched)
+    fetched = workspace.fetch()
+    _print_warnings(fetched)
+    own_prefix = f"{workspace.agent or ''}/"
+    others = [listing for listing in workspace.lessons() if not listing.ref.startswith(own_prefix)]
+    views.listings(others, as_json=as_json, if_none="No other agent has published a lesson.")
+    _exit_if_failed(fetched)
 
 
-def _report(result: SyncResult, dry_run: bool, pushed: bool) -> None:
+def _print_received(result: SyncResult, *, dry_run: bool) -> None:
+    """Print what the sync did to the adopted copies."""
     for old, new in result.renamed.items():
-        say(f"{'Would follow' if dry_run else 'Followed'} {old} to its new name, {new}.")
+        verb = "Would follow" if dry_run else "Followed"
+        say(f"{verb} {old} to its new name, {new}.")
     for disabled in result.disabled:
         views.decision("Would disable" if dry_run else "Disabled", disabled)
     for kept in result.kept:
@@ -98,29 +100,44 @@ def _report(result: SyncResult, dry_run: bool, pushed: bool) -> None:
     views.refs("Would adopt" if dry_run else "Adopted", result.adopted, "green")
     views.refs("Of those, on probation:", result.probation)
     views.refs("Would update" if dry_run else "Updated", result.updated, "green")
+
+
+def _print_published(result: SyncResult, *, dry_run: bool, pushed: bool) -> None:
+    """Print what the sync sent to the networks, and which files it left out."""
+    published = "Would publish" if dry_run else "Published"
     if result.recorded:
-        say(f"{'Would publish' if dry_run else 'Published'} this agent's adoptions and feedback.")
+        say(f"{published} this agent's adoptions and feedback.")
     if result.refreshed:
-        lessons = count(len(result.refreshed), "lesson")
-        say(f"{'Would refresh' if dry_run else 'Refreshed'} the evidence noted in {lessons}.")
-    views.refs("Would publish" if dry_run else "Published", result.published, "green")
+        refreshed = "Would refresh" if dry_run else "Refreshed"
+        say(f"{refreshed} the evidence noted in {count(len(result.refreshed), 'lesson')}.")
+    views.refs(published, result.published, "green")
     views.refs("Would retire" if dry_run else "Retired", result.retired, "yellow")
     if pushed and not result.published and not result.retired:
         say(f"No lesson to publish; {result.unchanged} unchanged.")
     for request in result.pull_requests:
-        link = request.link or ""
-        say(
-            f"The {request.network} network has yet to merge {request.branch}. {link}".strip(),
-            "cyan",
-        )
+        line = f"The {request.network} network has yet to merge {request.branch}."
+        if request.link:
+            line += f" {request.link}"
+        say(line, "cyan")
     views.skipped(result.skipped)
-    _warn(result)
-    lessons, agents = count(result.network_lessons, "lesson"), count(result.network_agents, "agent")
+
+
+def _print_warnings(result: SyncResult) -> None:
+    views.problems(result.problems)
+    views.warnings(result.warnings)
+
+
+def _print_network(result: SyncResult) -> None:
+    lessons = count(result.network_lessons, "lesson")
+    agents = count(result.network_agents, "agent")
     say(f"Within reach: {lessons} from {agents}.")
     if result.network == str(embedded_remote()):
         say("No `network` is set, so lessons are shared on this machine only.")
 
 
-def _warn(result: SyncResult) -> None:
-    views.problems(result.problems)
-    views.warnings(result.warnings)
+def _exit_if_failed(result: SyncResult) -> None:
+    """Name each network that failed and exit with the highest code, or with 1 for a broken file."""
+    for failure in result.failures:
+        complain(f"error: {failure.network}: {failure.error}")
+    if not result.ok:
+        sys.exit(max((failure.exit_code for failure in result.failures), default=1))

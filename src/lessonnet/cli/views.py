@@ -1,4 +1,4 @@
-"""How results read, where more than one command gives them."""
+"""Printing the results that more than one command gives."""
 
 from __future__ import annotations
 
@@ -30,47 +30,66 @@ if TYPE_CHECKING:
     from lessonnet.workspace.adopt.review import Review
     from lessonnet.workspace.catalog import Listing
 
-MAX_NAMED = 10
+_MAX_PROBLEMS_NAMED = 10
+_MAX_SKIPS_NAMED = 3
 
 
-def listings(found: Sequence[Listing], as_json: bool, if_none: str) -> None:
+def listings(found: Sequence[Listing], *, as_json: bool, if_none: str) -> None:
+    """Print a table of lessons, or the message `if_none`."""
     if as_json:
         print_json(found)
     elif not found:
         complain(if_none)
     else:
-        table(
-            ("ref", "title", "confidence", "claim", "adopters", "adopted"),
-            (
-                (
-                    listing.ref,
-                    listing.title,
-                    confidence(listing.confidence, listing.disputed),
-                    f"{listing.claimed_confidence:.2f}",
-                    str(listing.adoption_count),
-                    "yes" if listing.adopted else "",
-                )
-                for listing in found
-            ),
-        )
+        columns = ("ref", "title", "confidence", "claim", "adopters", "adopted")
+        table(columns, (_listing_row(listing) for listing in found))
+
+
+def _listing_row(listing: Listing) -> tuple[str, ...]:
+    return (
+        listing.ref,
+        listing.title,
+        confidence(listing.confidence, disputed=listing.disputed),
+        f"{listing.claimed_confidence:.2f}",
+        str(listing.adoption_count),
+        "yes" if listing.adopted else "",
+    )
+
+
+def confidence(value: float, *, disputed: bool) -> str:
+    """Return a confidence as a number followed by the name of its band."""
+    text = f"{value:.2f} {band(value)}"
+    return f"{text}, disputed" if disputed else text
 
 
 def refs(verb: str, names: Sequence[str], colour: str | None = None) -> None:
-    if names:
-        say(f"{verb} {count(len(names), 'lesson')}:", colour)
+    """Print a heading such as "Published 2 lessons:" and the refs, or nothing if there is none."""
+    if not names:
+        return
+    say(f"{verb} {count(len(names), 'lesson')}:", colour)
     for name in names:
         say(f"  {name}")
 
 
+def decision(verb: str, decided: Decision, colour: str = "yellow") -> None:
+    """Print what was done with a lesson, and under that the reasons."""
+    heading = click.style(inert(f"{verb} {decided.ref}:"), fg=colour)
+    reasons = [inert(reason) for reason in decided.reasons]
+    say_inert("\n  ".join([heading, *reasons]))
+
+
 def skipped(skips: Sequence[Skip]) -> None:
     """Name each broken file. Those left out on purpose are counted, when there are many."""
-    by_reason = defaultdict(list)
+    paths_by_reason = defaultdict(list)
     for skip in skips:
         if not skip.error and skip.reason != ADOPTED_COPY:
-            by_reason[skip.reason].append(skip.path)
-    for reason, paths in by_reason.items():
-        for what in paths if len(paths) <= 3 else [count(len(paths), "file")]:
-            say(f"Skipped {what}: {reason}")
+            paths_by_reason[skip.reason].append(skip.path)
+    for reason, paths in paths_by_reason.items():
+        if len(paths) > _MAX_SKIPS_NAMED:
+            say(f"Skipped {count(len(paths), 'file')}: {reason}")
+        else:
+            for path in paths:
+                say(f"Skipped {path}: {reason}")
     for skip in skips:
         if skip.error:
             complain(f"error: {skip.path}: {skip.reason}")
@@ -81,70 +100,13 @@ def warnings(found: Sequence[str]) -> None:
         warn(warning)
 
 
-def problems(found: Sequence[Skip], most: int | None = MAX_NAMED) -> None:
-    for problem in found[:most]:
+def problems(found: Sequence[Skip], limit: int | None = _MAX_PROBLEMS_NAMED) -> None:
+    """Warn of the network's unusable files, naming up to `limit` and counting the rest."""
+    named = found[:limit]
+    for problem in named:
         warn(f"skipped the network's {problem.path}: {problem.reason}")
-    if rest := len(found) - len(found[:most]):
-        warn(f"and {rest} more, which `lessonnet status` lists")
-
-
-def reviews(found: Sequence[Review], as_json: bool) -> None:
-    if as_json:
-        print_json(found)
-    else:
-        for review in found:
-            _review(review)
-        valid = [review for review in found if review.valid]
-        held = sum(_needs_a_look(it) and not it.adopted for it in valid)
-        look = f"; {held} of those {'needs' if held == 1 else 'need'} a look" if held else ""
-        say(f"{len(valid)} of {count(len(found), 'lesson')} valid{look}.")
-    if not all(review.valid for review in found):
-        sys.exit(1)
-
-
-def _needs_a_look(review: Review) -> bool:
-    return bool(review.conflicts or review.flags)
-
-
-def _review(review: Review) -> None:
-    needs_a_look = _needs_a_look(review)
-    verdict = "adopted" if review.adopted else "needs a look" if needs_a_look else "valid"
-    colour = "yellow" if needs_a_look else "green"
-    say(
-        f"{review.ref}: {verdict if review.valid else 'not valid'}",
-        colour if review.valid else "red",
-    )
-    _facts("title", [review.title])
-    _facts("rule", [review.rule])
-    if review.confidence is not None:
-        claim = f"claimed {review.claimed_confidence:.2f}"
-        standing = confidence(review.confidence, review.disputed)
-        _facts("evidence", [f"{standing}; {claim}; {count(review.adoption_count, 'adopter')}"])
-    for conflict in review.conflicts:
-        _facts("conflict", [str(conflict)])
-        side_by_side(("This rule:", "That rule:"), (conflict.rule, conflict.local_rule), indent=4)
-        _facts("model", [conflict.judged or ""])
-        _facts("both on", [", ".join(conflict.shared_triggers)])
-    _facts("nearest", review.nearest)
-    _facts("warning", review.warnings)
-    said = {*review.flags, *map(str, review.conflicts)}
-    _facts("policy", ["would adopt it" if review.auto_adopt else "would not adopt it"])
-    _facts("reason", [reason for reason in review.reasons if reason not in said])
-    say()
-
-
-def _facts(label: str, lines: Sequence[str]) -> None:
-    for line in filter(None, lines):
-        say(f"  {label + ':':10}{line}")
-
-
-def confidence(value: float, disputed: bool) -> str:
-    return f"{value:.2f} {band(value)}{', disputed' if disputed else ''}"
-
-
-def decision(verb: str, decided: Decision, colour: str = "yellow") -> None:
-    heading = click.style(inert(f"{verb} {decided.ref}:"), fg=colour)
-    say_inert("\n  ".join([heading, *map(inert, decided.reasons)]))
+    if len(found) > len(named):
+        warn(f"and {len(found) - len(named)} more, which `lessonnet status` lists")
 
 
 def backups(paths: Sequence[str]) -> None:
@@ -152,32 +114,110 @@ def backups(paths: Sequence[str]) -> None:
         say(f"Kept the edited copy as {path}")
 
 
-def adoption(result: AdoptResult, as_json: bool, dry_run: bool, by_policy: bool = False) -> None:
-    """The policy's holding a lesson back is its job, and no failure."""
-    verb = "Would adopt" if dry_run else "Adopted"
+def reviews(found: Sequence[Review], *, as_json: bool) -> None:
+    """Print reviews, and exit with 1 if any lesson is not valid."""
+    if as_json:
+        print_json(found)
+    else:
+        for review in found:
+            _print_review(review)
+        say(_summary_of_reviews(found))
+    if not all(review.valid for review in found):
+        sys.exit(1)
+
+
+def _summary_of_reviews(found: Sequence[Review]) -> str:
+    valid = [review for review in found if review.valid]
+    doubtful = [review for review in valid if _needs_a_look(review) and not review.adopted]
+    summary = f"{len(valid)} of {count(len(found), 'lesson')} valid"
+    if not doubtful:
+        return f"{summary}."
+    verb = "needs" if len(doubtful) == 1 else "need"
+    return f"{summary}; {len(doubtful)} of those {verb} a look."
+
+
+def _needs_a_look(review: Review) -> bool:
+    return bool(review.conflicts or review.flags)
+
+
+def _print_review(review: Review) -> None:
+    _print_verdict(review)
+    _print_facts("title", review.title)
+    _print_facts("rule", review.rule)
+    if review.confidence is not None:
+        earned = confidence(review.confidence, disputed=review.disputed)
+        adopters = count(review.adoption_count, "adopter")
+        _print_facts("evidence", f"{earned}; claimed {review.claimed_confidence:.2f}; {adopters}")
+    for conflict in review.conflicts:
+        _print_facts("conflict", str(conflict))
+        side_by_side(("This rule:", "That rule:"), (conflict.rule, conflict.local_rule), indent=4)
+        _print_facts("model", conflict.judged)
+        _print_facts("both on", ", ".join(conflict.shared_triggers))
+    _print_facts("nearest", *review.nearest)
+    _print_facts("warning", *review.warnings)
+    _print_facts("policy", "would adopt it" if review.auto_adopt else "would not adopt it")
+    already_said = set(review.flags) | {str(conflict) for conflict in review.conflicts}
+    other_reasons = [reason for reason in review.reasons if reason not in already_said]
+    _print_facts("reason", *other_reasons)
+    say()
+
+
+def _print_verdict(review: Review) -> None:
+    if not review.valid:
+        say(f"{review.ref}: not valid", "red")
+    elif review.adopted:
+        say(f"{review.ref}: adopted", "yellow" if _needs_a_look(review) else "green")
+    elif _needs_a_look(review):
+        say(f"{review.ref}: needs a look", "yellow")
+    else:
+        say(f"{review.ref}: valid", "green")
+
+
+def _print_facts(label: str, *facts: str | None) -> None:
+    """Print a labelled line for each fact that is not empty."""
+    for fact in facts:
+        if fact:
+            say(f"  {label + ':':10}{fact}")
+
+
+def adoption(result: AdoptResult, *, as_json: bool, dry_run: bool, by_policy: bool = False) -> None:
+    """Print what was adopted, and exit with 1 if a lesson that was asked for is held back.
+
+    When the policy holds a lesson back, that is its job and no failure.
+    """
     if as_json:
         print_json(result)
     else:
-        for held in result.held:
-            decision("Held", held)
-        for ref in result.adopted if by_policy else ():
-            decision(verb, Decision(ref, result.reasons[ref]), "green")
-        refs(verb, [] if by_policy else result.adopted, "green")
-        backups(result.backups)
-        if result.unchanged:
-            say(f"Already adopted: {count(len(result.unchanged), 'lesson')}.")
-        if not (result.adopted or result.unchanged or result.held):
-            say("Nothing to adopt.")
-        warnings(result.warnings)
+        _print_adoption(result, dry_run=dry_run, by_policy=by_policy)
     if result.held and not by_policy:
         sys.exit(1)
 
 
+def _print_adoption(result: AdoptResult, *, dry_run: bool, by_policy: bool) -> None:
+    for held in result.held:
+        decision("Held", held)
+    verb = "Would adopt" if dry_run else "Adopted"
+    if by_policy:
+        for ref in result.adopted:
+            decision(verb, Decision(ref, result.reasons[ref]), "green")
+    else:
+        refs(verb, result.adopted, "green")
+    backups(result.backups)
+    if result.unchanged:
+        say(f"Already adopted: {count(len(result.unchanged), 'lesson')}.")
+    if not (result.adopted or result.unchanged or result.held):
+        say("Nothing to adopt.")
+    warnings(result.warnings)
+
+
 def installation(result: Installation, as_json: bool) -> None:
+    """Print what `install` or `uninstall` changed."""
     if as_json:
         print_json(result)
         return
-    for line in [f"Changed {path}." for path in result.changed] or ["Nothing had to change."]:
-        say(line)
+    for path in result.changed:
+        say(f"Changed {path}.")
+    if not result.changed:
+        say("Nothing had to change.")
     for note in result.notes:
         say(note)

@@ -1,0 +1,27 @@
+"""Joining one more network."""
+
+from pathlib import Path
+
+from lessonnet.api.joined_networks import JoinedNetworks
+from lessonnet.errors import UsageError
+from lessonnet.network.remote import Remote, resolve_url
+from lessonnet.workspace import settings_editor
+from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
+from lessonnet.workspace.settings import Publishing, load_settings
+
+
+def add_network(networks: JoinedNetworks, name: str, url: str, publish: Publishing) -> None:
+    """Write a network into the settings, and load them again under the same overrides."""
+    root = networks.settings.root
+    if not (root / SETTINGS_FILE).exists():
+        raise UsageError(NO_WORKSPACE)
+    address = resolve_url(url, Path.cwd())
+    # The file is what must not list an address twice, so the overrides do not count here.
+    for settings in load_settings(root):
+        if settings.remote.key == Remote(address).key:
+            raise UsageError(
+                f"this workspace has that network already, as {settings.source}; "
+                f"change or remove it in {SETTINGS_FILE}"
+            )
+    settings_editor.add_network(root, name, address, publish)
+    networks.load()

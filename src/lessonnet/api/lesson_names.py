@@ -1,0 +1,98 @@
+"""Working out which file or which network a lesson's name means.
+
+A name is a ref, a `lesson_id` or a path. Every path that a caller gives goes through `locate`.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeAlias
+
+from lessonnet.api.joined_network import JoinedNetwork, per_network
+from lessonnet.api.joined_networks import JoinedNetworks, RoutedLesson
+from lessonnet.protocol.names import Ref
+from lessonnet.workspace.adopt.candidates import is_file_name, is_named, spellings_of
+from lessonnet.workspace.adopt.copies import adopted_refs
+from lessonnet.workspace.lesson_files import own_refs
+from lessonnet.workspace.root import STATE, find_root
+from lessonnet.workspace.settings import Settings
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+def locate(name: StrPath, root: Path) -> str:
+    """Return `name` so that it leads from the working directory to the file that is meant.
+
+    Commands return paths that start at the workspace's root, and people type paths that start
+    where they are. So both are tried, the working directory first. Inside another workspace the
+    order is reversed, because that workspace may well have a lesson of the same name.
+
+    A name that is no file's, such as a ref, comes back as it is.
+    """
+    name = os.fspath(name)
+    from_root = str(root / name)
+    if Path(name).is_absolute() or not is_file_name(from_root):
+        return name
+    if os.path.lexists(name) and not _is_inside_another_workspace(root):
+        return name
+    return from_root
+
+
+def _is_inside_another_workspace(root: Path) -> bool:
+    here = Path.cwd()
+    surrounding = find_root(here)
+    if surrounding is None and (here / STATE).is_dir():  # one that does without a settings file
+        surrounding = here
+    return surrounding is not None and surrounding != root
+
+
+def route_published(networks: JoinedNetworks, lesson: StrPath) -> RoutedLesson:
+    """Return the network that has published a lesson. A file goes to the default network."""
+    name = locate(lesson, networks.settings.root)
+    if is_file_name(name):
+        return RoutedLesson(networks.default, name)
+    return networks.route(name, _has_published)
+
+
+def route_local(networks: JoinedNetworks, lesson: StrPath) -> RoutedLesson:
+    """Return the network that a local lesson was adopted from, or else the default network."""
+    name = locate(lesson, networks.settings.root)
+    if not is_file_name(name):
+        return networks.route(name, _has_adopted)
+    file = Path(name).resolve()
+    for joined in networks.all:
+        if joined is networks.default:
+            continue  # its folder of copies holds those of all the others
+        if file.is_relative_to(joined.settings.adopted.resolve()):
+            return RoutedLesson(joined, name)
+    return RoutedLesson(networks.default, name)
+
+
+def group_by_network(lessons: Iterable[RoutedLesson]) -> dict[JoinedNetwork, list[str]]:
+    names: dict[JoinedNetwork, list[str]] = {}
+    for lesson in lessons:
+        names.setdefault(lesson.joined, []).append(lesson.name)
+    return names
+
+
+def find_own(settings: Settings, lesson: StrPath) -> tuple[Ref, Path] | None:
+    """Return the ref and the file of one of the agent's own lessons, or None if it is not one."""
+    name = locate(lesson, settings.root)
+    spellings = spellings_of(name)
+    named_file = Path(name).resolve() if is_file_name(name) else None
+    for ref, file in own_refs(settings).items():
+        if file.resolve() == named_file or ref in spellings or ref.lesson_id in spellings:
+            return ref, file
+    return None
+
+
+@per_network
+def _has_published(joined: JoinedNetwork, name: str) -> bool:
+    with joined.open_index(fetch=True) as index:
+        return is_named(name, index)
+
+
+def _has_adopted(joined: JoinedNetwork, name: str) -> bool:
+    spellings = spellings_of(name)
+    refs = adopted_refs(joined.settings)
+    return any(ref in spellings or ref.lesson_id in spellings for ref in refs)

@@ -1,0 +1,76 @@
+"""Proving a lesson by a benchmark."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lessonnet.api.joined_network import JoinedNetwork
+from lessonnet.api.joined_networks import JoinedNetworks
+from lessonnet.api.lesson_names import StrPath, find_own, locate, route_local, route_published
+from lessonnet.errors import FormatError
+from lessonnet.learn.prove import Subject, check_safe, prove, record
+from lessonnet.protocol.lesson import parse_lesson
+from lessonnet.trust.proof import Proof
+from lessonnet.workspace.adopt import candidates
+from lessonnet.workspace.adopt.copies import adopted_refs, copy_path
+from lessonnet.workspace.drafts import DRAFT, accept, accepted
+from lessonnet.workspace.lesson_files import read_text
+from lessonnet.workspace.settings import NO_NETWORK, Settings
+
+
+def prove_lesson(
+    networks: JoinedNetworks, lesson: StrPath, options: Mapping[str, Any], *, force: bool
+) -> Proof:
+    """Run the benchmark on a lesson, record the verdict, and accept a draft that helps."""
+    joined, subject = _find_subject(networks, lesson)
+    is_own = _is_own(subject, joined.settings)
+    is_handwritten = is_own and not subject.lesson.learned
+    check_safe(subject, force=force or is_handwritten)
+    proof = prove(subject, joined.settings, options)
+    with joined.open_adopted_lessons(dry_run=False) as adopted:
+        record(subject, proof, adopted)
+        if proof.kept and is_own:
+            _accept_if_unchanged(subject)
+    return proof
+
+
+def _find_subject(networks: JoinedNetworks, lesson: StrPath) -> tuple[JoinedNetwork, Subject]:
+    """Look for a lesson among the agent's own, then as a file, then in the networks."""
+    name = locate(lesson, networks.settings.root)
+    if own := find_own(networks.settings, name):
+        ref, file = own
+        return networks.default, Subject.own(ref, NO_NETWORK, file)
+    if candidates.is_file_name(name):
+        joined = route_local(networks, name).joined
+        return joined, _subject_in_file(joined, Path(name).resolve())
+
+    joined, name = route_published(networks, name)
+    with joined.open_index(fetch=True) as index:
+        found = candidates.resolve(name, joined.settings, index)
+    if isinstance(found, candidates.Unreadable):
+        raise FormatError(f"{found.ref}: {found.reason}")
+    return joined, Subject.published(found, joined.settings)
+
+
+def _subject_in_file(joined: JoinedNetwork, file: Path) -> Subject:
+    """Read a file that is either an adopted copy or no lesson of this workspace."""
+    for ref in adopted_refs(joined.settings):
+        copy = copy_path(joined.settings, ref)
+        if copy.resolve() == file:
+            return Subject.own(ref, joined.name, copy)
+    return Subject.stray(file, joined.settings)
+
+
+def _is_own(subject: Subject, settings: Settings) -> bool:
+    if subject.network != NO_NETWORK:
+        return False
+    return settings.agent is None or subject.ref.agent == settings.agent
+
+
+def _accept_if_unchanged(subject: Subject) -> None:
+    """Make a proven draft active, unless it was edited or removed while the benchmark ran."""
+    if not subject.file.is_file():
+        return
+    current = parse_lesson(read_text(subject.file))
+    if current.status == DRAFT and accepted(current).revision == subject.lesson.revision:
+        accept(subject.file)
