@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lessonnet.fleet.capabilities import network_index
 from lessonnet.fleet.lock import LOCK_FILE
-from lessonnet.fleet.manuals import FOLDER, MANUALS
+from lessonnet.fleet.manuals import MANUALS, MANUALS_FOLDER
 from lessonnet.git.history import Commit, is_source, is_test, read_commits, reverted_commits
 from lessonnet.git.repository import Repository
 from lessonnet.git.run import git
@@ -137,7 +137,9 @@ class Metrics:
                 *(it.id[:7] for it in self._commits.get(agent, ())),
             ]
         )
-        manuals = [name for name in MANUALS if self._last_writer(f"{FOLDER}/{name}") == agent]
+        manuals = [
+            name for name in MANUALS if self._last_writer(f"{MANUALS_FOLDER}/{name}") == agent
+        ]
         uses = sum(it["of"] == agent != it["agent"] for it in self._entries["use"])
         return {
             "citations": sum(bool(re.search(own, text)) for text in others) if self._log else None,
