@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from lessonnet.errors import FormatError, LessonnetError
-from lessonnet.fleet.stored import read_file, write_file
+from lessonnet.fleet.stored import read_stored, write_stored
 from lessonnet.git.run import git
 from lessonnet.protocol.schemas import load_stored
 from lessonnet.trust.secrets import find_secrets
@@ -51,7 +51,7 @@ class Baton:
 def read_baton(root: Path) -> Baton | None:
     if not (root / BATON_FILE).exists():
         return None
-    stored = read_file(root / BATON_FILE, "baton")
+    stored = read_stored(root / BATON_FILE, "baton")
     return Baton(**{key: value for key, value in stored.items() if key != "version"})
 
 
@@ -87,7 +87,7 @@ def move_baton(
             seized_from=other or (old.seized_from if move == "refine" else None),
             updated=now().isoformat(),
         )
-        write_file(settings.root / BATON_FILE, "baton", asdict(new))
+        write_stored(settings.root / BATON_FILE, "baton", asdict(new))
     return new
 
 

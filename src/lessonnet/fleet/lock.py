@@ -10,7 +10,7 @@ from typing import Any
 
 from lessonnet.errors import FormatError, LessonnetError, UsageError
 from lessonnet.fleet import environment
-from lessonnet.fleet.stored import read_file, write_file
+from lessonnet.fleet.stored import read_stored, write_stored
 from lessonnet.network.index import NetworkIndex
 from lessonnet.network.network import Network
 from lessonnet.processes import run_shell
@@ -65,7 +65,7 @@ class Lock:
             raise UsageError(f"there is no program or file named {name}")
         seen["system"] |= {"image": image} if image else {}
         stored = {"agent": self._settings.agent, **seen}
-        write_file(self.path, "lock", stored)
+        write_stored(self.path, "lock", stored)
         return stored
 
     def drift(self, image: str | None = None) -> list[Drift]:
@@ -101,7 +101,7 @@ class Lock:
     def _read(self) -> dict[str, Any]:
         if not self.path.exists():
             raise UsageError(f"there is no {LOCK_FILE}; run `lessonnet fleet lock write`")
-        return read_file(self.path, "lock")
+        return read_stored(self.path, "lock")
 
     def _observe(self, tools: Sequence[str], binaries: Sequence[str]) -> dict[str, dict[str, str]]:
         root = self._settings.root

@@ -2,146 +2,219 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from lessonnet.errors import FormatError
 from lessonnet.fleet.challenges import Bootcamp, Challenge, ChallengeKind
-from lessonnet.fleet.junit import Results, Suite
-from lessonnet.fleet.sandbox import Sandbox, is_harness, sandbox
+from lessonnet.fleet.junit import Suite, SuiteResults
+from lessonnet.fleet.sandbox import Sandbox, is_harness, open_sandbox
 from lessonnet.fleet.structure import Outline, checks_between
-from lessonnet.git.history import Commit, read_commits, reverted_commits
-from lessonnet.git.repository import Repository
-from lessonnet.git.trees import CommitTree, read_files
-from lessonnet.learn.code import MAX_SOURCE_BYTES, is_parsed
+from lessonnet.git.history import Commit, FileEdit, read_commits, reverted_commits
+from lessonnet.learn.code import is_parsed
 from lessonnet.progress import Progress
 from lessonnet.trust.secrets import redact
 
-RUNS = 3
-"""On each side. A test that is a coin's toss passes for a challenge one time in 64."""
+RUNS_PER_SIDE = 3
+"""Before and after a commit. A test that is a coin's toss makes a challenge one time in 64."""
+
+DIFFICULTY_PER_FILE = 10
+"""A challenge's difficulty is its changed lines, and this much more for each file."""
+
+MAX_REFACTORING_GROWTH = 4
+"""A refactoring adds at most this many lines for each that it removes, and this many more."""
 
 _NOT_CODE = re.compile(
     r"(?i)\.(?:md|rst|txt|png|svg|lock)$|(?:^|/)(?:docs?|\.\w+)/|(?:^|/)\.[^/]+$"
 )
-_IS_NEW = re.compile(
+_MISSING_FEATURE = re.compile(
     r"unexpected keyword|has no attribute|cannot import|No module named|is not a function"
 )
+"""How a test fails when what it calls does not exist yet."""
+_CREDIT_TRAILER = r"(?im)^[\w-]+-by: .*\n?"
 
 
 @dataclass(frozen=True)
 class Rejection:
+    """A commit that makes no challenge, and why."""
+
     commit: str
     reason: str
 
 
 @dataclass(frozen=True)
-class Built:
+class MiningResult:
+    """What became of each commit in a range."""
+
     challenges: list[Challenge]
+    """Those that were found earlier are included."""
     rejected: list[Rejection]
 
 
-def build(
+class _TestEvidence(NamedTuple):
+    """What repeated runs of the tests showed about a commit."""
+
+    fail_to_pass: list[str]
+    pass_to_pass: list[str]
+    failure_messages: list[str]
+    """What the tests of `fail_to_pass` said before the commit."""
+
+
+def mine_challenges(
     bootcamp: Bootcamp,
     suite: Suite,
     revisions: Sequence[str],
     progress: Progress,
+    *,
     jobs: int = 1,
     contributor: str | None = None,
-) -> Built:
-    """A commit that is a challenge already is not run again."""
+) -> MiningResult:
+    """Add to the bootcamp each commit in `revisions` that makes a challenge.
+
+    A commit that is a challenge already is not run again.
+    """
     commits = read_commits(suite.repository, revisions)
-    reverts = reverted_commits(read_commits(suite.repository)) | reverted_commits(commits)
-    known = {it.commit for it in bootcamp.challenges()}
+    reverted = reverted_commits(read_commits(suite.repository)) | reverted_commits(commits)
+    known = {challenge.commit for challenge in bootcamp.challenges()}
+    new_commits = [commit for commit in commits if commit.id not in known]
     repository = os.path.relpath(suite.repository, bootcamp.root)
 
-    def attempt(commit: Commit) -> Challenge | Rejection:
+    def examine(commit: Commit) -> Challenge | Rejection:
+        if commit.id in reverted:
+            return Rejection(commit.id, reverted[commit.id])
         try:
-            if commit.id in reverts:
-                raise FormatError(reverts[commit.id])
-            return replace(_verified(commit, suite), repository=repository, contributor=contributor)
+            return _make_challenge(commit, suite, repository=repository, contributor=contributor)
         except FormatError as error:
             return Rejection(commit.id, redact(str(error)))
 
-    due, found = [it for it in commits if it.id not in known], []
+    rejected = []
     with ThreadPoolExecutor(jobs) as pool:
-        for done, result in enumerate((pool.map if jobs > 1 else map)(attempt, due), start=1):
-            progress("Running tests", done, len(due))
-            found.append(result)
-            if isinstance(result, Challenge):
-                bootcamp.add([result])
-    asked = {commit.id for commit in commits}
-    return Built(
-        [it for it in bootcamp.challenges() if it.commit in asked],
-        [it for it in found if isinstance(it, Rejection)],
-    )
+        outcomes = pool.map(examine, new_commits) if jobs > 1 else map(examine, new_commits)
+        for number, outcome in enumerate(outcomes, start=1):
+            progress("Running tests", number, len(new_commits))
+            if isinstance(outcome, Challenge):
+                bootcamp.add(outcome)
+            else:
+                rejected.append(outcome)
+
+    in_range = {commit.id for commit in commits}
+    challenges = [challenge for challenge in bootcamp.challenges() if challenge.commit in in_range]
+    return MiningResult(challenges, rejected)
 
 
-def outline(box: Sandbox, tree: str, files: Collection[str]) -> Outline:
-    return Outline(
-        read_files(CommitTree(Repository(box.path), tree), list(files), MAX_SOURCE_BYTES)
-    )
-
-
-def _verified(commit: Commit, suite: Suite) -> Challenge:
-    code = [it for it in commit.edits if not is_harness(it.path) and not _NOT_CODE.search(it.path)]
-    if len(commit.parents) != 1:
-        raise FormatError("it is a merge" if commit.parents else "it has no parent")
-    if not code:
+def _make_challenge(
+    commit: Commit, suite: Suite, *, repository: str, contributor: str | None
+) -> Challenge:
+    """Turn a commit into a challenge, or raise a `FormatError` that says why it is none."""
+    if not commit.parents:
+        raise FormatError("it has no parent")
+    if len(commit.parents) > 1:
+        raise FormatError("it is a merge")
+    edits = [edit for edit in commit.edits if _is_code(edit.path)]
+    if not edits:
         raise FormatError("it changes no code")
-    files = sorted({path for it in code for path in (it.path, it.old_path) if is_parsed(path)})
-    with sandbox(suite.repository) as box:
-        start, end = box.mixed(commit.parents[0], commit.id), commit.id
-        old, new = outline(box, start, files), outline(box, end, files)
-        added, removed = sum(it.added for it in code), sum(it.removed for it in code)
-        checks = checks_between(old, new) if removed > 0 and added <= 4 * removed + 4 else []
-        before, after = _runs(box, suite, start, end, bool(checks))
-    always = frozenset.intersection(*(it.passed for it in after))
-    fixed = sorted(always.difference(*(it.passed for it in before)))
-    kept = sorted(always.intersection(*(it.passed for it in before)))
-    if not fixed and (after[0].passed - before[0].passed or not kept):
-        raise FormatError("its tests are flaky")
-    gained = any(not name.startswith("_") for _, name in new.defined - old.defined)
-    is_new = gained or any(_IS_NEW.search(before[0].failed.get(name, "")) for name in fixed)
-    kind: ChallengeKind = "refactor" if not fixed else "integrate" if is_new else "bugfix"
-    statement = re.sub(r"(?im)^[\w-]+-by: .*\n?", "", f"{commit.subject}\n\n{commit.body}")
+
+    parent = commit.parents[0]
+    files = _parsed_files(edits)
+    with open_sandbox(suite.repository) as sandbox:
+        start = sandbox.combine(code=parent, harness=commit.id)
+        old = sandbox.outline(start, files)
+        new = sandbox.outline(commit.id, files)
+        checks = checks_between(old, new) if _could_be_refactoring(edits) else []
+        evidence = _test_commit(sandbox, suite, start, commit.id, restructures=bool(checks))
+
+    kind = _classify(evidence, old, new)
     return Challenge(
         commit=commit.id,
-        parent=commit.parents[0],
+        parent=parent,
         kind=kind,
-        statement=redact(statement.strip()),
-        difficulty=added + removed + 10 * len(code),
-        fail_to_pass=fixed,
-        pass_to_pass=kept,
-        checks=[] if fixed else checks,
+        statement=_statement(commit),
+        difficulty=sum(edit.added + edit.removed + DIFFICULTY_PER_FILE for edit in edits),
+        fail_to_pass=evidence.fail_to_pass,
+        pass_to_pass=evidence.pass_to_pass,
+        checks=checks if kind == "refactor" else [],
         files=files,
         test=suite.command,
-        repository="",
+        repository=repository,
+        contributor=contributor,
     )
 
 
-def _runs(
-    box: Sandbox, suite: Suite, start: str, end: str, restructures: bool
-) -> tuple[list[Results], list[Results]]:
-    def run(tree: str) -> Results:
-        with box.holding(tree) as folder:
+def _is_code(path: str) -> bool:
+    return not is_harness(path) and not _NOT_CODE.search(path)
+
+
+def _parsed_files(edits: Sequence[FileEdit]) -> list[str]:
+    """Return the edited files that we can parse, by both their old and their new paths."""
+    paths = {edit.path for edit in edits} | {edit.old_path for edit in edits}
+    return sorted(path for path in paths if is_parsed(path))
+
+
+def _could_be_refactoring(edits: Sequence[FileEdit]) -> bool:
+    """Say whether the edits replace code, and do not mostly add to it."""
+    added = sum(edit.added for edit in edits)
+    removed = sum(edit.removed for edit in edits)
+    return removed > 0 and added <= MAX_REFACTORING_GROWTH * (removed + 1)
+
+
+def _test_commit(
+    sandbox: Sandbox, suite: Suite, start: str, end: str, *, restructures: bool
+) -> _TestEvidence:
+    """Run the tests on the trees before and after a commit, and raise if they make no challenge.
+
+    Most commits are rejected after one run on each side. Only the rest are run again.
+    """
+
+    def run(tree: str) -> SuiteResults:
+        with sandbox.temporary_checkout(tree) as folder:
             return suite.run(folder)
 
-    def run_before() -> Results:
+    def run_before() -> SuiteResults:
         try:
             return run(start)
-        except FormatError:
-            return Results(frozenset(), {})  # without the change, the tests may not even load
+        except FormatError:  # without the change, the tests may not even load
+            return SuiteResults(passed=frozenset(), failed={})
 
-    if not (after := [run(end)])[0].passed:
+    after = run(end)
+    if not after.passed:
         raise FormatError("no test passes on it")
-    before = [run_before()]
-    if not after[0].passed - before[0].passed:
+    before = run_before()
+    seems_to_fix = bool(after.passed - before.passed)
+    if not seems_to_fix:
         if not restructures:
             raise FormatError("no test fails on its parent and passes on it")
-        if before[0].passed - after[0].passed:
+        if before.passed - after.passed:
             raise FormatError("it breaks a test that passed")
-    for _ in range(RUNS - 1):
-        before.append(run_before())
-        after.append(run(end))
-    return before, after
+
+    ever_before = before.passed
+    always_before = before.passed
+    always_after = after.passed
+    for _ in range(RUNS_PER_SIDE - 1):
+        passed_before = run_before().passed
+        ever_before |= passed_before
+        always_before &= passed_before
+        always_after &= run(end).passed
+
+    fail_to_pass = sorted(always_after - ever_before)
+    pass_to_pass = sorted(always_after & always_before)
+    if not fail_to_pass and (seems_to_fix or not pass_to_pass):
+        raise FormatError("its tests are flaky")
+    messages = [before.failed.get(test, "") for test in fail_to_pass]
+    return _TestEvidence(fail_to_pass, pass_to_pass, failure_messages=messages)
+
+
+def _classify(evidence: _TestEvidence, old: Outline, new: Outline) -> ChallengeKind:
+    """Say whether a commit restructures the code, adds a feature to it, or fixes it."""
+    if not evidence.fail_to_pass:
+        return "refactor"
+    adds_public_name = any(not gained.name.startswith("_") for gained in new.defined - old.defined)
+    was_missing = any(_MISSING_FEATURE.search(message) for message in evidence.failure_messages)
+    return "integrate" if adds_public_name or was_missing else "bugfix"
+
+
+def _statement(commit: Commit) -> str:
+    """Return a commit's message, without credentials or trailers such as `Signed-off-by`."""
+    message = re.sub(_CREDIT_TRAILER, "", f"{commit.subject}\n\n{commit.body}")
+    return redact(message.strip())

@@ -1,4 +1,7 @@
-"""A commit's files in a folder of their own, so that the user's checkout is never touched."""
+"""A commit's files in a folder of their own, so that the user's checkout is never touched.
+
+"Tree" here is git's word: the id of a snapshot of files. A commit's id serves as one too.
+"""
 
 import re
 import shutil
@@ -9,59 +12,80 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lessonnet.errors import LessonnetError
+from lessonnet.fleet.structure import Outline
 from lessonnet.git.history import is_test
+from lessonnet.git.repository import Repository
 from lessonnet.git.run import GitResult, git
+from lessonnet.git.trees import CommitTree, read_files
+from lessonnet.learn.code import MAX_SOURCE_BYTES
 
-STATEMENT = "CHALLENGE.md"
-_TICKET = ".git/lessonnet-challenge"
+STATEMENT_FILE = "CHALLENGE.md"
 
-_HARNESS = re.compile(
+_MARKER_FILE = ".git/lessonnet-challenge"
+_TEST_CONFIGURATION = re.compile(
     r"(?:^|/)(?:\.?pytest\.(?:ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|package\.json|[\w.]*\.pth"
     r"|(?:jest|vitest)\.config\.\w+|\.mocharc\.\w+|(?:site|user)customize\.py|_?pytest(?:\.py|/.*)"
     r"|[^/]*\.(?:dist|egg)-info/.*)$"
 )
-_LITTER = f"__pycache__/\n.pytest_cache/\n.venv/\nnode_modules\n/{STATEMENT}\n"
-_CONFIG = (
-    *(("core.hooksPath", "/dev/null"), ("core.autocrlf", "false"), ("commit.gpgSign", "false")),
-    *(("user.name", "bootcamp"), ("user.email", "bootcamp@lessonnet.invalid")),
+_EXCLUDES = f"__pycache__/\n.pytest_cache/\n.venv/\nnode_modules\n/{STATEMENT_FILE}\n"
+_GIT_CONFIG = (
+    ("core.hooksPath", "/dev/null"),
+    ("core.autocrlf", "false"),
+    ("commit.gpgSign", "false"),
+    ("user.name", "bootcamp"),
+    ("user.email", "bootcamp@lessonnet.invalid"),
 )
 
 
 def is_harness(path: str) -> bool:
-    """The tests and what configures them. These always come from the commit that passed."""
-    return is_test(path) or bool(_HARNESS.search(path))
+    """Say whether a file is a test, or configures the tests.
+
+    These files always come from the commit that passed, so a solver gains nothing by editing them.
+    """
+    return is_test(path) or bool(_TEST_CONFIGURATION.search(path))
 
 
 @dataclass(frozen=True)
 class Sandbox:
+    """A temporary clone of a repository, in which trees are built, compared and checked out."""
+
     path: Path
 
-    def mixed(self, code: str, harness: str) -> str:
-        """The tree that has the code of one commit or tree, and the harness of another."""
-        changed = self._git("diff-tree", "-r", "-z", "--name-only", "--no-renames", code, harness)
+    def combine(self, *, code: str, harness: str) -> str:
+        """Return a tree that has the code of one tree, and the test harness of another."""
+        options = ("-r", "-z", "--name-only", "--no-renames")
+        changed = self._git("diff-tree", *options, code, harness).output.split(b"\0")
+        harness_files = [name for name in changed if is_harness(name.decode(errors="replace"))]
         self._git("read-tree", code)
-        names = changed.output.split(b"\0")
-        if taken := [name for name in names if is_harness(name.decode(errors="replace"))]:
-            options = ("--pathspec-from-file=-", "--pathspec-file-nul")
-            self._git("reset", "--quiet", *options, harness, stdin=b"\0".join(taken))
+        if harness_files:
+            from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+            self._git("reset", "--quiet", *from_stdin, harness, stdin=b"\0".join(harness_files))
         return self._git("write-tree").text
 
-    def tree_in(self, folder: Path, start: str) -> str:
-        """Whatever a solver left there, committed or not."""
+    def snapshot(self, folder: Path, start: str) -> str:
+        """Return a tree of what a solver made of `start` in a folder, committed or not."""
         self._git("read-tree", start)
         self._git(f"--work-tree={folder}", "add", "--all")
         return self._git("write-tree").text
 
     def diff(self, old: str, new: str) -> bytes:
+        """Return the patch that turns one tree into another."""
         return self._git("diff-tree", "-r", "-p", "--binary", old, new).output
 
+    def outline(self, tree: str, paths: Sequence[str]) -> Outline:
+        """Return what these files of a tree define and use."""
+        files = read_files(CommitTree(Repository(self.path), tree), paths, MAX_SOURCE_BYTES)
+        return Outline(files)
+
     def check_out(self, tree: str, folder: Path) -> None:
+        """Write a tree's files into a folder."""
         folder.mkdir(parents=True, exist_ok=True)
         self._git("read-tree", tree)
         self._git(f"--work-tree={folder}", "checkout-index", "--all", "--force")
 
     @contextmanager
-    def holding(self, tree: str) -> Iterator[Path]:
+    def temporary_checkout(self, tree: str) -> Iterator[Path]:
+        """Provide a folder with a tree's files, and remove it afterwards. One at a time."""
         folder = self.path.with_name("tree")
         try:
             self.check_out(tree, folder)
@@ -70,57 +94,50 @@ class Sandbox:
             shutil.rmtree(folder, ignore_errors=True)
 
     def _git(self, *arguments: str, stdin: bytes = b"") -> GitResult:
-        return _git(self.path, arguments, stdin)
+        return _run_git(*arguments, cwd=self.path, stdin=stdin)
 
 
 @contextmanager
-def sandbox(repository: Path) -> Iterator[Sandbox]:
+def open_sandbox(repository: Path) -> Iterator[Sandbox]:
+    """Provide a sandbox that borrows a repository's objects, and remove it afterwards."""
     with TemporaryDirectory(prefix="bootcamp-", ignore_cleanup_errors=True) as scratch:
         path = Path(scratch).resolve() / "clone"
-        _git(
-            path.parent,
-            (
-                "clone",
-                "--quiet",
-                "--shared",
-                "--no-checkout",
-                "--template=",
-                "--",
-                str(repository),
-                str(path),
-            ),
-        )
-        _ignore_litter(path)
+        options = ("--quiet", "--shared", "--no-checkout", "--template=")
+        _run_git("clone", *options, "--", str(repository), str(path), cwd=path.parent)
+        _write_excludes(path)
         yield Sandbox(path)
 
 
-def make_repository(folder: Path, ticket: str) -> None:
-    """With one commit and no remote, so that the answer cannot be read in git."""
-    _git(folder, ("init", "--quiet", "--template="))
-    _git(folder, ("add", "--all", "--force"))
-    _git(folder, ("commit", "--quiet", "--allow-empty", "-m", "The challenge"))
-    _ignore_litter(folder)
-    (folder / _TICKET).write_text(ticket, encoding="utf-8")
+def init_work_tree(folder: Path, marker: str) -> None:
+    """Make a solver's folder a git repository, and mark which challenge it is for.
+
+    It has one commit and no remote, so that the answer cannot be read in git.
+    """
+    _run_git("init", "--quiet", "--template=", cwd=folder)
+    _run_git("add", "--all", "--force", cwd=folder)
+    _run_git("commit", "--quiet", "--allow-empty", "-m", "The challenge", cwd=folder)
+    _write_excludes(folder)
+    (folder / _MARKER_FILE).write_text(marker, encoding="utf-8")
 
 
-def ticket_of(folder: Path) -> str | None:
-    """Which challenge `start` made a folder for. Its number may have changed since."""
-    return (
-        (folder / _TICKET).read_text("utf-8", "replace") if (folder / _TICKET).is_file() else None
-    )
+def read_marker(folder: Path) -> str | None:
+    """Return the marker that `init_work_tree` left in a folder, if it made that folder."""
+    file = folder / _MARKER_FILE
+    return file.read_text("utf-8", "replace") if file.is_file() else None
 
 
-def _ignore_litter(repository: Path) -> None:
+def _write_excludes(repository: Path) -> None:
+    """Have git ignore the statement, and what running tests leaves behind."""
     (repository / ".git/info").mkdir(exist_ok=True)
-    (repository / ".git/info/exclude").write_text(_LITTER, encoding="utf-8")
+    (repository / ".git/info/exclude").write_text(_EXCLUDES, encoding="utf-8")
 
 
-def _git(cwd: Path, arguments: Sequence[str], stdin: bytes = b"") -> GitResult:
-    if not (
-        done := git("--literal-pathspecs", *arguments, cwd=cwd, stdin=stdin, config=_CONFIG)
-    ).ok:
+def _run_git(*arguments: str, cwd: Path, stdin: bytes = b"") -> GitResult:
+    """Run git without the user's hooks, signing or identity, and raise if it fails."""
+    result = git("--literal-pathspecs", *arguments, cwd=cwd, stdin=stdin, config=_GIT_CONFIG)
+    if not result.ok:
         raise LessonnetError(
-            f"git could not make a challenge's files: {done.failure_message}; "
+            f"git could not make a challenge's files: {result.failure_message}; "
             "is its history fetched?"
         )
-    return done
+    return result
