@@ -1,3 +1,5 @@
+"""`lessonnet fleet`: the baton, the log, the lock, manuals, capabilities and metrics."""
+
 import sys
 from pathlib import Path
 from typing import Any, Literal
@@ -7,10 +9,11 @@ import click
 from lessonnet.cli import options
 from lessonnet.cli.output import complain, count, print_json, say, say_lines, table
 from lessonnet.errors import UsageError
-from lessonnet.fleet import brief as briefing
-from lessonnet.fleet import capabilities
-from lessonnet.fleet.baton import Move, move_baton, read_baton
-from lessonnet.fleet.lock import LOCK_FILE, Lock
+from lessonnet.fleet.baton import Baton, Move, move_baton, read_baton
+from lessonnet.fleet.brief import DEFAULT_BUDGET, brief
+from lessonnet.fleet.capabilities import RankedAgent, rank_agents
+from lessonnet.fleet.lock import LOCK_FILE, Drift, Lock
+from lessonnet.fleet.loomkin import import_loomkin
 from lessonnet.fleet.manuals import update_manuals
 from lessonnet.fleet.metrics import Metrics, publish_metrics
 from lessonnet.git.repository import Repository
@@ -20,7 +23,9 @@ from lessonnet.protocol.metrics import METRIC_LABELS
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.log import add_entry, read_log
 
-_repo = click.option(
+_LOGGED_COMMIT_LENGTH = 10
+
+_repo_option = click.option(
     "--repo", type=options.FOLDER, help="The repository.  [default: the workspace]"
 )
 
@@ -46,12 +51,19 @@ def baton(
     settings = options.networks()[0]
     if not move and (done or any(added.values())):
         raise UsageError("say whether to take, refine or pass it")
-    found = move_baton(settings, move, added, done, force) if move else read_baton(settings.root)
-    if as_json:
-        print_json(found)
+    current: Baton | None
+    if move:
+        current = move_baton(settings, move, added=added, done=done, force=force)
     else:
-        for line in found.lines if found else ["There is no baton yet."]:
+        current = read_baton(settings.root)
+
+    if as_json:
+        print_json(current)
+    elif current:
+        for line in current.lines:
             say(line)
+    else:
+        say("There is no baton yet.")
 
 
 @command.command(cls=options.Command)
@@ -63,34 +75,45 @@ def baton(
 @click.option("--next", default="", metavar="TEXT", help="What is left.")
 @options.agent
 @options.as_json
-def log(as_json: bool, **said: Any) -> None:
+def log(as_json: bool, **fields: Any) -> None:
     """Add an entry to LOG.md, or with no text print its entries."""
     settings = options.networks()[0]
-    if any(said.values()):
-        if not (said["objective"] and said["outcome"]):
+    is_adding = any(fields.values())
+    if is_adding:
+        if not (fields["objective"] and fields["outcome"]):
             raise UsageError("an entry needs --objective and --outcome")
-        commit = (Repository(settings.root).resolve("HEAD") or "")[:10]
-        entry = LogEntry(now().date().isoformat(), settings.require_agent(), commit, **said)
-        add_entry(settings, entry)
-    entries = read_log(settings.root / LOG_FILE)[-1 if any(said.values()) else 0 :]
+        head = Repository(settings.root).resolve("HEAD") or ""
+        new_entry = LogEntry(
+            date=now().date().isoformat(),
+            agent=settings.require_agent(),
+            commit=head[:_LOGGED_COMMIT_LENGTH],
+            **fields,
+        )
+        add_entry(settings, new_entry)
+
+    entries = read_log(settings.root / LOG_FILE)
+    if is_adding:
+        entries = entries[-1:]
     if as_json:
         print_json(entries)
+    elif entries:
+        say_lines("\n".join(entry.text for entry in entries))
     else:
-        say_lines("\n".join(entry.text for entry in entries) or "The log has no entries.")
+        say_lines("The log has no entries.")
 
 
-@command.command(cls=options.Command)
+@command.command("brief", cls=options.Command)
 @click.option(
-    "--budget", type=click.IntRange(0), default=briefing.BUDGET, show_default=True, metavar="TOKENS"
+    "--budget", type=click.IntRange(0), default=DEFAULT_BUDGET, show_default=True, metavar="TOKENS"
 )
 @options.as_json
-def brief(budget: int, as_json: bool) -> None:
+def brief_(budget: int, as_json: bool) -> None:
     """Print the baton, the latest log entries and any drift."""
-    found = briefing.brief(options.networks()[0].root, budget)
+    result = brief(options.networks()[0].root, budget)
     if as_json:
-        print_json(found)
-    elif found.text:
-        say_lines(found.text)
+        print_json(result)
+    elif result.text:
+        say_lines(result.text)
 
 
 @command.command(cls=options.Command)
@@ -114,38 +137,52 @@ def lock(
     as_json: bool,
 ) -> None:
     """Write Agent.lock, check for drift from it, or apply it."""
-    file = Lock(options.networks(), venv)
+    agent_lock = Lock(options.networks(), venv)
+    faults: list[str] = []
+    drift: list[Drift] = []
     if action == "write":
-        file.write(binaries, image)
-    faults, drift = (
-        file.apply() if action == "apply" else ([], file.drift(image) if action == "check" else [])
-    )
+        agent_lock.write(binaries, image)
+    elif action == "check":
+        drift = agent_lock.drift(image)
+    else:
+        faults = agent_lock.apply()
+        drift = agent_lock.drift()
+
     if as_json:
         print_json({"faults": faults, "drift": drift})
     else:
         for fault in faults:
             complain(f"error: {fault}")
-        for it in drift:
-            say(f"{'For a person: ' * (action == 'apply')}{it}", "yellow")
+        prefix = "For a person: " if action == "apply" else ""
+        for difference in drift:
+            say(f"{prefix}{difference}", "yellow")
         if not drift:
             say(f"{LOCK_FILE} matches this environment.")
-    sys.exit(bool(faults or (drift and action == "check")))
+    if faults or (action == "check" and drift):
+        sys.exit(1)
 
 
 @command.command(cls=options.Command)
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if they are stale.")
-@_repo
+@_repo_option
 @options.as_json
 def manuals(check: bool, repo: Path | None, as_json: bool) -> None:
     """Derive manuals/ from the code and its CI."""
-    result = update_manuals((repo or options.networks()[0].root).resolve(), check=check)
+    root = repo or options.networks()[0].root
+    report = update_manuals(root.resolve(), check=check)
     if as_json:
-        print_json(result)
+        print_json(report)
     else:
-        for path, statements in result.statements.items():
-            state = "current" if path not in result.stale else "stale" if check else "written"
+        for path, statements in report.statements.items():
+            if path not in report.stale:
+                state = "current"
+            elif check:
+                state = "stale"
+            else:
+                state = "written"
             say(f"{path}: {state}, with {count(statements, 'statement')}")
-    sys.exit(bool(check and result.stale))
+    if check and report.stale:
+        sys.exit(1)
 
 
 @command.command(cls=options.Command)
@@ -153,22 +190,13 @@ def manuals(check: bool, repo: Path | None, as_json: bool) -> None:
 @options.as_json
 def who(task: tuple[str, ...], as_json: bool) -> None:
     """Rank the agents for a type of task."""
-    found = capabilities.who(options.networks()[0], " ".join(task))
+    ranking = rank_agents(options.networks()[0], " ".join(task))
     if as_json:
-        print_json(found)
-    elif not found:
-        complain("No agent has reported such a task. `outcome --task-type` does that.")
+        print_json(ranking)
+    elif ranking:
+        table(("agent", "at least", "succeeded", "learned from"), map(_ranking_row, ranking))
     else:
-        rows = (
-            (
-                it.agent,
-                f"{it.lower_bound:.2f}",
-                f"{it.successes} of {it.attempts}",
-                ", ".join(it.learned_from),
-            )
-            for it in found
-        )
-        table(("agent", "at least", "succeeded", "learned from"), rows)
+        complain("No agent has reported such a task. `outcome --task-type` does that.")
 
 
 @command.command("import", cls=options.Command)
@@ -176,7 +204,7 @@ def who(task: tuple[str, ...], as_json: bool) -> None:
 @options.as_json
 def import_(file: Path, as_json: bool) -> None:
     """Import Loomkin's task metrics, from JSON or CSV."""
-    counts = capabilities.import_loomkin(options.networks()[0], file)
+    counts = import_loomkin(options.networks()[0], file)
     if as_json:
         print_json(counts)
     else:
@@ -185,21 +213,35 @@ def import_(file: Path, as_json: bool) -> None:
 
 @command.command(cls=options.Command)
 @click.argument("agent", required=False)
-@_repo
+@_repo_option
 @click.option("--publish", is_flag=True, help="Have the next sync publish this agent's figures.")
 @options.as_json
 def metrics(agent: str | None, repo: Path | None, publish: bool, as_json: bool) -> None:
     """Measure each agent's training, tests, ramp-up and reuse."""
     settings = options.networks()[0]
-    measures = Metrics(settings, (repo or settings.root).resolve())
-    figures = measures.by_agent(agent and label(agent))
+    measurements = Metrics(settings, (repo or settings.root).resolve())
+    by_agent = measurements.by_agent(only=label(agent) if agent else None)
     if publish:
-        publish_metrics(settings, measures.by_agent(name := settings.require_agent())[name])
+        own_name = settings.require_agent()
+        publish_metrics(settings, measurements.by_agent(only=own_name)[own_name])
     if as_json:
-        print_json(figures)
+        print_json(by_agent)
         return
-    rows = (
-        (title, *("no data" if it[name] is None else f"{it[name]:g}" for it in figures.values()))
-        for name, title in METRIC_LABELS.items()
-    )
-    table(("", *figures), rows)
+    rows = []
+    for metric, title in METRIC_LABELS.items():
+        cells = [_figure_text(figures[metric]) for figures in by_agent.values()]
+        rows.append([title, *cells])
+    table(["", *by_agent], rows)
+
+
+def _ranking_row(ranked: RankedAgent) -> list[str]:
+    return [
+        ranked.agent,
+        f"{ranked.lower_bound:.2f}",
+        f"{ranked.successes} of {ranked.attempts}",
+        ", ".join(ranked.learned_from),
+    ]
+
+
+def _figure_text(figure: float | None) -> str:
+    return "no data" if figure is None else f"{figure:g}"

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -15,13 +16,14 @@ from lessonnet.workspace.clock import now
 from lessonnet.workspace.settings import Settings
 
 BATON_FILE = "baton.json"
-LISTS = {"work": "In progress", "problems": "Open problem", "next": "Next step"}
 
 Move = Literal["take", "refine", "pass"]
 
 
 @dataclass(frozen=True)
 class Baton:
+    """The notes that one agent leaves for the next, and who may change them now."""
+
     turn: int = 0
     holder: str | None = None
     """None while it waits to be taken. Two clones that both take it conflict on this line."""
@@ -34,91 +36,117 @@ class Baton:
 
     @property
     def lines(self) -> list[str]:
-        state = (
-            f"{self.holder} holds the baton"
-            if self.holder
-            else f"{self.passed_by} passed the baton, and nobody has taken it"
-        )
-        seized = f", seized from {self.seized_from}" if self.seized_from else ""
-        items = (
-            f"- {label}: {' '.join(it.split())}"
-            for key, label in LISTS.items()
-            for it in getattr(self, key)
-        )
-        return [f"{state}{seized} ({self.updated[:10]}).", *items]
+        """The baton as text: a line that says who holds it, and then a line for each item."""
+        if self.holder:
+            state = f"{self.holder} holds the baton"
+        else:
+            state = f"{self.passed_by} passed the baton, and nobody has taken it"
+        if self.seized_from:
+            state += f", seized from {self.seized_from}"
+        date = self.updated[: len("YYYY-MM-DD")]
+
+        lines = [f"{state} ({date})."]
+        labelled = {"In progress": self.work, "Open problem": self.problems, "Next step": self.next}
+        for label, items in labelled.items():
+            lines += [f"- {label}: {' '.join(item.split())}" for item in items]
+        return lines
 
 
 def read_baton(root: Path) -> Baton | None:
-    if not (root / BATON_FILE).exists():
+    """Return the workspace's baton, or None if nobody has made one yet."""
+    path = root / BATON_FILE
+    if not path.exists():
         return None
-    stored = read_stored(root / BATON_FILE, "baton")
+    stored = read_stored(path, "baton")
     return Baton(**{key: value for key, value in stored.items() if key != "version"})
 
 
 def move_baton(
     settings: Settings,
     move: Move,
+    *,
     added: Mapping[str, Sequence[str]],
     done: Sequence[str],
     force: bool,
 ) -> Baton:
+    """Take, refine or pass the baton, and return it as it was written.
+
+    `added` holds new items under the keys `work`, `problems` and `next`. Each text in `done` names
+    one item to remove. With `force`, the baton is seized from another agent, and says so.
+    """
     agent = settings.require_agent()
-    for secret in find_secrets("\n".join(it for items in added.values() for it in items)):
-        raise FormatError(f"that holds what looks like {secret.kind}; reword it")
+    secrets = find_secrets("\n".join(chain.from_iterable(added.values())))
+    if secrets:
+        raise FormatError(f"that holds what looks like {secrets[0].kind}; reword it")
+
     with settings.lock():
         old = read_baton(settings.root) or Baton()
-        other = next(
-            (
-                it
-                for it in (old.holder, _upstream_holder(settings.root, old))
-                if it not in (None, agent)
-            ),
-            None,
-        )
+        other = _other_holder(settings.root, old, agent)
         if other and not force:
             raise LessonnetError(f"{other} holds the baton; wait for it, or seize it with --force")
-        if not old.holder and move == "refine":
+        if move == "refine" and not old.holder:
             raise LessonnetError("nobody holds the baton; take it first")
-        new = replace(
-            _refined(old, added, done),
-            turn=old.turn + 1,
-            holder=None if move == "pass" else agent,
-            passed_by=agent if move == "pass" else old.passed_by,
-            seized_from=other or (old.seized_from if move == "refine" else None),
-            updated=now().isoformat(),
-        )
+
+        new = _with_items(old, added, done)
+        new = replace(new, turn=old.turn + 1, updated=now().isoformat())
+        if move == "pass":
+            new = replace(new, holder=None, passed_by=agent)
+        else:
+            new = replace(new, holder=agent)
+        # A seizure stays on the record for as long as the baton is only refined.
+        if other or move != "refine":
+            new = replace(new, seized_from=other)
         write_stored(settings.root / BATON_FILE, "baton", asdict(new))
     return new
 
 
-def _refined(baton: Baton, added: Mapping[str, Sequence[str]], done: Sequence[str]) -> Baton:
-    everything = [item for key in LISTS for item in getattr(baton, key)]
-    finished = set()
-    for part in done:
-        found = [it for it in everything if it == part] or [
-            it for it in everything if part.lower() in it.lower()
-        ]
-        if len(found) != 1:
-            raise LessonnetError(f"{len(found)} items of the baton hold {part!r}; name exactly one")
-        finished.add(found[0])
-    work, problems, steps = (
-        [
-            it
-            for it in dict.fromkeys([*getattr(baton, key), *added.get(key, ())])
-            if it.strip() and it not in finished
-        ]
-        for key in LISTS
+def _with_items(baton: Baton, added: Mapping[str, Sequence[str]], done: Sequence[str]) -> Baton:
+    """Return the baton with the new items added, and with no finished, blank or repeated item."""
+    all_items = [*baton.work, *baton.problems, *baton.next]
+    finished = {_find_item(all_items, text) for text in done}
+
+    def merged(old: Sequence[str], new: Sequence[str]) -> list[str]:
+        unique = dict.fromkeys([*old, *new])
+        return [item for item in unique if item.strip() and item not in finished]
+
+    return replace(
+        baton,
+        work=merged(baton.work, added.get("work", ())),
+        problems=merged(baton.problems, added.get("problems", ())),
+        next=merged(baton.next, added.get("next", ())),
     )
-    return replace(baton, work=work, problems=problems, next=steps)
 
 
-def _upstream_holder(root: Path, here: Baton) -> str | None:
-    """Who took it in a commit that has been fetched, and not yet merged."""
-    with suppress(FormatError, KeyError, TypeError):
-        theirs = load_stored(git("show", f"@{{upstream}}:./{BATON_FILE}", cwd=root).output)
-        shared = git("merge-base", "HEAD", "@{upstream}", cwd=root).text
-        before = git("show", f"{shared}:./{BATON_FILE}", cwd=root).output
-        is_news = not before or load_stored(before) != theirs
-        if is_news and theirs["holder"] not in (None, here.seized_from):
-            return str(theirs["holder"])
+def _find_item(items: Sequence[str], text: str) -> str:
+    """Return the one item that equals `text`, or else the one that contains it."""
+    matches = [item for item in items if item == text]
+    if not matches:
+        matches = [item for item in items if text.lower() in item.lower()]
+    if len(matches) != 1:
+        raise LessonnetError(f"{len(matches)} items of the baton hold {text!r}; name exactly one")
+    return matches[0]
+
+
+def _other_holder(root: Path, baton: Baton, agent: str) -> str | None:
+    """Return an agent other than `agent` who holds the baton, here or on the upstream branch."""
+    for holder in (baton.holder, _upstream_holder(root, baton)):
+        if holder and holder != agent:
+            return holder
     return None
+
+
+def _upstream_holder(root: Path, local: Baton) -> str | None:
+    """Return the agent who took the baton in a commit that is fetched but not yet merged."""
+    with suppress(FormatError, KeyError, TypeError):
+        upstream = load_stored(_baton_at(root, "@{upstream}"))
+        merge_base = git("merge-base", "HEAD", "@{upstream}", cwd=root).text
+        at_merge_base = _baton_at(root, merge_base)
+        has_changed = not at_merge_base or load_stored(at_merge_base) != upstream
+        if has_changed and upstream["holder"] not in (None, local.seized_from):
+            return str(upstream["holder"])
+    return None
+
+
+def _baton_at(root: Path, revision: str) -> bytes:
+    """Return the baton's file as a commit has it, or no bytes if it has none."""
+    return git("show", f"{revision}:./{BATON_FILE}", cwd=root).output

@@ -1,6 +1,6 @@
-"""What the next agent should know first, within a budget of tokens."""
+"""The brief: what the next agent should know first, within a budget of tokens."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,69 +8,100 @@ from lessonnet.errors import LessonnetError
 from lessonnet.fleet.baton import read_baton
 from lessonnet.fleet.lock import Lock
 from lessonnet.learn.observation import clipped
-from lessonnet.protocol.log import FIELDS, LOG_FILE
+from lessonnet.protocol.log import FIELDS, LOG_FILE, LogEntry
 from lessonnet.recall.text import tokens
 from lessonnet.workspace.log import read_log
 from lessonnet.workspace.settings import load_settings
 
-BUDGET = 600
+DEFAULT_BUDGET = 600
 LATEST_ENTRIES = 3
+MAX_FIELD_CHARACTERS = 200
 MAX_DRIFT_LINES = 5
 
 
 @dataclass(frozen=True)
 class Brief:
+    """The text of a brief, and its size."""
+
     text: str
     tokens: int
     left_out: int
+    """How many lines did not fit in the budget."""
 
 
-def brief(root: Path, budget: int = BUDGET) -> Brief:
-    """Whole lines only. The sections take turns, so that a long one cannot crowd out the rest."""
-    sources = {
-        "## Baton": _baton,
-        f"## Latest in {LOG_FILE}": _entries,
-        "## Drift from Agent.lock": _drift,
+def brief(root: Path, budget: int = DEFAULT_BUDGET) -> Brief:
+    """Summarise the baton, the latest log entries and any drift from the lock."""
+    sections = {
+        "## Baton": _read_section(_baton_lines, root),
+        f"## Latest in {LOG_FILE}": _read_section(_log_lines, root),
+        "## Drift from Agent.lock": _read_section(_drift_lines, root),
     }
-    sections = {heading: _lines(source, root) for heading, source in sources.items()}
+    text = ""
+    left_out = 0
+    for heading, kept in _fit(sections, budget).items():
+        if kept:
+            text += "\n".join([heading, *kept]) + "\n"
+        left_out += len(sections[heading]) - len(kept)
+    return Brief(text, tokens(text), left_out)
+
+
+def _fit(sections: Mapping[str, list[str]], budget: int) -> dict[str, list[str]]:
+    """Return the whole lines of each section that fit in the budget.
+
+    The sections take turns, so that a long one cannot crowd out the rest.
+    """
     kept: dict[str, list[str]] = {heading: [] for heading in sections}
     room = budget
-    for turn in range(min(budget, max(map(len, sections.values())))):
+    longest = max(len(lines) for lines in sections.values())
+    for turn in range(min(budget, longest)):
         for heading, lines in sections.items():
-            new = [heading] * (not kept[heading]) + lines[turn : turn + 1]
-            if lines[turn:] and (cost := tokens("\n".join(new)) + 1) <= room:
-                kept[heading] += new
+            if turn >= len(lines):
+                continue
+            line = lines[turn]
+            # The first line that a section keeps pays for the heading too.
+            addition = line if kept[heading] else f"{heading}\n{line}"
+            cost = tokens(addition) + 1
+            if cost <= room:
+                kept[heading].append(line)
                 room -= cost
-    text = "".join(f"{line}\n" for lines in kept.values() for line in lines)
-    shown = sum(len(lines[1:]) for lines in kept.values())
-    return Brief(text, tokens(text), sum(map(len, sections.values())) - shown)
+    return kept
 
 
-def _lines(source: Callable[[Path], Iterator[str]], root: Path) -> list[str]:
+def _read_section(read_lines: Callable[[Path], list[str]], root: Path) -> list[str]:
+    """Return a section's lines, made printable. A damaged file gives its error as the only line."""
     try:
-        lines = list(source(root))
+        lines = read_lines(root)
     except LessonnetError as error:
         lines = [f"- {error}"]
     return ["".join(filter(str.isprintable, line)) for line in lines]
 
 
-def _baton(root: Path) -> Iterator[str]:
-    yield from baton.lines if (baton := read_baton(root)) else ()
+def _baton_lines(root: Path) -> list[str]:
+    baton = read_baton(root)
+    return baton.lines if baton else []
 
 
-def _entries(root: Path) -> Iterator[str]:
-    entries = sorted(read_log(root / LOG_FILE), key=lambda it: (it.date, it.line), reverse=True)
-    for it in entries[:LATEST_ENTRIES]:
-        said = (
-            f"{label}: {clipped(getattr(it, key), 200)}"
-            for key, label in FIELDS.items()
-            if getattr(it, key)
-        )
-        yield f"- {it.date}, {it.agent}. {' | '.join(said)}"
+def _log_lines(root: Path) -> list[str]:
+    entries = read_log(root / LOG_FILE)
+    newest_first = sorted(entries, key=lambda entry: (entry.date, entry.line), reverse=True)
+    return [_entry_line(entry) for entry in newest_first[:LATEST_ENTRIES]]
 
 
-def _drift(root: Path) -> Iterator[str]:
-    drift = lock.drift() if (lock := Lock(load_settings(root))).path.exists() else []
-    yield from (f"- {it}" for it in drift[:MAX_DRIFT_LINES])
-    if more := len(drift[MAX_DRIFT_LINES:]):
-        yield f"- and {more} more, which `lessonnet fleet lock check` lists"
+def _entry_line(entry: LogEntry) -> str:
+    fields = []
+    for key, label in FIELDS.items():
+        if value := getattr(entry, key):
+            fields.append(f"{label}: {clipped(value, MAX_FIELD_CHARACTERS)}")
+    return f"- {entry.date}, {entry.agent}. {' | '.join(fields)}"
+
+
+def _drift_lines(root: Path) -> list[str]:
+    lock = Lock(load_settings(root))
+    if not lock.path.exists():
+        return []
+    drift = lock.drift()
+    lines = [f"- {difference}" for difference in drift[:MAX_DRIFT_LINES]]
+    if len(drift) > MAX_DRIFT_LINES:
+        more = len(drift) - MAX_DRIFT_LINES
+        lines.append(f"- and {more} more, which `lessonnet fleet lock check` lists")
+    return lines

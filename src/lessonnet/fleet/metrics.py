@@ -1,19 +1,17 @@
-"""Figures by agent, from git, the log, the ledger and the network. None means no data."""
+"""Figures for each agent, from git, the log, the ledger and the network."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 
-from lessonnet.fleet.capabilities import network_index
+from lessonnet.fleet.capabilities import open_network_index
+from lessonnet.fleet.commit_stats import CommitStats
 from lessonnet.fleet.lock import LOCK_FILE
 from lessonnet.fleet.manuals import MANUALS, MANUALS_FOLDER
-from lessonnet.git.history import Commit, is_source, is_test, read_commits, reverted_commits
-from lessonnet.git.repository import Repository
-from lessonnet.git.run import git
+from lessonnet.git.history import Commit, reverted_commits
 from lessonnet.matching.words import words
+from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.log import LOG_FILE
 from lessonnet.protocol.metrics import METRIC_LABELS
 from lessonnet.workspace.ledger.audit import entries_of
@@ -22,198 +20,181 @@ from lessonnet.workspace.log import read_log
 from lessonnet.workspace.settings import Settings
 
 MAX_AUTHORS = 10
-"""Those who are known only from git are listed by how much they commit."""
+"""Of the authors who are known only from git, only those who commit most are listed."""
 
-_TEST_CASE = re.compile(
-    r"\s*(?:(?:async )?def test|func Test|#\[test\]|@Test\b|(?:it|test)(?:\.each)?[( ]\s*['\"`\[])"
-)
-_REPORT = re.compile(r"(?:^|/)(?:coverage\.(?:xml|json)|cobertura[\w-]*\.xml|lcov\.info)$")
+_SHORT_ID_LENGTH = 7
+_SECONDS_PER_HOUR = 3600
 
 Figures = dict[str, float | None]
+"""One agent's metrics, by name. None means that there is no data."""
 
 
 class Metrics:
+    """The measurements of the agents who have worked in one repository."""
+
     def __init__(self, settings: Settings, repository: Path) -> None:
-        self._settings, self._repository = settings, repository
+        self._settings = settings
         self._log = read_log(repository / LOG_FILE)
-        self._logged = {
-            entry.commit.lower()[:7]: entry.agent for entry in self._log if entry.commit
+        self._logged_agents = {
+            _short_id(entry.commit.lower()): entry.agent for entry in self._log if entry.commit
         }
-        has_history = Repository(repository).resolve("HEAD")
-        self._history = read_commits(repository) if has_history else []
-        self._commits: dict[str, list[Commit]] = defaultdict(list)
-        for commit in self._history:
+        self._stats = CommitStats(repository)
+        self._commits_by_agent: dict[str, list[Commit]] = defaultdict(list)
+        for commit in self._stats.commits:
             if commit.edits:
-                self._commits[self._agent_of(commit)].append(commit)
-        kinds = ("bootcamp", "grade", "use")
-        self._entries = {kind: entries_of(Ledger(settings.state), kind) for kind in kinds}
+                self._commits_by_agent[self._agent_of(commit)].append(commit)
+        self._bootcamp_runs = entries_of(Ledger(settings.state), "bootcamp")
+        self._grades = entries_of(Ledger(settings.state), "grade")
+        self._lock_uses = entries_of(Ledger(settings.state), "use")
 
     def by_agent(self, only: str | None = None) -> dict[str, Figures]:
-        agents = {self._settings.agent, *(entry.agent for entry in self._log)}
-        agents |= {entry["agent"] for entries in self._entries.values() for entry in entries}
-        agents |= set(sorted(self._commits, key=lambda it: -len(self._commits[it]))[:MAX_AUTHORS])
-        with network_index(self._settings) as index:
-            adoptions = {
-                agent: sum(entry.adopters for entry in lessons)
-                if (lessons := index.published_by(agent))
-                else None
-                for agent in ([only] if only else sorted(filter(None, agents)))
-            }
+        """Return the figures of every known agent, or `only` those of one."""
+        agents = [only] if only else self._known_agents()
+        with open_network_index(self._settings) as index:
+            adoptions = {agent: _adoptions(index, agent) for agent in agents}
         return {
-            agent: dict.fromkeys(METRIC_LABELS)
-            | self._bootcamp(agent)
-            | self._work(agent)
-            | self._ramp(agent)
-            | self._reuse(agent)
-            | {"adoptions": count}
-            for agent, count in adoptions.items()
+            agent: {
+                **dict.fromkeys(METRIC_LABELS),
+                **self._bootcamp_figures(agent),
+                **self._commit_figures(agent),
+                **self._ramp_up_figures(agent),
+                **self._reuse_figures(agent),
+                "adoptions": adoptions[agent],
+            }
+            for agent in agents
         }
+
+    def _known_agents(self) -> list[str]:
+        """Return this agent, those in the log or the ledger, and the busiest authors."""
+        agents = {self._settings.agent}
+        agents.update(entry.agent for entry in self._log)
+        for entries in (self._bootcamp_runs, self._grades, self._lock_uses):
+            agents.update(entry["agent"] for entry in entries)
+        commits = self._commits_by_agent
+        busiest = sorted(commits, key=lambda agent: -len(commits[agent]))
+        agents.update(busiest[:MAX_AUTHORS])
+        return sorted(agent for agent in agents if agent)
 
     def _agent_of(self, commit: Commit) -> str:
-        """The log's word, or a trailer's, or else the author's name as an agent's."""
+        """Return who made a commit, by the log, or else an `Agent:` trailer, or else its author."""
+        if logged := self._logged_agents.get(_short_id(commit.id)):
+            return logged
         trailer = re.search(r"(?im)^Agent: *(\S+)", commit.body)
-        return self._logged.get(commit.id[:7]) or "-".join(
-            words(trailer[1] if trailer else commit.author)
-        )
+        name = trailer[1] if trailer else commit.author
+        return "-".join(words(name))
 
-    def _bootcamp(self, agent: str) -> Figures:
-        scores = [
-            round(it["passed"] / it["of"], 3)
-            for it in self._entries["bootcamp"]
-            if it["agent"] == agent
-        ]
-        later = (
-            {"bootcamp_after": scores[-1], "bootcamp_gain": round(scores[-1] - scores[0], 3)}
-            if scores[1:]
-            else {}
-        )
-        return {"bootcamp_before": scores[0], **later} if scores else {}
+    def _bootcamp_figures(self, agent: str) -> Figures:
+        """Return the agent's scores on its first and its latest run through the bootcamp."""
+        runs = [run for run in self._bootcamp_runs if run["agent"] == agent]
+        scores = [round(run["passed"] / run["of"], 3) for run in runs]
+        figures: Figures = {}
+        if scores:
+            figures["bootcamp_before"] = scores[0]
+        if len(scores) > 1:
+            figures["bootcamp_after"] = scores[-1]
+            figures["bootcamp_gain"] = round(scores[-1] - scores[0], 3)
+        return figures
 
-    def _work(self, agent: str) -> Figures:
-        if not (commits := self._commits.get(agent)):
+    def _commit_figures(self, agent: str) -> Figures:
+        """Return how much the agent committed, how well it tested, and how much of it is left."""
+        commits = self._commits_by_agent.get(agent)
+        if not commits:
             return {}
-        changes = [
-            new - old
-            for commit in commits
-            for edit in commit.edits
-            if _REPORT.search(edit.path)
-            for old, new in [map(self._coverage, edit.blobs)]
-            if old is not None and new is not None
-        ]
+        coverage_changes: list[float] = []
+        for commit in commits:
+            coverage_changes += self._stats.coverage_changes(commit)
+        tests_added = sum(self._stats.tests_added[commit.id] for commit in commits)
         return {
             "commits": len(commits),
-            "tests_per_commit": round(
-                sum(self._tests_added[it.id] for it in commits) / len(commits), 2
-            ),
-            "coverage_change": round(sum(changes), 2) if changes else None,
-            "surviving_lines": sum(self._surviving[it.id] for it in commits),
+            "tests_per_commit": round(tests_added / len(commits), 2),
+            "coverage_change": round(sum(coverage_changes), 2) if coverage_changes else None,
+            "surviving_lines": sum(self._stats.surviving_lines[commit.id] for commit in commits),
         }
 
-    def _ramp(self, agent: str) -> Figures:
-        if not (first := next((it for it in self._entries["grade"] if it["agent"] == agent), None)):
+    def _ramp_up_figures(self, agent: str) -> Figures:
+        """Return how long it was from the agent's first graded challenge to its first merge.
+
+        Only a commit that changes source code, and was not reverted, counts as a merge.
+        """
+        grades = [grade for grade in self._grades if grade["agent"] == agent]
+        if not grades:
             return {}
-        start, reverts = (
-            datetime.fromisoformat(first["time"]).timestamp(),
-            reverted_commits(self._history),
-        )
+        start = datetime.fromisoformat(grades[0]["time"]).timestamp()
+        reverted = reverted_commits(self._stats.commits)
+        oldest_first = reversed(self._commits_by_agent.get(agent, []))
+        since_start = [commit for commit in oldest_first if commit.time >= start]
         landed = [
-            it
-            for it in self._commits.get(agent, ())
-            if it.time >= start and it.id in self._merged and it.id not in reverts and it.code
+            commit
+            for commit in since_start
+            if commit.id in self._stats.merged and commit.id not in reverted and commit.code
         ]
         if not landed:
             return {}
-        made = [it for it in self._commits[agent] if start <= it.time <= landed[-1].time]
+        first = landed[0]
+        until_merge = [commit for commit in since_start if commit.time <= first.time]
         return {
-            "commits_to_merge": len(made) - made.index(landed[-1]),
-            "hours_to_merge": round((landed[-1].time - start) / 3600, 2),
+            "commits_to_merge": until_merge.index(first) + 1,
+            "hours_to_merge": round((first.time - start) / _SECONDS_PER_HOUR, 2),
         }
 
-    def _reuse(self, agent: str) -> Figures:
-        others = [entry.text for entry in self._log if entry.agent != agent]
-        own = "|".join(
-            [
-                rf"(?<![\w/-]){re.escape(agent)}/\S+/",
-                *(it.id[:7] for it in self._commits.get(agent, ())),
-            ]
-        )
-        manuals = [
-            name for name in MANUALS if self._last_writer(f"{MANUALS_FOLDER}/{name}") == agent
-        ]
-        uses = sum(it["of"] == agent != it["agent"] for it in self._entries["use"])
+    def _reuse_figures(self, agent: str) -> Figures:
+        """Return how often other agents used this one's work."""
+        others_entries = [entry.text for entry in self._log if entry.agent != agent]
         return {
-            "citations": sum(bool(re.search(own, text)) for text in others) if self._log else None,
-            "lock_uses": uses if uses or self._last_writer(LOCK_FILE) == agent else None,
-            "manual_uses": sum(any(it[:-3] in text for it in manuals) for text in others)
-            if manuals
-            else None,
+            "citations": self._count_citations(agent, others_entries),
+            "lock_uses": self._count_lock_uses(agent),
+            "manual_uses": self._count_manual_uses(agent, others_entries),
         }
+
+    def _count_citations(self, agent: str, log_entries: list[str]) -> int | None:
+        """Count the log entries that name one of the agent's lessons or commits."""
+        if not self._log:
+            return None
+        lesson_ref = rf"(?<![\w/-]){re.escape(agent)}/\S+/"
+        commit_ids = [_short_id(commit.id) for commit in self._commits_by_agent.get(agent, [])]
+        citation = "|".join([lesson_ref, *commit_ids])
+        return sum(1 for text in log_entries if re.search(citation, text))
+
+    def _count_lock_uses(self, agent: str) -> int | None:
+        """Count the times that another agent applied a lock that this one wrote."""
+        uses = sum(1 for use in self._lock_uses if use["of"] == agent and use["agent"] != agent)
+        if uses or self._last_writer(LOCK_FILE) == agent:
+            return uses
+        return None
+
+    def _count_manual_uses(self, agent: str, log_entries: list[str]) -> int | None:
+        """Count the log entries that name a manual which the agent was the last to write."""
+        names = [
+            file.removesuffix(".md")
+            for file in MANUALS
+            if self._last_writer(f"{MANUALS_FOLDER}/{file}") == agent
+        ]
+        if not names:
+            return None
+        return sum(1 for text in log_entries if any(name in text for name in names))
 
     def _last_writer(self, path: str) -> str | None:
-        return next(
-            (self._agent_of(it) for it in self._history if any(e.path == path for e in it.edits)),
-            None,
-        )
-
-    @cached_property
-    def _merged(self) -> set[str]:
-        trunk = next(
-            filter(Repository(self._repository).resolve, ("main", "master", "origin/HEAD")), "HEAD"
-        )
-        return set(self._git("rev-list", trunk, "--").split())
-
-    @cached_property
-    def _tests_added(self) -> Counter[str]:
-        """Less those that were removed, so that moving a test adds none."""
-        tested = [it.id for it in self._history if any(is_test(edit.path) for edit in it.edits)]
-        patches = git(
-            "diff-tree",
-            "--stdin",
-            "--root",
-            "-p",
-            "-U0",
-            "-M",
-            cwd=self._repository,
-            stdin="".join(f"{it}\n" for it in tested).encode(),
-        )
-        counts, commit, known = Counter[str](), "", set(tested)
-        for line in patches.text.split("\n"):
-            if line in known:
-                commit = line
-            elif line[:1] in ("+", "-") and _TEST_CASE.match(line, 1):
-                counts[commit] += 1 if line[0] == "+" else -1
-        return +counts
-
-    @cached_property
-    def _surviving(self) -> Counter[str]:
-        lines: Counter[str] = Counter()
-        for path in self._changed_sources():
-            blame = self._git("blame", "--incremental", "-w", "-C", "HEAD", "--", path)
-            for commit, count in re.findall(r"(?m)^([0-9a-f]{40,64}) \d+ \d+ (\d+)$", blame):
-                lines[commit] += int(count)
-        return lines
-
-    def _changed_sources(self) -> Iterable[str]:
-        present = set(self._git("ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0"))
-        return filter(is_source, present & {edit.path for it in self._history for edit in it.edits})
-
-    def _coverage(self, blob: str) -> float | None:
-        """The percentage in a Cobertura, coverage.py or LCOV report."""
-        text = self._git("cat-file", "blob", blob)
-        if found := re.search(r'<coverage\b[^>]*?line-rate="(\d+(?:\.\d+)?)"', text):
-            return 100 * float(found[1])
-        if found := re.search(r'"totals":[^}]*?"percent_covered": *(\d+(?:\.\d+)?)', text):
-            return float(found[1])
-        hit, lines = (sum(map(int, re.findall(rf"(?m)^{key}:(\d+)", text))) for key in ("LH", "LF"))
-        return 100 * hit / lines if lines else None
-
-    def _git(self, *arguments: str) -> str:
-        return git("--literal-pathspecs", *arguments, cwd=self._repository).text
+        for commit in self._stats.commits:
+            if any(edit.path == path for edit in commit.edits):
+                return self._agent_of(commit)
+        return None
 
 
 def publish_metrics(settings: Settings, figures: Figures) -> None:
-    """The next sync puts them in this agent's record, and so on the site."""
+    """Enter this agent's figures in the ledger.
+
+    The next sync puts them in the agent's record, and so on the site.
+    """
     known = {name: value for name, value in figures.items() if value is not None}
-    Ledger(settings.state).append(
-        [{"kind": "metrics", "agent": settings.require_agent(), "metrics": known}]
-    )
+    entry = {"kind": "metrics", "agent": settings.require_agent(), "metrics": known}
+    Ledger(settings.state).append([entry])
+
+
+def _adoptions(index: NetworkIndex, agent: str) -> int | None:
+    """Count the adoptions of an agent's lessons, or return None if it has published none."""
+    lessons = index.published_by(agent)
+    return sum(lesson.adopters for lesson in lessons) if lessons else None
+
+
+def _short_id(commit_id: str) -> str:
+    return commit_id[:_SHORT_ID_LENGTH]
