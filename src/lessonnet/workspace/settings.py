@@ -1,20 +1,21 @@
-"""`lessonnet.toml`: finding it, reading it and writing it."""
+"""A workspace's settings: `lessonnet.toml` with its paths resolved and the flags applied."""
 
 import os
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import locked, read_bounded
 from lessonnet.models.settings import ModelSettings
 from lessonnet.network.remote import Remote, embedded_remote, resolve_url
-from lessonnet.protocol.names import check_agent, normalise
+from lessonnet.protocol.names import check_agent
 from lessonnet.protocol.toml import MAX_TOML_BYTES, parse_toml
 from lessonnet.trust.policy import Policy
 from lessonnet.workspace.root import SETTINGS_FILE, STATE, find_root, local_folder
+from lessonnet.workspace.settings_file import SettingsFile
 from lessonnet.workspace.settings_tables import (
     HookSettings,
     LoopSettings,
@@ -31,7 +32,6 @@ NO_NETWORK = "file"
 DEFAULT_AGENT = "agent"
 """What the export command of protocol 1.0 calls an agent that has no name."""
 
-
 Publishing = Literal["direct", "branch", "never"]
 
 
@@ -44,14 +44,15 @@ class Settings:
     agent: str | None
     timeout: float
     networks: tuple[str, ...]
-    """The names of all of them."""
+    """The names of all the workspace's networks."""
     source: str
-    """This one's name, in `share`, in adopted copies and in the ledger."""
+    """This network's name, as written in `share`, in adopted copies and in the ledger."""
     network: str | None
+    """This network's address, or None for the embedded network."""
     policy: Policy
     publish: Publishing
     share_all: bool
-    """Whether it gets the lessons that name no network."""
+    """Whether this network gets the lessons that name no network."""
     fork: str | None
     signing_key: Path | None
     recall: RecallSettings
@@ -59,9 +60,9 @@ class Settings:
     prove: ProveSettings
     loop: LoopSettings
     models: Mapping[str, ModelSettings]
-    """By tier: `loop` or `final`."""
+    """The models by tier: `loop` or `final`."""
     guest: bool
-    """Whether a flag named another agent than the workspace's, whose copies are not its votes."""
+    """Whether a flag named another agent than the workspace's. The copies do not vote for it."""
 
     @property
     def is_default(self) -> bool:
@@ -73,27 +74,37 @@ class Settings:
 
     @property
     def member(self) -> str | None:
-        """This agent's name there. Where it only reads, that name may be somebody else's."""
-        return self.agent if self.is_default or self.publish != "never" else None
+        """The agent's name in this network.
+
+        It has none in a further network that it only reads: there the name may be somebody else's.
+        """
+        if self.is_default or self.publish != "never":
+            return self.agent
+        return None
 
     @property
     def adopted(self) -> Path:
-        return self.lessons / ADOPTED / ("" if self.is_default else f"@{self.source}")
+        """The folder for the copies adopted from this network."""
+        if self.is_default:
+            return self.lessons / ADOPTED
+        return self.lessons / ADOPTED / f"@{self.source}"
 
     @property
     def state(self) -> Path:
-        """Text that may be committed with the workspace."""
+        """The folder for state that is text, and may be committed with the workspace."""
         return self.root / STATE
 
     @property
     def local(self) -> Path:
-        """What is true of this machine only. Git ignores it."""
+        """The folder for what is true of this machine only. Git ignores it."""
         return self.state / "local"
 
     def relative(self, path: Path) -> str:
+        """Return a path as results show it: from the workspace's root, with forward slashes."""
         return Path(os.path.relpath(path, self.root)).as_posix()
 
     def require_agent(self) -> str:
+        """Return the agent's name, or raise if it has none."""
         if self.agent is None:
             raise UsageError(
                 "no agent is named; run `lessonnet init --agent NAME` here, or pass --agent NAME"
@@ -101,7 +112,7 @@ class Settings:
         return self.agent
 
     def lock(self) -> AbstractContextManager[None]:
-        """Every command that writes in the workspace holds this."""
+        """Return the lock that every command holds while it writes in the workspace."""
         return locked(local_folder(self.root) / "lock")
 
 
@@ -112,105 +123,106 @@ def load_settings(
     lessons: Path | None = None,
     timeout: float | None = None,
 ) -> list[Settings]:
-    """The settings for each network of the workspace at or above `start`, the default first."""
+    """Return the settings for each network of the workspace at or above `start`, the default first.
+
+    The keyword arguments are the command line's flags, and override the file.
+    """
     start = start.resolve()
-    lessons = lessons and Path(os.path.normpath(start / lessons))
-    root = find_root(start) or (lessons and _root_of(lessons)) or start
-    stored = read_settings(root / SETTINGS_FILE)
-    timeout = stored.get("timeout", 120) if timeout is None else timeout
+    if lessons is not None:
+        lessons = _join(start, lessons)
+    root = _choose_root(start, lessons)
+    file = read_settings(root / SETTINGS_FILE)
+
+    if lessons is None:
+        lessons = _join(root, LESSONS if file.lessons is None else file.lessons)
+    if timeout is None:
+        timeout = file.timeout
     if not 0 < timeout <= MAX_TIMEOUT:
         raise UsageError(f"`timeout` must be above 0 and at most {MAX_TIMEOUT} seconds")
-    inherited = {key: stored[key] for key in ("agent", "signing_key") if key in stored}
-    tables = {
-        DEFAULT_NETWORK: {
-            "url": stored.get("network"),
-            "publish": "direct",
-            "share_all": True,
-            **stored,
-        },
-        **{
-            name: {"publish": "never", "share_all": False, **inherited, **table}
-            for name, table in stored.get("networks", {}).items()
-        },
-    }
+
+    # A flag that only repeats the file's agent leaves each network the name that it has there.
+    own_agent = file.default_network.agent
+    other_agent = None
+    if agent is not None and agent != own_agent:
+        other_agent = named_agent(agent)
+
+    networks = {DEFAULT_NETWORK: file.default_network, **file.other_networks}
     return [
         Settings(
             root=root,
-            lessons=lessons or Path(os.path.normpath(root / stored.get("lessons", LESSONS))),
-            agent=named_agent(agent)
-            if agent is not None and agent != stored.get("agent")
-            else table.get("agent"),
+            lessons=lessons,
+            agent=other_agent or network.agent,
             timeout=timeout,
-            networks=tuple(tables),
+            networks=tuple(networks),
             source=name,
-            network=table["url"] and resolve_url(table["url"], root),
-            policy=_policy(table.get("policy", {})),
-            publish=table["publish"],
-            share_all=table["share_all"],
-            fork=resolve_url(table["fork"], root) if "fork" in table else None,
-            signing_key=(key := table.get("signing_key")) and root / os.path.expanduser(key),  # noqa: PTH111
-            recall=RecallSettings(**stored.get("recall", {})),
-            hooks=HookSettings(**stored.get("hooks", {})),
-            prove=ProveSettings(**stored.get("prove", {})),
-            loop=LoopSettings(**stored.get("loop", {})),
-            models={
-                tier: ModelSettings(**model) for tier, model in stored.get("models", {}).items()
-            },
-            guest=agent is not None and agent != stored.get("agent", agent),
+            network=_resolve_address(network.url, root),
+            policy=network.policy,
+            publish=network.publish,
+            share_all=network.share_all,
+            fork=_resolve_address(network.fork, root),
+            signing_key=_resolve_key(network.signing_key, root),
+            recall=file.recall,
+            hooks=file.hooks,
+            prove=file.prove,
+            loop=file.loop,
+            models=file.models,
+            guest=other_agent is not None and own_agent is not None,
         )
-        for name, table in tables.items()
+        for name, network in networks.items()
     ]
 
 
-def _policy(stored: dict[str, Any]) -> Policy:
-    lists: dict[str, Any] = {
-        key: [_listed(name, key) for name in names]
-        for key, names in stored.items()
-        if isinstance(names, list)
-    }
-    return Policy(**stored | lists)
+def read_settings(path: Path) -> SettingsFile:
+    """Read a settings file. Where there is none, every setting has its default."""
+    if not path.exists():
+        return SettingsFile.from_toml({})
+    try:
+        return parse_settings(read_bounded(path, MAX_TOML_BYTES))
+    except FormatError as error:
+        raise UsageError(f"{path}: {error}") from None
 
 
-def _listed(name: str, setting: str) -> str:
-    """A name that nothing could have would make a block list fail in silence."""
-    name = name.strip().strip("/").lower()
-    with suppress(FormatError):
-        if not setting.endswith("categories"):
-            return check_agent(name)
-        if all(normalise(folder) == folder for folder in name.split("/")):
-            return name
-    raise FormatError(f"`{setting}` holds {name!r}; list plain names, one an item")
+def parse_settings(data: bytes) -> SettingsFile:
+    """Parse the bytes of a settings file, raising FormatError at the first fault."""
+    file = SettingsFile.from_toml(parse_toml(data, "settings"))
+    for reserved in (DEFAULT_NETWORK, NO_NETWORK):
+        if reserved in file.other_networks:
+            raise FormatError(f"the name {reserved} is reserved; give that network another")
+    return file
 
 
 def named_agent(name: str) -> str:
+    """Return an agent's name that the user typed, or raise UsageError if it is not a valid one."""
     try:
         return check_agent(name)
     except FormatError as error:
         raise UsageError(str(error)) from None
 
 
-def _root_of(lessons: Path) -> Path | None:
-    """A scheduled job may name its lessons from anywhere; their state should stay with them."""
-    return find_root(lessons) or (lessons.parent if lessons.name == LESSONS else None)
+def _choose_root(start: Path, lessons: Path | None) -> Path:
+    """Return the workspace around `start`, or else the one around `lessons`, or else `start`.
+
+    A scheduled job may name its lessons from anywhere, and their state should stay with them.
+    """
+    if root := find_root(start):
+        return root
+    if lessons is None:
+        return start
+    if root := find_root(lessons):
+        return root
+    return lessons.parent if lessons.name == LESSONS else start
 
 
-def read_settings(path: Path) -> dict[str, Any]:
-    try:
-        return parse_settings(read_bounded(path, MAX_TOML_BYTES)) if path.exists() else {}
-    except FormatError as error:
-        raise UsageError(f"{path}: {error}") from None
+def _join(folder: Path, path: Path | str) -> Path:
+    """Join two paths and remove any `..`, without following symlinks."""
+    return Path(os.path.normpath(folder / path))
 
 
-def parse_settings(data: bytes) -> dict[str, Any]:
-    stored = parse_toml(data, "settings")
-    for table in (stored, *stored.get("networks", {}).values()):
-        check_agent(table.get("agent", DEFAULT_AGENT))
-        _policy(table.get("policy", {}))
-        if "fork" in table and table.get("publish") != "branch":
-            raise FormatError('`fork` needs `publish = "branch"` beside it')
-    for name, model in stored.get("models", {}).items():
-        if not ("command" in model) ^ ("url" in model and "model" in model):
-            raise FormatError(f"[models.{name}] needs either `command`, or `url` and `model`")
-    if taken := {DEFAULT_NETWORK, NO_NETWORK} & stored.get("networks", {}).keys():
-        raise FormatError(f"the name {min(taken)} is reserved; give that network another")
-    return stored
+def _resolve_address(url: str | None, root: Path) -> str | None:
+    return None if url is None else resolve_url(url, root)
+
+
+def _resolve_key(path: str | None, root: Path) -> Path | None:
+    if path is None:
+        return None
+    return root / os.path.expanduser(path)  # noqa: PTH111 (Path's raises on an unknown user)

@@ -18,21 +18,28 @@ from lessonnet.workspace.settings import (
     read_settings,
 )
 
+NEW_FILE = f"version = {FORMAT_VERSION}\n"
+
 
 def start_workspace(root: Path, agent: str, network: str | None, force: bool) -> None:
+    """Write the agent and the default network into the settings file, creating it if need be.
+
+    A different value that is already there is replaced only with `force`.
+    """
     wanted = {"agent": named_agent(agent)}
     if network is not None:
-        resolve_url(network, root)
+        resolve_url(network, root)  # raises unless it is a URL or a path
         wanted["network"] = network
     with _editing(root) as document:
         for key, value in wanted.items():
-            if document.get(key, value) != value and not force:
+            if key in document and document[key] != value and not force:
                 path = root / SETTINGS_FILE
                 raise UsageError(f"{path} already sets another {key}; pass --force to change it")
             document[key] = value
 
 
 def add_network(root: Path, name: str, url: str, publish: Publishing) -> None:
+    """Add a `[networks.NAME]` table to the settings file."""
     with _editing(root) as document:
         if name in document.setdefault("networks", {}):
             raise UsageError(f"{root / SETTINGS_FILE} already has a network named {name}")
@@ -41,14 +48,17 @@ def add_network(root: Path, name: str, url: str, publish: Publishing) -> None:
 
 @contextmanager
 def _editing(root: Path) -> Iterator[Any]:
+    """Yield the settings file as a tomlkit document, and write it back if it is still valid."""
     import tomlkit
 
     path = root / SETTINGS_FILE
-    read_settings(path)
-    text = decode(path.read_bytes()) if path.exists() else f"version = {FORMAT_VERSION}\n"
-    yield (document := tomlkit.parse(text))
+    read_settings(path)  # a fault that was there already is reported with the file's name
+    text = decode(path.read_bytes()) if path.exists() else NEW_FILE
+    document = tomlkit.parse(text)
+    yield document
+    edited = document.as_string()
     try:
-        parse_settings(document.as_string().encode(errors="replace"))
+        parse_settings(edited.encode(errors="replace"))
     except FormatError as error:
         raise UsageError(str(error)) from None
-    write_atomically(path, document.as_string())
+    write_atomically(path, edited)
