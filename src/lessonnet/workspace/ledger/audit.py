@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from lessonnet.errors import FormatError
 from lessonnet.protocol.chain import MAX_LINE_BYTES, NO_HASH, unseal
@@ -15,24 +15,41 @@ from lessonnet.workspace.settings import Settings
 
 MAX_FAULTS = 20
 
+Entry = dict[str, Any]
+"""One line of a ledger file, as schema/ describes it."""
+
+
+class Fault(NamedTuple):
+    """Something wrong in a ledger file."""
+
+    line: int | None
+    """None if it is the file's end that is wrong."""
+    cause: str
+
 
 @dataclass
 class Cursor:
-    """How far one file has been read."""
+    """How far one file has been read, and what was wrong on the way."""
 
     offset: int = 0
+    """The bytes read."""
     line: int = 0
+    """The lines read."""
     seq: int = 0
+    """The number of the last sound entry."""
     head: str = NO_HASH
-    faults: list[tuple[int | None, str]] = field(default_factory=list)
+    """The hash of the last sound entry."""
+    faults: list[Fault] = field(default_factory=list)
 
-    def fault(self, line: int | None, cause: str) -> None:
+    def add_fault(self, line: int | None, cause: str) -> None:
         if len(self.faults) < MAX_FAULTS:
-            self.faults.append((line, cause))
+            self.faults.append(Fault(line, cause))
 
 
 @dataclass(frozen=True)
 class LedgerCheck:
+    """What `lessonnet ledger verify` found."""
+
     ok: bool
     files: int
     entries: int
@@ -41,45 +58,83 @@ class LedgerCheck:
     """Files that end in a write which a crash cut short. It was never acknowledged."""
 
 
-def read_entries(ledger: Ledger, replica: str, cursor: Cursor) -> Iterator[dict[str, Any]]:
-    """The sound entries after `cursor`, which moves on. One fault costs no later entry."""
-    if not ledger.file(replica).is_file():
+def verify(settings: Settings) -> LedgerCheck:
+    """Read every ledger file from its start, and report each fault."""
+    ledger = Ledger(settings.state)
+    replicas = set(ledger.replicas())
+    if current := ledger.current():
+        replicas.add(current)  # its file and its anchor may both be gone
+    entries = 0
+    faults = []
+    torn = []
+    for replica in sorted(replicas):
+        file = ledger.file(replica)
+        path = settings.relative(file)
+        cursor = Cursor()
+        entries += sum(1 for _ in read_entries(ledger, replica, cursor))
+        if cause := end_fault(ledger, replica, cursor):
+            cursor.add_fault(None, cause)
+        elif file.is_file() and file.stat().st_size > cursor.offset:
+            torn.append(path)
+        for fault in cursor.faults:
+            faults.append(Skip.broken(path, FormatError(fault.cause, fault.line)))
+    return LedgerCheck(
+        ok=not faults, files=len(replicas), entries=entries, faults=faults, torn=torn
+    )
+
+
+def read_entries(ledger: Ledger, replica: str, cursor: Cursor) -> Iterator[Entry]:
+    """Yield the sound entries after `cursor`, moving it on and adding each fault to it.
+
+    One fault costs no later entry. A last line that a crash tore is no fault, and is left unread.
+    """
+    path = ledger.file(replica)
+    if not path.is_file():
         return
-    with ledger.file(replica).open("rb") as file:
+    with path.open("rb") as file:
         file.seek(cursor.offset)
-        explained = False
+        follows_fault = False  # if so, a gap in the chain has been reported already
         while line := file.readline(MAX_LINE_BYTES):
+            has_line_end = line.endswith(b"\n")
+            entry = None
             try:
-                entry = _sound(line, replica, cursor) if line.strip() else None
+                if line.strip():
+                    entry = _parse_entry(line, replica, after_seq=cursor.seq)
             except FormatError as error:
-                if not line.endswith(b"\n") and len(line) < MAX_LINE_BYTES:
-                    return
-                cursor.fault(cursor.line + 1, str(error))
-                entry, explained = None, True
-            if not line.endswith(b"\n") and entry and entry["seq"] > _anchored(ledger, replica):
+                if not has_line_end and len(line) < MAX_LINE_BYTES:
+                    return  # torn in the middle
+                cursor.add_fault(cursor.line + 1, str(error))
+                follows_fault = True
+            if entry and not has_line_end and entry["seq"] > _anchored_entries(ledger, replica):
                 return  # torn just before its line end, so the next write will remove it
-            cursor.offset, cursor.line = cursor.offset + len(line), cursor.line + 1
-            if entry:
-                if entry["prev"] != cursor.head and not explained:
-                    cursor.fault(cursor.line, "an entry before this one was removed or replaced")
-                cursor.seq, cursor.head, explained = entry["seq"], entry["hash"], False
-                yield entry
+
+            cursor.offset += len(line)
+            cursor.line += 1
+            if not entry:
+                continue
+            if entry["prev"] != cursor.head and not follows_fault:
+                cursor.add_fault(cursor.line, "an entry before this one was removed or replaced")
+            cursor.seq = entry["seq"]
+            cursor.head = entry["hash"]
+            follows_fault = False
+            yield entry
 
 
-def entries_of(ledger: Ledger, kind: str) -> list[dict[str, Any]]:
-    """The sound entries of one kind, oldest first. Other lines are not parsed."""
-    mark, found = f'"kind":"{kind}"'.encode(), []
+def entries_of(ledger: Ledger, kind: str) -> list[Entry]:
+    """Return the sound entries of one kind from every replica, oldest first."""
+    marker = f'"kind":"{kind}"'.encode()  # so that other lines need not be parsed
+    entries = []
     for path in sorted(ledger.folder.glob("*.jsonl")):
-        with path.open("rb") as file:
-            for line in iter(partial(file.readline, MAX_LINE_BYTES), b""):
-                if mark in line and line.endswith(b"\n"):
-                    with suppress(FormatError):
-                        found.append(_sound(line, path.stem, Cursor()))
-    return sorted((it for it in found if it["kind"] == kind), key=lambda it: it["time"])
+        for line in _whole_lines_with(marker, path):
+            with suppress(FormatError):
+                entry = _parse_entry(line, path.stem, after_seq=0)
+                if entry["kind"] == kind:
+                    entries.append(entry)
+    return sorted(entries, key=lambda entry: entry["time"])
 
 
 def end_fault(ledger: Ledger, replica: str, cursor: Cursor) -> str | None:
-    """Whether a file that has been read to its end has lost its tail."""
+    """Return what is wrong with the end of a file, once `cursor` has read all of it."""
     try:
         anchor = ledger.anchor(replica)
     except FormatError as error:
@@ -93,33 +148,26 @@ def end_fault(ledger: Ledger, replica: str, cursor: Cursor) -> str | None:
     return None
 
 
-def verify(settings: Settings) -> LedgerCheck:
-    ledger = Ledger(settings.state)
-    replicas = sorted({*ledger.replicas(), *filter(None, [ledger.current()])})
-    entries, faults, torn = 0, [], []
-    for replica in replicas:
-        file, cursor = ledger.file(replica), Cursor()
-        entries += sum(1 for _ in read_entries(ledger, replica, cursor))
-        if cause := end_fault(ledger, replica, cursor):
-            cursor.fault(None, cause)
-        elif file.is_file() and file.stat().st_size > cursor.offset:
-            torn.append(settings.relative(file))
-        path = settings.relative(file)
-        faults += [Skip.broken(path, FormatError(cause, line)) for line, cause in cursor.faults]
-    return LedgerCheck(not faults, len(replicas), entries, faults, torn)
+def _whole_lines_with(marker: bytes, path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while line := file.readline(MAX_LINE_BYTES):
+            if marker in line and line.endswith(b"\n"):
+                yield line
 
 
-def _sound(line: bytes, replica: str, cursor: Cursor) -> dict[str, Any]:
+def _parse_entry(line: bytes, replica: str, *, after_seq: int) -> Entry:
+    """Parse a line, checking its hash, its schema and that it belongs at this place."""
     entry = unseal(line)
     check_schema("ledger", entry)
     if entry["replica"] != replica:
         raise FormatError(f"this entry belongs in {entry['replica']}.jsonl")
-    if entry["seq"] <= cursor.seq:
+    if entry["seq"] <= after_seq:
         raise FormatError("this entry is repeated or out of order")
     return entry
 
 
-def _anchored(ledger: Ledger, replica: str) -> int:
+def _anchored_entries(ledger: Ledger, replica: str) -> int:
+    """Return how many entries a replica's anchor vouches for."""
     try:
         return ledger.anchor(replica).entries
     except FormatError:
