@@ -1,8 +1,9 @@
 """The network's lessons as `list`, `search` and `show` give them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
-from typing import Any, Literal
+from operator import attrgetter
+from typing import Literal
 
 from lessonnet.network.index import IndexedLesson, NetworkIndex
 from lessonnet.protocol.fields import format_time
@@ -16,9 +17,18 @@ from lessonnet.workspace.settings import Settings
 
 Order = Literal["ref", "title", "confidence", "adoptions", "updated", "created"]
 
+_DESCENDING_FIELDS = {
+    "confidence": "confidence",
+    "adoptions": "adoption_count",
+    "updated": "updated",
+    "created": "created",
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Listing:
+    """One lesson in a list of the network's lessons."""
+
     ref: str
     lesson_id: str
     title: str
@@ -36,6 +46,8 @@ class Listing:
 
 @dataclass(frozen=True, slots=True)
 class Details(Listing):
+    """One lesson in full, with the evidence for it."""
+
     status: str
     rule: str
     keywords: list[str]
@@ -46,21 +58,11 @@ class Details(Listing):
     lift: Lift
     success_rate: float | None
     own_lift: Lift
-    """By this workspace's runs alone."""
-
-
-# Names read from A to Z; numbers and times from the highest down.
-_ORDERS: dict[Order, tuple[Callable[[Listing], Any], bool]] = {
-    "ref": (lambda listing: listing.ref, False),
-    "title": (lambda listing: listing.title.casefold(), False),
-    "confidence": (lambda listing: listing.confidence, True),
-    "adoptions": (lambda listing: listing.adoption_count, True),
-    "updated": (lambda listing: listing.updated, True),
-    "created": (lambda listing: listing.created, True),
-}
+    """The lift by this workspace's runs alone."""
 
 
 def listings(entries: Iterable[IndexedLesson], settings: Settings) -> list[Listing]:
+    """Return a listing for each indexed lesson, marking those that this workspace has adopted."""
     adopted = adopted_refs(settings)
     return [
         Listing(
@@ -83,12 +85,52 @@ def listings(entries: Iterable[IndexedLesson], settings: Settings) -> list[Listi
 
 
 def ordered(found: Iterable[Listing], order: Order) -> list[Listing]:
-    key, descending = _ORDERS[order]
-    return sorted(found, key=key, reverse=descending)
+    """Sort listings: names from A to Z, and numbers and times from the highest down."""
+    if order == "ref":
+        return sorted(found, key=lambda listing: listing.ref)
+    if order == "title":
+        return sorted(found, key=lambda listing: listing.title.casefold())
+    return sorted(found, key=attrgetter(_DESCENDING_FIELDS[order]), reverse=True)
 
 
-def _entry_of(candidate: Candidate, evidence: Evidence) -> IndexedLesson:
-    lesson, metadata = candidate.published.lesson, candidate.published.metadata
+def details(candidate: Candidate, index: NetworkIndex, settings: Settings) -> Details:
+    """Describe one lesson in full, whether it comes from the network or from a file."""
+    lesson = candidate.published.lesson
+    claim = candidate.published.metadata.confidence
+    evidence = index.evidence(candidate.ref.agent, lesson.revision, claim)
+    [listing] = listings([_as_indexed(candidate, evidence)], settings)
+    if candidate.path:
+        listing = _with_network_dates(listing, index)
+    own_vote = Tally(settings, save=False).vote_on(candidate.ref, lesson.revision)
+    listing_fields = {field.name: getattr(listing, field.name) for field in fields(listing)}
+    return Details(
+        **listing_fields,
+        status=lesson.status,
+        rule=lesson.rule,
+        keywords=list(lesson.keywords),
+        body=lesson.document.body,
+        text=lesson.text,
+        voters=evidence.voters,
+        lift=evidence.lift,
+        success_rate=evidence.success_rate,
+        own_lift=lift_of([own_vote]),
+    )
+
+
+def _with_network_dates(listing: Listing, index: NetworkIndex) -> Listing:
+    """Give a file's listing the dates of its published lesson. An own file holds no dates."""
+    entry = index.entry(listing.ref)
+    if entry is None:
+        return listing
+    if entry.revision == listing.revision:
+        return replace(listing, created=entry.created, updated=entry.updated)
+    return replace(listing, created=entry.created)
+
+
+def _as_indexed(candidate: Candidate, evidence: Evidence) -> IndexedLesson:
+    """Return the entry that the index would hold for a lesson, which need not be published."""
+    lesson = candidate.published.lesson
+    metadata = candidate.published.metadata
     return IndexedLesson(
         path=candidate.ref.file,
         ref=candidate.ref,
@@ -105,26 +147,4 @@ def _entry_of(candidate: Candidate, evidence: Evidence) -> IndexedLesson:
         confidence=evidence.confidence,
         adopters=evidence.adoption_count,
         disputed=evidence.disputed,
-    )
-
-
-def details(candidate: Candidate, index: NetworkIndex, settings: Settings) -> Details:
-    lesson = candidate.published.lesson
-    claim = candidate.published.metadata.confidence
-    evidence = index.evidence(candidate.ref.agent, lesson.revision, claim)
-    [listing] = listings([_entry_of(candidate, evidence)], settings)
-    if candidate.path and (entry := index.entry(candidate.ref)):  # an own file holds no dates
-        updated = entry.updated if entry.revision == lesson.revision else listing.updated
-        listing = replace(listing, created=entry.created, updated=updated)
-    return Details(
-        **{field.name: getattr(listing, field.name) for field in fields(listing)},
-        status=lesson.status,
-        rule=lesson.rule,
-        keywords=list(lesson.keywords),
-        body=lesson.document.body,
-        text=lesson.text,
-        voters=evidence.voters,
-        lift=evidence.lift,
-        success_rate=evidence.success_rate,
-        own_lift=lift_of([Tally(settings, save=False).vote_on(candidate.ref, lesson.revision)]),
     )

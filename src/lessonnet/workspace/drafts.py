@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from itertools import count
 from pathlib import Path
 
 import yaml
@@ -19,65 +20,93 @@ from lessonnet.workspace.settings import Settings
 
 DRAFT = "draft"
 MAX_RULE_CHARACTERS = 600
+MAX_SLUG_WORDS = 8
+MAX_SLUG_CHARACTERS = 45
+
+_NEVER_WRAP = 10**6
+"""A line width for YAML that no line reaches."""
 
 
 def compose(front: Mapping[str, object], body: str) -> Lesson:
-    header = yaml.safe_dump(dict(front), sort_keys=False, allow_unicode=True, width=10**6)
+    """Build a lesson from its frontmatter and its Markdown body."""
+    header = yaml.safe_dump(dict(front), sort_keys=False, allow_unicode=True, width=_NEVER_WRAP)
     return parse_lesson(f"---\n{header}---\n{body.strip()}\n")
 
 
 def check_generated(lesson: Lesson) -> Lesson:
-    """Text that a program wrote is held to what a stranger's lesson is."""
+    """Return a lesson that a program wrote, if it passes the checks that a stranger's must."""
     if not 0 < len(lesson.section("rule")) <= MAX_RULE_CHARACTERS:
         raise FormatError(f"the rule must have 1 to {MAX_RULE_CHARACTERS} characters")
-    for fault in (*find_secrets(lesson.text), *find_hidden(lesson)):
-        raise FormatError(f"{fault}; remove it")
+    faults = [*find_secrets(lesson.text), *find_hidden(lesson)]
+    if faults:
+        raise FormatError(f"{faults[0]}; remove it")
     return lesson
 
 
 def free_path(folder: Path, title: str) -> Path:
-    slug = normalise(
-        "-".join(words(title)[:8])[:45].strip("-").replace("template", "tmpl") or "lesson"
-    )
-    names = (f"{slug}{'' if number == 1 else f'-{number}'}.md" for number in range(1, 10**6))
-    return next(
-        folder / it for it in names if it != "readme.md" and not os.path.lexists(folder / it)
-    )
+    """Return a path in `folder` that is named after a title and is not taken."""
+    slug = _slug(title)
+    name = f"{slug}.md"
+    numbers = count(2)
+    while name == "readme.md" or os.path.lexists(folder / name):
+        name = f"{slug}-{next(numbers)}.md"
+    return folder / name
+
+
+def _slug(title: str) -> str:
+    """Name a file after the first words of a title. gptme would misread "template" in a name."""
+    slug = "-".join(words(title)[:MAX_SLUG_WORDS])
+    slug = slug[:MAX_SLUG_CHARACTERS].strip("-").replace("template", "tmpl")
+    return normalise(slug or "lesson")
 
 
 def propose(
     settings: Settings, title: str, rule: str, keywords: Sequence[str], context: str
 ) -> str:
-    """Write an agent's own idea as a draft, once, and give its path."""
+    """Write an agent's own idea as a draft, and return its path. A repeat makes no second file."""
     front = {
         "status": DRAFT,
         "match": {"keywords": [scrub(keyword) for keyword in keywords]},
         "learned": {"source": "agent"},
     }
     body = f"# {scrub(title)}\n\n## Rule\n{scrub(rule)}\n"
-    lesson = check_generated(
-        compose(front, body + f"\n## Context\n{scrub(context)}\n" * bool(context))
-    )
+    if context:
+        body += f"\n## Context\n{scrub(context)}\n"
+    lesson = check_generated(compose(front, body))
     folder = settings.lessons / "learned"
     with settings.lock():
-        same = (it for it in folder.glob("*.md") if it.read_bytes() == lesson.text.encode())
-        write_atomically(path := next(same, None) or free_path(folder, lesson.title), lesson.text)
+        path = _identical_file(folder, lesson) or free_path(folder, lesson.title)
+        write_atomically(path, lesson.text)
     return settings.relative(path)
 
 
+def _identical_file(folder: Path, lesson: Lesson) -> Path | None:
+    for file in folder.glob("*.md"):
+        if file.read_bytes() == lesson.text.encode():
+            return file
+    return None
+
+
 def accepted(lesson: Lesson) -> Lesson:
-    """A draft as an active lesson. Its pointers stay behind, and its confidence is now earned."""
+    """Return a draft as an active lesson, and any other lesson as it is.
+
+    A learned draft loses its pointers to its sources, which are private. It also loses its stated
+    confidence, which from now on it must earn.
+    """
     if lesson.status != DRAFT:
         return lesson
     document = lesson.document.with_key("status", ACTIVE)
-    if isinstance(learned := document.header.data.get("learned"), dict):
+    learned = document.header.data.get("learned")
+    if isinstance(learned, dict):
         kept = {key: value for key, value in learned.items() if key != "sources"}
         document = document.without("confidence").with_key("learned", kept or {"source": "unknown"})
     return parse_lesson(document.text)
 
 
 def accept(file: Path) -> None:
-    if (lesson := parse_lesson(read_text(file))).status not in (DRAFT, ACTIVE):
+    """Make the draft in a file active. A lesson that is active already is left alone."""
+    lesson = parse_lesson(read_text(file))
+    if lesson.status not in (DRAFT, ACTIVE):
         raise FormatError(f"its status is {lesson.status}, so it is no draft")
     if not lesson.active:
         write_atomically(file, accepted(lesson).text)

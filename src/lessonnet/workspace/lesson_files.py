@@ -10,29 +10,41 @@ from lessonnet.files import read_bounded
 from lessonnet.protocol.document import MAX_FILE_BYTES
 from lessonnet.protocol.lesson import Lesson, lesson_text
 from lessonnet.protocol.names import Ref, is_lesson_file
-from lessonnet.workspace.settings import ADOPTED, DEFAULT_AGENT, Settings
+from lessonnet.workspace.settings import ADOPTED, DEFAULT_AGENT, LESSONS, Settings
 
 ADOPTED_COPY = "an adopted copy"
 
 
 def read_text(path: Path) -> str:
+    """Return the text of a lesson's file."""
     return lesson_text(read_bounded(path, MAX_FILE_BYTES))
 
 
 def walk(folder: Path) -> Iterator[Path]:
-    """Every file under `folder`, in order. A folder that is not entered stands for its files."""
-    pending = [folder] if folder.is_dir() else []
+    """Yield every file under `folder`, in order.
+
+    A subfolder that is hidden, unreadable or a symlink is not entered. It is yielded in place of
+    its files, so that the caller can report it.
+    """
+    if not folder.is_dir():
+        return
+    pending = sorted(folder.iterdir(), reverse=True)
     while pending:
         path = pending.pop()
-        closed = path.is_symlink() or path.name.startswith(".") or not os.access(path, os.R_OK)
-        if path == folder or (not closed and path.is_dir()):
+        if _may_enter(path):
             pending += sorted(path.iterdir(), reverse=True)
         else:
             yield path
 
 
+def _may_enter(path: Path) -> bool:
+    if path.is_symlink() or path.name.startswith("."):
+        return False
+    return os.access(path, os.R_OK) and path.is_dir()
+
+
 def own_files(settings: Settings) -> Iterator[Path]:
-    """The files that an agent would load as its own lessons, shared or not."""
+    """Yield the files that an agent would load as its own lessons, shared or not."""
     for file in walk(settings.lessons):
         with suppress(FormatError):
             if not why_left_out(file, lesson_path_parts(file, settings)):
@@ -40,21 +52,27 @@ def own_files(settings: Settings) -> Iterator[Path]:
 
 
 def own_refs(settings: Settings) -> dict[Ref, Path]:
+    """Return the agent's own lesson files by ref, leaving out any whose path makes no ref."""
+    agent = settings.agent or DEFAULT_AGENT
     files = {}
     for file in own_files(settings):
         with suppress(FormatError):
-            files[Ref.of(settings.agent or DEFAULT_AGENT, lesson_path_parts(file, settings))] = file
+            ref = Ref.of(agent, lesson_path_parts(file, settings))
+            files[ref] = file
     return files
 
 
 def lesson_path_parts(file: Path, settings: Settings) -> tuple[str, ...]:
-    """A lesson's path under lessons/. For a file elsewhere, its folder is its category."""
+    """Return a lesson's path under lessons/. For a file elsewhere, its folder is its category."""
     if file.is_relative_to(settings.lessons):
         return file.relative_to(settings.lessons).parts
-    return file.parts[-1:] if file.parent.name in ("", "lessons") else file.parts[-2:]
+    if file.parent.name in ("", LESSONS):
+        return file.parts[-1:]
+    return file.parts[-2:]
 
 
 def check_share(lesson: Lesson, settings: Settings) -> None:
+    """Raise if the lesson's `share` names a network that the workspace has not joined."""
     if not set(lesson.networks) <= set(settings.networks):
         raise FormatError(
             f"`share` names an unknown network; use one of {', '.join(settings.networks)}",
@@ -63,8 +81,12 @@ def check_share(lesson: Lesson, settings: Settings) -> None:
 
 
 def why_left_out(file: Path, parts: tuple[str, ...]) -> str | None:
+    """Return why a path from `walk` is not one of the agent's own lessons, or None if it is.
+
+    Raises for a folder that cannot be read, because there may be lessons in it.
+    """
     folders = [name.lower() for name in parts[:-1]]
-    if folders[:1] == [ADOPTED]:
+    if folders and folders[0] == ADOPTED:
         return ADOPTED_COPY
     if "templates" in folders:
         return "a template"
@@ -74,6 +96,8 @@ def why_left_out(file: Path, parts: tuple[str, ...]) -> str | None:
         return "a symlink, which could lead outside the lessons"
     if file.is_dir():
         raise FormatError("a folder that cannot be read; check its permissions")
-    if not is_lesson_file(file.name):
-        return "a README" if file.name.lower() == "readme.md" else "not a .md file"
-    return None
+    if is_lesson_file(file.name):
+        return None
+    if file.name.lower() == "readme.md":
+        return "a README"
+    return "not a .md file"

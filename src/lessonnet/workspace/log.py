@@ -9,31 +9,43 @@ from lessonnet.protocol.log import LOG_FILE, LogEntry, parse_log
 from lessonnet.trust.secrets import find_secrets
 from lessonnet.workspace.settings import Settings
 
-MAX_LOG_BYTES = 16 * 1024 * 1024
+MAX_LOG_MIB = 16
+MAX_LOG_BYTES = MAX_LOG_MIB * 1024 * 1024
+EMPTY_LOG = "# Log\n"
 
 
 def read_log(path: Path) -> list[LogEntry]:
-    return parse_log(decode(_checked(path)))
+    """Return the entries of a log. A missing file has none."""
+    return parse_log(decode(_read_checked(path)))
 
 
 def add_entry(settings: Settings, entry: LogEntry) -> None:
-    """At the end. Every byte that is there stays."""
-    for secret in find_secrets(entry.text):
-        raise FormatError(f"the entry holds what looks like {secret.kind}; reword it")
+    """Add an entry to the end of the workspace's log. Every byte that is there stays."""
+    if secrets := find_secrets(entry.text):
+        raise FormatError(f"the entry holds what looks like {secrets[0].kind}; reword it")
+    path = settings.root / LOG_FILE
     with settings.lock():
-        old = _checked(path := settings.root / LOG_FILE).decode() or "# Log\n"
-        new = "\n" * (2 - old.endswith("\n")) + entry.text.encode(errors="replace").decode()
-        write_atomically(
-            path.resolve(), old + (new.replace("\n", "\r\n") if "\r\n" in old else new)
-        )
+        log = _read_checked(path).decode() or EMPTY_LOG
+        write_atomically(path.resolve(), log + _text_to_append(log, entry))
 
 
-def _checked(path: Path) -> bytes:
+def _text_to_append(log: str, entry: LogEntry) -> str:
+    """Return a blank line and then the entry, with the line ends that the log uses."""
+    separator = "\n" if log.endswith("\n") else "\n\n"
+    text = separator + entry.text.encode(errors="replace").decode()
+    if "\r\n" in log:
+        return text.replace("\n", "\r\n")
+    return text
+
+
+def _read_checked(path: Path) -> bytes:
+    """Return a log's bytes, after checking that they are text of a readable size."""
+    if not path.exists():
+        return b""
     try:
-        if len(data := read_bounded(path, MAX_LOG_BYTES) if path.exists() else b"") > MAX_LOG_BYTES:
-            raise FormatError(
-                f"over {MAX_LOG_BYTES // 1024**2} MiB; move the old entries elsewhere"
-            )
+        data = read_bounded(path, MAX_LOG_BYTES)
+        if len(data) > MAX_LOG_BYTES:
+            raise FormatError(f"over {MAX_LOG_MIB} MiB; move the old entries elsewhere")
         decode(data)
     except FormatError as error:
         raise FormatError(f"{path}: {error}") from None

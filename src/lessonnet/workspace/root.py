@@ -1,4 +1,4 @@
-"""Finding a workspace, without reading its settings."""
+"""Finding a workspace and its folders, without reading its settings."""
 
 from pathlib import Path
 
@@ -10,12 +10,17 @@ NO_WORKSPACE = "this is no workspace; go to one, or run `lessonnet init --agent 
 
 
 def find_root(start: Path) -> Path | None:
-    return next((d for d in (start, *start.parents) if (d / SETTINGS_FILE).exists()), None)
+    """Return the nearest folder at or above `start` that holds a settings file."""
+    for folder in (start, *start.parents):
+        if (folder / SETTINGS_FILE).exists():
+            return folder
+    return None
 
 
 def local_folder(root: Path) -> Path:
-    """The folder for what is true of this machine only, made so that git ignores it."""
+    """Return the folder for this machine's own state, creating it so that git ignores it."""
     folder = root / STATE / "local"
-    if not (folder / ".gitignore").exists():
-        write_atomically(folder / ".gitignore", "*\n")
+    gitignore = folder / ".gitignore"
+    if not gitignore.exists():
+        write_atomically(gitignore, "*\n")
     return folder

@@ -14,6 +14,7 @@ class PullRequest:
     network: str
     branch: str
     link: str | None
+    """The page where a person can open the pull request, if the host is known to have one."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Failure:
 
 @dataclass(frozen=True)
 class SyncResult:
+    """What a sync published, what it received, and what went wrong."""
+
     published: list[str] = field(default_factory=list)
     retired: list[str] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
@@ -41,10 +44,11 @@ class SyncResult:
     renamed: dict[str, str] = field(default_factory=dict)
     disabled: list[Decision] = field(default_factory=list)
     probation: list[str] = field(default_factory=list)
-    """Those of the adopted that are on probation."""
+    """The newly adopted lessons that are on probation."""
     kept: list[Decision] = field(default_factory=list)
+    """The probations that ended with the lesson kept."""
     released: list[Decision] = field(default_factory=list)
-    """With `kept`, the probations that have ended."""
+    """The probations that ended with the lesson let go."""
     network: str = ""
     network_lessons: int = 0
     network_agents: int = 0
@@ -60,5 +64,6 @@ class SyncResult:
 
 
 def network_problems(settings: Settings, index: NetworkIndex) -> list[Skip]:
-    label = "" if settings.is_default else f"{settings.source}:"
-    return [Skip(label + problem.path, problem.reason, error=True) for problem in index.problems()]
+    """List the network's unreadable files. Any network but the default is named in the path."""
+    prefix = "" if settings.is_default else f"{settings.source}:"
+    return [Skip(prefix + problem.path, problem.reason, error=True) for problem in index.problems()]
