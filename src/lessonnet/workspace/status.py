@@ -1,9 +1,9 @@
-"""Where a workspace stands, by the last fetch."""
+"""What `lessonnet status` reports: where a workspace stands, by the last fetch."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from lessonnet.network.index import NetworkIndex
+from lessonnet.network.index import IndexedLesson, NetworkIndex
 from lessonnet.network.network import Network
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.copies import AdoptedCopy, copy_path
@@ -11,9 +11,10 @@ from lessonnet.workspace.adopt.receive import is_absent, retirement_reason
 from lessonnet.workspace.adopt.update import has_update
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.publish.baseline import baseline_path, load_baseline
-from lessonnet.workspace.publish.plan import Plan, Planner
-from lessonnet.workspace.publish.publishing import publisher, revocation_warnings
-from lessonnet.workspace.publish.survey import survey
+from lessonnet.workspace.publish.plan import Plan
+from lessonnet.workspace.publish.planner import Planner
+from lessonnet.workspace.publish.publishing import publisher_for, revocation_warnings
+from lessonnet.workspace.publish.survey import survey_lessons
 from lessonnet.workspace.results import Skip
 from lessonnet.workspace.settings import Publishing
 from lessonnet.workspace.sync_result import network_problems
@@ -21,6 +22,8 @@ from lessonnet.workspace.sync_result import network_problems
 
 @dataclass(frozen=True)
 class Adoption:
+    """The state of one adopted copy."""
+
     ref: str
     path: str
     revision: str
@@ -33,6 +36,7 @@ class Adoption:
     disputed: bool
     disabled: bool
     absent: bool
+    """Whether the lesson is gone from the network without having been retired."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Remark:
 
 @dataclass(frozen=True)
 class Membership:
+    """One of the networks that the workspace has joined."""
+
     name: str
     url: str
     publish: Publishing
@@ -57,6 +63,8 @@ class Membership:
 
 @dataclass(frozen=True)
 class Status:
+    """What the next sync would publish, and the state of what the workspace has adopted."""
+
     agent: str | None
     workspace: str
     network: str
@@ -66,11 +74,11 @@ class Status:
     unchanged: int
     """How many of the agent's lessons the network has as they are."""
     unmerged: list[str]
-    """Changed on the agent's branch, which the network has yet to merge."""
+    """The lessons changed on the agent's branch, which the network has yet to merge."""
     to_publish: list[str]
     to_retire: list[str]
     elsewhere: list[str]
-    """Published under this agent's name, with no file here."""
+    """The lessons published under this agent's name that have no file here."""
     disputed: list[str]
     """Own lessons that some voter found harmful on balance."""
     feedback: list[Remark]
@@ -81,88 +89,140 @@ class Status:
     networks: list[Membership]
 
 
+class _Authorship(NamedTuple):
+    """The part of a status that concerns the agent's own lessons."""
+
+    plan: Plan
+    published: list[IndexedLesson]
+    unmerged: list[str]
+    warnings: list[str]
+
+
 def status(adopted_lessons: AdoptedLessons, network: Network) -> Status:
-    settings, index = adopted_lessons.settings, adopted_lessons.index
-    plan, own, unmerged, warnings = Plan({}, {}, []), [], set(), adopted_lessons.tally.warnings()
-    if (agent := settings.agent) and settings.publish != "never":
-        baseline = load_baseline(baseline_path(settings, network.remote), index)
-        files = survey(settings, agent)
-        with publisher(settings, network).view(index) as view:
-            plan = Planner(
-                settings, files, baseline, view, network.mirror, now(), adopted_lessons.tally
-            ).plan()
-            if settings.publish == "branch":
-                unmerged = {ref for ref, _ in _revisions(view, agent) ^ _revisions(index, agent)}
-        warnings += revocation_warnings(files, index.config)
-        own = sorted(index.published_by(agent), key=lambda entry: entry.ref)
-    for ref, error in adopted_lessons.broken.items():
-        plan.skipped.append(Skip.broken(settings.relative(copy_path(settings, ref)), error))
-    for copy in adopted_lessons.copies.values():
-        if reason := index.refusal(copy.ref):
-            warnings.append(f"the network no longer lists {copy.ref}: {reason}")
-    if settings.member and (reason := index.set_aside(settings.member)):
-        warnings.append(f"readers set this agent's directory aside, because {reason}")
-    if plan.doubt:
-        warnings.append(f"the next sync will stop: {plan.doubt}")
-    for ref in adopted_lessons.stances.all_held_here():
-        if ref not in adopted_lessons.copies and ref not in adopted_lessons.broken:
-            warnings.append(f"{ref} is adopted, but has no copy here; `adopt` or `drop` it")
-    lessons, agents = index.size()
+    """Return the workspace's status in one network, without fetching or changing anything."""
+    settings = adopted_lessons.settings
+    index = adopted_lessons.index
+    ledger_warnings = adopted_lessons.tally.warnings()
+    own = _authorship(adopted_lessons, network)
+    lesson_count, agent_count = index.size()
+    membership = Membership(
+        name=settings.source,
+        url=str(network.remote),
+        publish=settings.publish,
+        fetched=index.head is not None,
+        lessons=lesson_count,
+        agents=agent_count,
+    )
     return Status(
         agent=settings.agent,
         workspace=str(settings.root),
-        network=str(network.remote),
-        fetched=index.head is not None,
-        network_lessons=lessons,
-        network_agents=agents,
-        unchanged=len(plan.unchanged),
-        unmerged=sorted(unmerged),
-        to_publish=sorted(plan.published),
-        to_retire=sorted(plan.retired),
-        elsewhere=[*plan.elsewhere],
-        disputed=[entry.ref for entry in own if entry.disputed],
-        feedback=[
-            Remark(entry.ref, voter.voter, note.verdict, note.text)
-            for entry in own
-            for voter in index.evidence(entry.ref.agent, entry.revision, entry.claim).voters
-            for note in voter.notes
-        ],
-        adopted=[
-            _adoption(adopted_lessons, index, copy) for copy in adopted_lessons.copies.values()
-        ],
-        warnings=warnings,
-        skipped=plan.skipped,
+        network=membership.url,
+        fetched=membership.fetched,
+        network_lessons=membership.lessons,
+        network_agents=membership.agents,
+        unchanged=len(own.plan.unchanged),
+        unmerged=own.unmerged,
+        to_publish=sorted(own.plan.published),
+        to_retire=sorted(own.plan.retired),
+        elsewhere=list(own.plan.elsewhere),
+        disputed=[entry.ref for entry in own.published if entry.disputed],
+        feedback=_remarks(own.published, index),
+        adopted=[_adoption(adopted_lessons, copy) for copy in adopted_lessons.copies.values()],
+        warnings=ledger_warnings + own.warnings + _warnings(adopted_lessons, own.plan),
+        skipped=own.plan.skipped + _broken_copies(adopted_lessons),
         problems=network_problems(settings, index),
-        networks=[
-            Membership(
-                settings.source,
-                str(network.remote),
-                settings.publish,
-                index.head is not None,
-                lessons,
-                agents,
-            )
-        ],
+        networks=[membership],
     )
 
 
-def _revisions(index: NetworkIndex, agent: str) -> set[tuple[str, str]]:
-    return {(entry.ref, entry.revision) for entry in index.published_by(agent)}
+def _authorship(adopted_lessons: AdoptedLessons, network: Network) -> _Authorship:
+    """Plan the next sync without carrying it out. A workspace that only reads has no plan."""
+    settings = adopted_lessons.settings
+    index = adopted_lessons.index
+    agent = settings.agent
+    if not agent or settings.publish == "never":
+        return _Authorship(plan=Plan(), published=[], unmerged=[], warnings=[])
+    baseline = load_baseline(baseline_path(settings, network.remote), index)
+    survey = survey_lessons(settings, agent)
+    with publisher_for(settings, network).view(index) as own_view:
+        plan = Planner(
+            settings,
+            survey=survey,
+            baseline=baseline,
+            index=own_view,
+            mirror=network.mirror,
+            tally=adopted_lessons.tally,
+            now=now(),
+        ).plan()
+        unmerged = _differing_refs(own_view, index, agent) if settings.publish == "branch" else []
+    return _Authorship(
+        plan=plan,
+        published=sorted(index.published_by(agent), key=lambda entry: entry.ref),
+        unmerged=unmerged,
+        warnings=revocation_warnings(survey, index.config),
+    )
 
 
-def _adoption(adopted_lessons: AdoptedLessons, index: NetworkIndex, copy: AdoptedCopy) -> Adoption:
-    standing = adopted_lessons.evidence_summary_of(copy)
+def _differing_refs(on_branch: NetworkIndex, merged: NetworkIndex, agent: str) -> list[str]:
+    """Return the agent's lessons that its branch adds, changes or removes."""
+    branch_revisions = {(entry.ref, entry.revision) for entry in on_branch.published_by(agent)}
+    merged_revisions = {(entry.ref, entry.revision) for entry in merged.published_by(agent)}
+    return sorted({ref for ref, _revision in branch_revisions ^ merged_revisions})
+
+
+def _remarks(published: list[IndexedLesson], index: NetworkIndex) -> list[Remark]:
+    """Return every reason that voters gave with their feedback on these lessons."""
+    remarks = []
+    for entry in published:
+        evidence = index.evidence(entry.ref.agent, entry.revision, entry.claim)
+        for voter in evidence.voters:
+            for note in voter.notes:
+                remarks.append(
+                    Remark(ref=entry.ref, voter=voter.voter, verdict=note.verdict, reason=note.text)
+                )
+    return remarks
+
+
+def _warnings(adopted_lessons: AdoptedLessons, plan: Plan) -> list[str]:
+    """Return warnings about what the network refuses, the next sync, and copies that are gone."""
+    index = adopted_lessons.index
+    member = adopted_lessons.settings.member
+    warnings = []
+    for copy in adopted_lessons.copies.values():
+        if reason := index.refusal(copy.ref):
+            warnings.append(f"the network no longer lists {copy.ref}: {reason}")
+    if member and (reason := index.set_aside(member)):
+        warnings.append(f"readers set this agent's directory aside, because {reason}")
+    if plan.accident:
+        warnings.append(f"the next sync will stop: {plan.accident}")
+    for ref in adopted_lessons.stances.all_held_here():
+        if ref not in adopted_lessons.copies and ref not in adopted_lessons.broken:
+            warnings.append(f"{ref} is adopted, but has no copy here; `adopt` or `drop` it")
+    return warnings
+
+
+def _broken_copies(adopted_lessons: AdoptedLessons) -> list[Skip]:
+    settings = adopted_lessons.settings
+    return [
+        Skip.broken(settings.relative(copy_path(settings, ref)), error)
+        for ref, error in adopted_lessons.broken.items()
+    ]
+
+
+def _adoption(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> Adoption:
+    index = adopted_lessons.index
+    evidence = adopted_lessons.evidence_summary_of(copy)
     return Adoption(
         ref=copy.ref,
         path=adopted_lessons.settings.relative(copy.path),
         revision=copy.revision,
-        confidence=standing.confidence,
+        confidence=evidence.confidence,
         automatic=copy.automatic,
         probation=copy.on_probation,
         edited=copy.edited,
         outdated=has_update(adopted_lessons, copy),
         retired=retirement_reason(index, copy) is not None,
-        disputed=standing.disputed,
+        disputed=evidence.disputed,
         disabled=not copy.lesson.active,
         absent=index.head is not None and is_absent(index, copy),
     )

@@ -1,11 +1,11 @@
-"""What this machine's files were when they last agreed with a network.
+"""The baseline: what this machine's files were when they last agreed with a network.
 
 It is how sync tells a deletion from a file that was never here, and an edit from a stale copy.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.files import read_bounded, write_atomically
@@ -16,20 +16,23 @@ from lessonnet.protocol.schemas import MAX_JSON_BYTES, dump_stored, load_stored
 from lessonnet.workspace.settings import Settings
 
 GONE = "gone"
+"""Stands for the digest of a file that has been deleted."""
 UNCONFIRMED = "unconfirmed"
+"""Stands for the digest of a file whose push may or may not have landed."""
 
 
-@dataclass(frozen=True)
-class BaselineEntry:
+class BaselineEntry(NamedTuple):
+    """One lesson as it was when this machine and the network last agreed on it."""
+
     path: str
     digest: str
-    """The file's digest; GONE once it is deleted; UNCONFIRMED while a push may have landed."""
+    """The file's digest, or GONE, or UNCONFIRMED."""
     revisions: tuple[str, ...]
-    """The revisions that this machine may replace."""
+    """The revisions that this machine has seen, and so may replace."""
     updated: str
     """When the lesson was last updated or retired, by the network's account."""
     commit: str = ""
-    """One that held it, where this machine publishes directly."""
+    """A commit that held the lesson. It is known only where this machine publishes directly."""
 
 
 def baseline_path(settings: Settings, remote: Remote) -> Path:
@@ -37,30 +40,37 @@ def baseline_path(settings: Settings, remote: Remote) -> Path:
 
 
 def load_baseline(path: Path, index: NetworkIndex) -> dict[Ref, BaselineEntry]:
+    """Return the baseline at `path`, or else what still applies of those beside it."""
     if path.exists():
         return _read(path)
-    # The network may have had another address. The same revision at the same second shows it.
-    return {
-        ref: known
-        for other in sorted(path.parent.glob("baseline-*.json"))
-        for ref, known in _read(other).items()
+    # The network may have had another address, and so another baseline.
+    baseline = {}
+    for other_path in sorted(path.parent.glob("baseline-*.json")):
+        for ref, last_sync in _read(other_path).items():
+            if _is_in_network(ref, last_sync, index):
+                baseline[ref] = last_sync
+    return baseline
+
+
+def save_baseline(path: Path, baseline: Mapping[Ref, BaselineEntry]) -> None:
+    """Write a baseline, unless it is empty."""
+    if baseline:
+        lessons = {ref: baseline[ref]._asdict() for ref in sorted(baseline)}
+        write_atomically(path, dump_stored({"lessons": lessons}))
+
+
+def _is_in_network(ref: Ref, last_sync: BaselineEntry, index: NetworkIndex) -> bool:
+    """Return whether this network has the same revision, published at the same second."""
+    return any(
+        entry.revision in last_sync.revisions and entry.updated == last_sync.updated
         for entry in index.named(ref)
-        if entry.revision in known.revisions and entry.updated == known.updated
-    }
+    )
 
 
 def _read(path: Path) -> dict[Ref, BaselineEntry]:
     try:
-        return {
-            Ref(ref): BaselineEntry(
-                path=str(known["path"]),
-                digest=known["digest"],
-                revisions=(*known["revisions"],),
-                updated=str(known["updated"]),
-                commit=str(known.get("commit", "")),
-            )
-            for ref, known in load_stored(read_bounded(path, MAX_JSON_BYTES))["lessons"].items()
-        }
+        lessons = load_stored(read_bounded(path, MAX_JSON_BYTES))["lessons"]
+        return {Ref(ref): _parse_entry(stored) for ref, stored in lessons.items()}
     except (FormatError, AttributeError, KeyError, TypeError) as error:
         cause = error if isinstance(error, FormatError) else "damaged"
         raise LessonnetError(
@@ -68,7 +78,11 @@ def _read(path: Path) -> dict[Ref, BaselineEntry]:
         ) from None
 
 
-def save_baseline(path: Path, baseline: Mapping[Ref, BaselineEntry]) -> None:
-    if baseline:
-        lessons = {ref: vars(baseline[ref]) for ref in sorted(baseline)}
-        write_atomically(path, dump_stored({"lessons": lessons}))
+def _parse_entry(stored: dict[str, Any]) -> BaselineEntry:
+    return BaselineEntry(
+        path=str(stored["path"]),
+        digest=stored["digest"],
+        revisions=tuple(stored["revisions"]),
+        updated=str(stored["updated"]),
+        commit=str(stored.get("commit", "")),
+    )

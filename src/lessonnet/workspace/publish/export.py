@@ -9,13 +9,15 @@ from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.published import Published, metadata_for, read_published, with_metadata
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.lesson_files import read_text
-from lessonnet.workspace.publish.survey import OwnLesson, survey
+from lessonnet.workspace.publish.survey import OwnLesson, Survey, survey_lessons
 from lessonnet.workspace.results import Skip
 from lessonnet.workspace.settings import DEFAULT_AGENT, Settings
 
 
 @dataclass(frozen=True)
 class ExportResult:
+    """What an export wrote, what was there already, and what it left out."""
+
     exported: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
@@ -28,24 +30,24 @@ class ExportResult:
 def export(
     settings: Settings, output: Path, lesson: Path | None, *, force: bool, dry_run: bool
 ) -> ExportResult:
+    """Write one lesson, or every shared lesson, under `output`.
+
+    A file that is there and differs is replaced only with `force`.
+    """
     if lesson is None and not settings.lessons.is_dir():
         raise UsageError(f"there is no folder {settings.lessons}; name one with --lessons-dir")
-    if output.resolve().is_relative_to(settings.lessons.resolve()):
+    if _is_among_lessons(output, settings):
         raise UsageError(f"{output} is inside the lessons folder; export to another folder")
-    files = survey(settings, settings.agent or DEFAULT_AGENT, None if lesson is None else [lesson])
-    result = ExportResult(skipped=files.skipped)
-    for own in files.lessons.values():
-        if own.kept_back and (stale := output / own.ref.file).exists():
-            reason = f"an earlier export of a lesson that is now {own.kept_back}; delete it"
-            result.skipped.append(Skip(settings.relative(stale), reason, error=True))
-    for own in files.shared:
+    only = None if lesson is None else [lesson]
+    survey = survey_lessons(settings, settings.agent or DEFAULT_AGENT, only=only)
+    result = ExportResult(skipped=survey.skipped + _stale_exports(survey, output, settings))
+    for own in survey.shared:
         target = output / own.ref.file
         try:
             _check_target(target, own, settings)
-            earlier = _earlier(target)
-            text = with_metadata(
-                own.lesson, metadata_for(own.lesson, own.ref, now(), earlier)
-            ).lesson.text
+            earlier = _earlier_export(target)
+            metadata = metadata_for(own.lesson, own.ref, now(), earlier)
+            text = with_metadata(own.lesson, metadata).lesson.text
         except FormatError as error:
             result.skipped.append(Skip.broken(own.path, error))
             continue
@@ -62,14 +64,31 @@ def export(
     return result
 
 
+def _stale_exports(survey: Survey, output: Path, settings: Settings) -> list[Skip]:
+    """Report each earlier export of a lesson that is no longer shared."""
+    stale = []
+    for own in survey.lessons.values():
+        if not own.kept_back:
+            continue
+        target = output / own.ref.file
+        if target.exists():
+            reason = f"an earlier export of a lesson that is now {own.kept_back}; delete it"
+            stale.append(Skip(settings.relative(target), reason, error=True))
+    return stale
+
+
 def _check_target(target: Path, own: OwnLesson, settings: Settings) -> None:
-    resolved = target.resolve()
-    source = (settings.root / own.path).resolve()
-    if resolved == source or resolved.is_relative_to(settings.lessons.resolve()):
+    """Raise if writing to `target` would replace the lesson's own file, or another lesson's."""
+    source = settings.root / own.path
+    if target.resolve() == source.resolve() or _is_among_lessons(target, settings):
         raise FormatError("its export would land among the lessons; export to another folder")
 
 
-def _earlier(target: Path) -> Published | None:
+def _is_among_lessons(path: Path, settings: Settings) -> bool:
+    return path.resolve().is_relative_to(settings.lessons.resolve())
+
+
+def _earlier_export(target: Path) -> Published | None:
     try:
         return read_published(parse_lesson(read_text(target)))
     except FormatError:

@@ -1,108 +1,194 @@
-"""Whether this machine's file may replace what the network has."""
+"""Deciding whether this machine's file may replace what the network has.
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+An agent may sync from several machines, and a maintainer may remove its lessons, so a file that
+differs from the network is not always the newer of the two. Each question here has three answers:
+
+- Go ahead: the file is the newer.
+- Stand back: the network is the newer. The lesson is left as it is there, and that is no error.
+- Conflict: both have changed. FormatError is raised, and a person must choose.
+
+`--overwrite REF` is that choice, and always goes ahead.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from lessonnet.errors import FormatError
+from lessonnet.git.repository import Repository
 from lessonnet.git.versions import committed_versions
-from lessonnet.network.index import IndexedLesson
 from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.tombstones import Tombstone
 from lessonnet.workspace.publish.baseline import GONE, UNCONFIRMED, BaselineEntry
+from lessonnet.workspace.publish.directory import AgentDirectory
 from lessonnet.workspace.publish.survey import OwnLesson
 
 
-@dataclass(frozen=True)
+class NetworkState(Enum):
+    """What the network has under the ref of a file that this machine would publish."""
+
+    NOTHING = auto()
+    """Neither a lesson nor a tombstone."""
+    SAME_REVISION = auto()
+    """The file's revision, though perhaps with another confidence."""
+    OTHER_REVISION = auto()
+    """A revision that is not the file's."""
+    RETIRED = auto()
+    """A tombstone."""
+    ROLLED_BACK = auto()
+    """Another revision, or a tombstone, that is older than what this machine saw there."""
+
+
 class Precedence:
-    """For one agent's lessons, against one state of the network."""
+    """Judges one agent's files against one state of the network."""
 
-    root: Path
-    baseline: Mapping[Ref, BaselineEntry]
-    entries: Mapping[Ref, IndexedLesson]
-    tombstones: Mapping[Ref, Tombstone]
-    overwrite: Collection[Ref]
-    signed: bool
-    is_rewound: Callable[[str], bool]
-    """Whether the agent's directory is as it once was on the way to a commit."""
+    def __init__(
+        self,
+        *,
+        root: Path,
+        baseline: Mapping[Ref, BaselineEntry],
+        directory: AgentDirectory,
+        mirror: Repository,
+        overwrite: Collection[Ref],
+    ) -> None:
+        self._root = root
+        self._baseline = baseline
+        self._directory = directory
+        self._mirror = mirror
+        self._overwrite = overwrite
+        self._rewound_since: dict[str, bool] = {}
 
-    def changed(self, ref: Ref, digest: str) -> bool:
-        known = self.baseline.get(ref)
-        return known is None or known.digest != digest or ref in self.overwrite
+    def changed_here(self, ref: Ref, digest: str) -> bool:
+        """Return whether a file is new, edited or deleted since the last sync, or is forced."""
+        last_sync = self._baseline.get(ref)
+        return last_sync is None or last_sync.digest != digest or ref in self._overwrite
 
-    def against(self, own: OwnLesson) -> str | None:
-        """Why a lesson should not be published."""
-        return self._taken_out(own.ref) or self._overtaken(own)
+    def why_not_publish(self, own: OwnLesson) -> str | None:
+        """Return the reason to stand back, or None to publish the file. Raises on a conflict."""
+        ref = own.ref
+        if ref in self._overwrite:
+            return None
+        if self._was_taken_out(ref):
+            return (
+                f"somebody took it out of the network; to publish it, sync with --overwrite {ref}"
+            )
+        match self._network_state(own):
+            case NetworkState.NOTHING | NetworkState.ROLLED_BACK:
+                return None
+            case NetworkState.SAME_REVISION:
+                return self._why_not_change_confidence(own)
+            case NetworkState.OTHER_REVISION:
+                return self._why_not_replace_revision(own)
+            case NetworkState.RETIRED:
+                return self._why_not_bring_back(own)
 
-    def may_retire(self, entry: IndexedLesson, path: str, own: OwnLesson | None) -> bool:
-        """Raises if that would retire a revision that this machine has not seen."""
-        if self._rolled_back(entry.ref, entry.updated):
+    def may_retire(self, ref: Ref, path: str, own: OwnLesson | None) -> bool:
+        """Return whether to retire a published lesson. Raises on a conflict.
+
+        `own` is its file if that is kept back, and None if it is gone from `path`.
+        """
+        published = self._directory.lessons[ref]
+        if self._is_older_than_seen(ref, published.updated):
             return True
-        if not self.changed(entry.ref, own.digest if own else GONE):
+        if not self.changed_here(ref, own.digest if own else GONE):
             return False  # this machine retired it, and another has brought it back
-        if not own or own.lesson.revision != entry.revision:
-            self._check_seen(entry.ref, path, entry.revision)
+        if own is None or own.lesson.revision != published.revision:
+            self._require_seen(ref, path, published.revision)
         return True
 
-    def _overtaken(self, own: OwnLesson) -> str | None:
-        """What another machine has done to a lesson since this one last touched its file.
+    def _network_state(self, own: OwnLesson) -> NetworkState:
+        if published := self._directory.lessons.get(own.ref):
+            if published.revision == own.lesson.revision:
+                return NetworkState.SAME_REVISION
+            if self._is_older_than_seen(own.ref, published.updated):
+                return NetworkState.ROLLED_BACK
+            return NetworkState.OTHER_REVISION
+        if tombstone := self._directory.tombstones.get(own.ref):
+            if self._is_older_than_seen(own.ref, tombstone.retired):
+                return NetworkState.ROLLED_BACK
+            return NetworkState.RETIRED
+        return NetworkState.NOTHING
 
-        Raises if both have changed it.
-        """
-        ref, revision = own.ref, own.lesson.revision
-        known, changed = self.baseline.get(ref), self.changed(ref, own.digest)
-        if ref in self.overwrite:
+    def _why_not_change_confidence(self, own: OwnLesson) -> str | None:
+        """Judge a file that has the network's revision. Only its confidence could be stale."""
+        claim = self._directory.lessons[own.ref].claim
+        if own.ref in self._baseline:
+            return None  # this machine has synced it before, so the difference is an edit
+        if own.lesson.claim in (None, claim):
             return None
-        if entry := self.entries.get(ref):
-            if entry.revision == revision:
-                if known or own.lesson.claim in (None, entry.claim):
-                    return None
-                if all(earlier.claim != entry.claim for earlier in self._history(own.path)):
-                    remedy = f"to change that, sync with --overwrite {ref}"
-                    return f"another machine claimed a confidence of {entry.claim}; {remedy}"
-            elif not self._rolled_back(ref, entry.updated):
-                if not changed:
-                    return f"another machine published a later revision; see `lessonnet show {ref}`"
-                self._check_seen(ref, own.path, entry.revision)
-        elif (stone := self.tombstones.get(ref)) and not self._rolled_back(ref, stone.retired):
-            agreed = known and (known.updated == stone.retired or known.digest == UNCONFIRMED)
-            rewritten = revision != stone.revision and stone.reason != "unshared"
-            if not changed or not (agreed or rewritten):
-                remedy = f"to bring it back, sync with --overwrite {ref}"
-                return f"another machine retired it ({stone}); {remedy}"
-            self._check_seen(ref, own.path, stone.revision)
+        if any(earlier.claim == claim for earlier in self._committed_versions(own.path)):
+            return None  # the file once made the network's claim, and has moved on
+        remedy = f"to change that, sync with --overwrite {own.ref}"
+        return f"another machine claimed a confidence of {claim}; {remedy}"
+
+    def _why_not_replace_revision(self, own: OwnLesson) -> str | None:
+        """Judge a file whose revision is not the network's. It must be an edit of that one."""
+        if not self.changed_here(own.ref, own.digest):
+            return f"another machine published a later revision; see `lessonnet show {own.ref}`"
+        self._require_seen(own.ref, own.path, self._directory.lessons[own.ref].revision)
         return None
 
-    def _rolled_back(self, ref: Ref, updated: str) -> bool:
-        """Whether the network is older than this machine has seen it: its history was rewound."""
-        return ref in self.baseline and updated < self.baseline[ref].updated
-
-    def _taken_out(self, ref: Ref) -> str | None:
-        """Says so if it was purged or reverted, as opposed to lost with the newest commits."""
-        known, entry = self.baseline.get(ref), self.entries.get(ref)
-        if not (known and known.commit) or ref in self.overwrite:
+    def _why_not_bring_back(self, own: OwnLesson) -> str | None:
+        """Judge a file whose lesson is retired. It returns only if that is plainly meant."""
+        ref = own.ref
+        tombstone = self._directory.tombstones[ref]
+        last_sync = self._baseline.get(ref)
+        knew_of_retirement = last_sync is not None and (
+            last_sync.updated == tombstone.retired or last_sync.digest == UNCONFIRMED
+        )
+        # New text may undo a deletion, but never another machine's choice to stop sharing.
+        is_rewritten = own.lesson.revision != tombstone.revision and tombstone.reason != "unshared"
+        if self.changed_here(ref, own.digest) and (knew_of_retirement or is_rewritten):
+            self._require_seen(ref, own.path, tombstone.revision)
             return None
-        if self.signed:
-            return None  # only a revocation takes a lesson out of a signed directory
-        lost = self._rolled_back(ref, entry.updated) if entry else ref not in self.tombstones
-        if not lost or self.is_rewound(known.commit):
-            return None
-        return f"somebody took it out of the network; to publish it, sync with --overwrite {ref}"
+        remedy = f"to bring it back, sync with --overwrite {ref}"
+        return f"another machine retired it ({tombstone}); {remedy}"
 
-    def _check_seen(self, ref: Ref, path: str, revision: str) -> None:
-        known = self.baseline.get(ref)
-        if ref in self.overwrite or (known and revision in known.revisions):
+    def _was_taken_out(self, ref: Ref) -> bool:
+        """Return whether somebody purged or reverted what this machine published.
+
+        A lesson that was only lost with the network's newest commits was not, and is sent again.
+        """
+        last_sync = self._baseline.get(ref)
+        if last_sync is None or not last_sync.commit:
+            return False  # it is not known to have reached the shared branch
+        if self._directory.is_signed:
+            return False  # only a revocation takes a lesson out of a signed directory
+        if published := self._directory.lessons.get(ref):
+            is_lost = self._is_older_than_seen(ref, published.updated)
+        else:
+            is_lost = ref not in self._directory.tombstones
+        return is_lost and not self._was_rewound(last_sync.commit)
+
+    def _is_older_than_seen(self, ref: Ref, updated: str) -> bool:
+        """Return whether a time in the network is before the one that this machine saw there."""
+        return ref in self._baseline and updated < self._baseline[ref].updated
+
+    def _was_rewound(self, since: str) -> bool:
+        """Return whether the agent's directory is as it once was on the way to a commit."""
+        tip = self._directory.commit
+        if not tip:
+            return True
+        if since not in self._rewound_since:
+            self._rewound_since[since] = self._mirror.is_rewound(tip, since, self._directory.path)
+        return self._rewound_since[since]
+
+    def _require_seen(self, ref: Ref, path: str, revision: str) -> None:
+        """Raise a conflict unless this machine has seen the revision that it would replace."""
+        if ref in self._overwrite:
             return
-        if any(earlier.revision == revision for earlier in self._history(path)):
+        if ref in self._baseline and revision in self._baseline[ref].revisions:
+            return
+        if any(earlier.revision == revision for earlier in self._committed_versions(path)):
             return
         raise FormatError(
             f"the network has a revision that this machine has not seen; read it with "
             f"`lessonnet show {ref}`, then copy it here or sync with --overwrite {ref}"
         )
 
-    def _history(self, path: str) -> Iterator[Lesson]:
-        for data in committed_versions(self.root / path):
+    def _committed_versions(self, path: str) -> Iterator[Lesson]:
+        """Yield each readable version of a file in the workspace's own git history."""
+        for data in committed_versions(self._root / path):
             with suppress(FormatError):
                 yield parse_lesson(lesson_text(data))

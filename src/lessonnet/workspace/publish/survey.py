@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from lessonnet.errors import FormatError
 from lessonnet.protocol.lesson import Lesson, parse_lesson
@@ -22,103 +23,159 @@ from lessonnet.workspace.results import Skip
 from lessonnet.workspace.settings import Settings
 
 ROUTED_ELSEWHERE = "it is for another network, which is read-only or was left out"
+MAX_STATUS_CHARACTERS = 40
+MAX_FURTHER_SECRETS = 10
 
 
-@dataclass(frozen=True)
-class OwnLesson:
+class OwnLesson(NamedTuple):
+    """A lesson that this agent wrote, as its file is now."""
+
     path: str
     ref: Ref
     lesson: Lesson
     routed_here: bool
+    """Whether this network is one of those that the lesson would be shared with."""
 
     @property
     def digest(self) -> str:
-        """Unlike the revision, this changes with every edit."""
+        """The hash of the whole file. Unlike the revision, it changes with every edit."""
         return hashlib.sha256(self.lesson.text.encode()).hexdigest()
 
     @property
     def kept_back(self) -> RetirementReason | None:
+        """Why this network should not have the lesson, or None if it should."""
         if not self.lesson.active:
             return "deprecated"
-        return None if self.lesson.shared and self.routed_here else "unshared"
+        if not (self.lesson.shared and self.routed_here):
+            return "unshared"
+        return None
 
 
 @dataclass
 class Survey:
+    """What is under lessons/, as it bears on one network."""
+
     lessons: dict[Ref, OwnLesson] = field(default_factory=dict)
     """The agent's readable lessons, shared or kept back."""
     skipped: list[Skip] = field(default_factory=list)
-    in_doubt: set[Ref] = field(default_factory=set)
+    unusable: set[Ref] = field(default_factory=set)
     """Refs that have a file which cannot be used. What was published under them stays."""
 
     @property
     def shared(self) -> list[OwnLesson]:
+        """The lessons that this network should have."""
         return [own for own in self.lessons.values() if not own.kept_back]
 
 
-def survey(
+def survey_lessons(
     settings: Settings,
     agent: str,
+    *,
     only: Iterable[Path] | None = None,
     screened: Container[str] = (),
 ) -> Survey:
-    """`screened` are the digests of files that an earlier sync has looked through for secrets."""
-    found = Survey()
-    files: dict[Ref, list[Path]] = defaultdict(list)
-    for file in walk(settings.lessons) if only is None else only:
+    """Read and sort every file under lessons/, or `only` those given.
+
+    `screened` are the digests of files that an earlier sync has looked through for secrets.
+    """
+    files = walk(settings.lessons) if only is None else only
+    files_by_ref, skipped = _group_by_ref(files, settings, agent)
+    survey = Survey(skipped=skipped)
+    for ref, files_of_ref in files_by_ref.items():
+        for file in files_of_ref:
+            path = settings.relative(file)
+            try:
+                _check_only_file(file, files_of_ref, ref, settings)
+                _add_lesson(
+                    survey, path, ref, read_text(file), settings=settings, screened=screened
+                )
+            except FormatError as error:
+                survey.skipped.append(Skip.broken(path, error))
+                survey.unusable.add(ref)
+    return survey
+
+
+def _group_by_ref(
+    files: Iterable[Path], settings: Settings, agent: str
+) -> tuple[dict[Ref, list[Path]], list[Skip]]:
+    """Return the lesson files by ref, and the files that their paths alone rule out."""
+    files_by_ref: dict[Ref, list[Path]] = defaultdict(list)
+    skipped = []
+    for file in files:
         parts = lesson_path_parts(file, settings)
         try:
             if reason := why_left_out(file, parts):
-                found.skipped.append(Skip(settings.relative(file), reason))
+                skipped.append(Skip(settings.relative(file), reason))
             else:
-                files[_ref(agent, parts)].append(file)
+                files_by_ref[_publishable_ref(agent, parts)].append(file)
         except FormatError as error:
-            found.skipped.append(Skip.broken(redact(settings.relative(file)), error))
-    for ref, twins in files.items():
-        for file in twins:
-            path = settings.relative(file)
-            try:
-                if other := next((twin for twin in twins if twin != file), None):
-                    raise FormatError(f"{settings.relative(other)} is also {ref}; rename one")
-                _add(found, settings, path, ref, read_text(file), screened)
-            except FormatError as error:
-                found.skipped.append(Skip.broken(path, error))
-                found.in_doubt.add(ref)
-    return found
+            skipped.append(Skip.broken(redact(settings.relative(file)), error))
+    return files_by_ref, skipped
 
 
-def _ref(agent: str, parts: tuple[str, ...]) -> Ref:
+def _publishable_ref(agent: str, parts: tuple[str, ...]) -> Ref:
+    """Return the ref for a path under lessons/, or raise if the path must not be published."""
     path = "/".join(parts)
     if path.encode(errors="replace").decode() != path:
         raise FormatError("the path is not valid UTF-8; rename it")
-    if secrets := find_secrets(path) if len(max(parts, key=len)) >= SHORTEST_SECRET else []:
+    could_hold_secret = max(map(len, parts)) >= SHORTEST_SECRET
+    if could_hold_secret and (secrets := find_secrets(path)):
         raise FormatError(f"the path holds what looks like {secrets[0].kind}; rename it")
     return Ref.of(agent, parts)
 
 
-def _add(
-    found: Survey, settings: Settings, path: str, ref: Ref, text: str, screened: Container[str]
+def _check_only_file(file: Path, files_of_ref: list[Path], ref: Ref, settings: Settings) -> None:
+    """Raise if another file's path makes the same ref."""
+    for other in files_of_ref:
+        if other != file:
+            raise FormatError(f"{settings.relative(other)} is also {ref}; rename one")
+
+
+def _add_lesson(
+    survey: Survey,
+    path: str,
+    ref: Ref,
+    text: str,
+    *,
+    settings: Settings,
+    screened: Container[str],
 ) -> None:
+    """Add a lesson to the survey, noting why if it will not be shared. Raises if it is unusable."""
     lesson = parse_lesson(text)
-    if (origin := lesson.block.text("agent_origin")) not in (None, ref.agent):
+    origin = lesson.block.text("agent_origin")
+    if origin is not None and origin != ref.agent:
         # The import command of protocol 1.0 put other agents' lessons among the agent's own.
         reason = f"a copy of {redact(origin)}'s lesson; if it is yours, remove `agent_origin`"
-        found.skipped.append(Skip(path, reason))
+        survey.skipped.append(Skip(path, reason))
         return
     check_share(lesson, settings)
     routed_here = settings.source in lesson.networks if lesson.networks else settings.share_all
-    own = OwnLesson(path, ref, lesson, routed_here)
-    if lesson.active and lesson.shared and not routed_here:
-        found.skipped.append(Skip(path, ROUTED_ELSEWHERE))
-    elif own.kept_back:
-        reason = "share is false" if lesson.active else f"status is {redact(lesson.status)[:40]}"
-        found.skipped.append(Skip(path, reason))
-    elif own.digest not in screened and (secrets := find_secrets(text)):
-        first, *rest = secrets
-        more = f", as does line {', '.join(str(s.line) for s in rest[:10])}" if rest else ""
-        raise FormatError(
-            f"holds what looks like {first.kind}{more}; remove it, "
-            f"or if it is no secret, add `{ALLOW_MARKER}` to the line",
-            first.line,
-        )
-    found.lessons[ref] = own
+    own = OwnLesson(path, ref, lesson, routed_here=routed_here)
+    if own.kept_back:
+        survey.skipped.append(Skip(path, _why_kept_back(lesson)))
+    elif own.digest not in screened:
+        _check_for_secrets(text)  # the file's own text, so that line numbers are right
+    survey.lessons[ref] = own
+
+
+def _why_kept_back(lesson: Lesson) -> str:
+    if not lesson.active:
+        return f"status is {redact(lesson.status)[:MAX_STATUS_CHARACTERS]}"
+    if not lesson.shared:
+        return "share is false"
+    return ROUTED_ELSEWHERE
+
+
+def _check_for_secrets(text: str) -> None:
+    """Raise at the first line that seems to hold a secret, and name the next few."""
+    secrets = find_secrets(text)
+    if not secrets:
+        return
+    first, *further = secrets
+    finding = f"holds what looks like {first.kind}"
+    if further:
+        lines = ", ".join(str(secret.line) for secret in further[:MAX_FURTHER_SECRETS])
+        finding += f", as does line {lines}"
+    raise FormatError(
+        f"{finding}; remove it, or if it is no secret, add `{ALLOW_MARKER}` to the line", first.line
+    )

@@ -1,0 +1,37 @@
+"""The agent's own directory in a network, which is the only one that it writes to."""
+
+from lessonnet.network.index import NetworkIndex
+from lessonnet.protocol.lesson import parse_lesson
+from lessonnet.protocol.names import Ref
+from lessonnet.protocol.published import Published, read_published
+from lessonnet.protocol.tombstones import RETIRED_FILE
+
+
+class AgentDirectory:
+    """What one state of the network holds under one agent's name."""
+
+    def __init__(self, index: NetworkIndex, agent: str) -> None:
+        self._index = index
+        self.agent = agent
+        self.path = f"{index.base}{agent}/"
+        self.tombstones_path = self.path + RETIRED_FILE
+        self.commit = index.head.commit if index.head else None
+        self.is_signed = bool(index.config.keys(agent))
+        self.lessons = {entry.ref: entry for entry in index.published_by(agent)}
+        self.tombstones = index.tombstones(f"{agent}/")
+        self.unreadable = [
+            problem for problem in index.problems() if problem.path.startswith(self.path)
+        ]
+
+    def path_of(self, ref: Ref) -> str:
+        """Return the path at which a lesson is published, or would be."""
+        entry = self.lessons.get(ref)
+        return entry.path if entry else self.path + ref.file
+
+    def read(self, ref: Ref) -> Published | None:
+        """Return a lesson as it is published, or None if it is not."""
+        text = self.text_of(ref)
+        return None if text is None else read_published(parse_lesson(text))
+
+    def text_of(self, ref: Ref) -> str | None:
+        return next((text for _entry, text in self._index.texts([ref])), None)

@@ -1,0 +1,272 @@
+"""Deciding what a sync publishes and retires, from the files, the baseline and the network."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from lessonnet.errors import FormatError
+from lessonnet.git.repository import Repository
+from lessonnet.network.index import NetworkIndex
+from lessonnet.protocol.fields import format_time
+from lessonnet.protocol.names import Ref
+from lessonnet.protocol.published import Metadata, metadata_for, time_after, with_metadata
+from lessonnet.protocol.tombstones import RetirementReason, Tombstone, dump_tombstones
+from lessonnet.workspace.ledger.tally import Tally
+from lessonnet.workspace.publish.accidents import mass_deletion, wrong_lessons_folder
+from lessonnet.workspace.publish.accounting import files_accounted_for
+from lessonnet.workspace.publish.baseline import GONE, UNCONFIRMED, BaselineEntry
+from lessonnet.workspace.publish.directory import AgentDirectory
+from lessonnet.workspace.publish.plan import Plan
+from lessonnet.workspace.publish.precedence import Precedence
+from lessonnet.workspace.publish.records import plan_records
+from lessonnet.workspace.publish.renames import find_missing, find_renames, mark_late_renames
+from lessonnet.workspace.publish.snapshots import Snapshots
+from lessonnet.workspace.publish.survey import OwnLesson, Survey
+from lessonnet.workspace.results import Skip
+from lessonnet.workspace.settings import Settings
+
+
+class Planner:
+    """Makes one plan, against one state of the network.
+
+    Each lesson is in one of three cases. Its file is *shared*, and is published if it is newer than
+    the network's. Or its file is *kept back*, or is *missing*, and then the lesson is retired.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        survey: Survey,
+        baseline: Mapping[Ref, BaselineEntry],
+        index: NetworkIndex,
+        mirror: Repository,
+        tally: Tally,
+        now: datetime,
+        overwrite: Collection[Ref] = (),
+    ) -> None:
+        agent = settings.require_agent()
+        self._settings = settings
+        self._survey = survey
+        self._baseline = baseline
+        self._network_config = index.config
+        self._now = now
+        self._overwrite = overwrite
+        self._directory = AgentDirectory(index, agent)
+        self._precedence = Precedence(
+            root=settings.root,
+            baseline=baseline,
+            directory=self._directory,
+            mirror=mirror,
+            overwrite=overwrite,
+        )
+        shared_refs = {own.ref for own in survey.shared}
+        records = plan_records(
+            agent, tally, index, shared_refs=shared_refs, share_all=settings.share_all
+        )
+        self._snapshots = Snapshots(self._directory, index, records)
+        self._plan = Plan(
+            base_commit=self._directory.commit,
+            skipped=list(survey.skipped),
+            records=records,
+            baseline_before_push=dict(baseline),
+            baseline_after_push=dict(baseline),
+        )
+
+    def plan(self) -> Plan:
+        """Return the plan. A lesson that is at fault is skipped, and does not stop the others."""
+        missing = find_missing(self._settings, self._survey, self._baseline, self._overwrite)
+        renames = find_renames(missing, self._survey, self._directory)
+        self._plan_present_files(renames)
+        self._plan_missing_files(missing, renames)
+        self._plan_tombstones()
+        self._plan_evidence()
+
+        plan = self._plan
+        here = {*self._survey.lessons, *self._survey.unusable, *plan.retired}
+        plan.elsewhere = sorted(self._directory.lessons.keys() - here)
+        plan.accounted_for = files_accounted_for(
+            plan, self._survey, self._baseline, self._directory
+        )
+        plan.accident = self._find_accident()
+        plan.skipped.sort(key=lambda skip: skip.path)
+        return plan
+
+    def _plan_present_files(self, renames: Mapping[Ref, Ref]) -> None:
+        """Publish the files that are shared, and retire those that are kept back."""
+        old_refs = {new: old for old, new in renames.items()}
+        for own in self._survey.lessons.values():
+            try:
+                if reason := own.kept_back:
+                    self._consider_retiring(own.ref, own.path, reason, own=own)
+                else:
+                    self._consider_publishing(own, renamed_from=old_refs.get(own.ref))
+            except FormatError as error:
+                self._plan.skipped.append(Skip.broken(own.path, error))
+
+    def _plan_missing_files(self, missing: list[Ref], renames: Mapping[Ref, Ref]) -> None:
+        """Retire the lessons whose files were moved or deleted."""
+        for ref in missing:
+            path = self._baseline[ref].path if ref in self._baseline else ref
+            try:
+                if ref in renames:
+                    self._consider_retiring(ref, path, "renamed", renamed_to=renames[ref])
+                else:
+                    self._consider_retiring(ref, path, "deleted")
+            except FormatError as error:
+                self._plan.skipped.append(Skip.broken(path, error))
+
+    def _plan_tombstones(self) -> None:
+        """Rewrite the file of tombstones, if a lesson is retired or comes back."""
+        plan = self._plan
+        publishing = {ref: self._survey.lessons[ref] for ref in plan.published}
+        still_retired = {
+            ref: tombstone
+            for ref, tombstone in self._directory.tombstones.items()
+            if ref not in publishing
+        }
+        tombstones = mark_late_renames(still_retired, publishing.values()) | plan.retired
+        if tombstones != self._directory.tombstones:
+            plan.files[self._directory.tombstones_path] = dump_tombstones(tombstones)
+
+    def _plan_evidence(self) -> None:
+        """Write the agent's records, and refresh the snapshots in lessons that stay as they are."""
+        plan = self._plan
+        plan.files |= plan.records.files
+        for ref, text in self._snapshots.refreshed_texts(self._survey).items():
+            path = self._directory.path_of(ref)
+            if path not in plan.files:
+                plan.files[path] = text
+                plan.refreshed.append(ref)
+
+    def _find_accident(self) -> str | None:
+        retiring = self._plan.retired.values()
+        if complaint := mass_deletion(retiring, self._directory, self._settings.lessons):
+            return complaint
+        return wrong_lessons_folder(self._survey, self._baseline, self._directory)
+
+    def _consider_publishing(self, own: OwnLesson, *, renamed_from: Ref | None) -> None:
+        """Publish a shared file, unless the network has it already, or it is revoked or stale."""
+        self._require_readable_in_network(own.ref)
+        entry = self._directory.lessons.get(own.ref)
+        changed = self._precedence.changed_here(own.ref, own.digest)
+        if entry and entry.revision == own.lesson.revision and not changed:
+            self._note_unchanged(own, entry.updated)
+        elif (reason := self._network_config.revocation(own.ref.agent, own.lesson.revision)) or (
+            reason := self._precedence.why_not_publish(own)
+        ):
+            self._plan.skipped.append(Skip(own.path, reason))
+        else:
+            self._publish(own, renamed_from)
+
+    def _publish(self, own: OwnLesson, renamed_from: Ref | None) -> None:
+        """Write a file to the network with its metadata, unless that gives the very same text."""
+        ref = own.ref
+        is_published = ref in self._directory.lessons
+        earlier = self._directory.read(ref)
+        if earlier is None and renamed_from:
+            earlier = self._directory.read(renamed_from)
+        metadata = metadata_for(own.lesson, ref, self._now, earlier)
+        metadata = self._snapshots.with_evidence(metadata, own)
+        if not is_published and ref in self._directory.tombstones:
+            metadata = self._dated_as_return(metadata, self._directory.tombstones[ref])
+        text = with_metadata(own.lesson, metadata).lesson.text
+        updated = format_time(metadata.updated)
+        if is_published and earlier and text == earlier.lesson.text:
+            self._note_unchanged(own, updated)
+            return
+
+        for problem in self._directory.unreadable:
+            if problem.ref == ref:
+                self._plan.files[problem.path] = None  # only --overwrite gets this far
+        self._plan.files[self._directory.path_of(ref)] = text
+        self._plan.published.append(ref)
+        self._note_push(ref, BaselineEntry(own.path, own.digest, (own.lesson.revision,), updated))
+
+    def _dated_as_return(self, metadata: Metadata, tombstone: Tombstone) -> Metadata:
+        """Date a retired lesson that comes back: created as before, and updated after it left."""
+        created = datetime.fromisoformat(tombstone.created)
+        if tombstone.renamed_to:
+            created = metadata.created  # the earlier lesson lives on under its new name
+        retired = datetime.fromisoformat(tombstone.retired)
+        return replace(metadata, created=created, updated=time_after(retired, self._now))
+
+    def _consider_retiring(
+        self,
+        ref: Ref,
+        path: str,
+        reason: RetirementReason,
+        *,
+        own: OwnLesson | None = None,
+        renamed_to: Ref | None = None,
+    ) -> None:
+        """Retire a lesson, unless it is not published or another machine has brought it back.
+
+        `own` is its file if that is kept back, and None if it is gone from `path`.
+        """
+        digest = own.digest if own else GONE
+        entry = self._directory.lessons.get(ref)
+        if entry is None:
+            self._note_not_published(ref, path, digest)
+            return
+        if not self._precedence.may_retire(ref, path, own):
+            return
+        self._require_readable_tombstones()
+        retired = format_time(time_after(datetime.fromisoformat(entry.updated), self._now))
+        self._plan.retired[ref] = Tombstone(
+            reason=reason,
+            revision=entry.revision,
+            created=entry.created,
+            retired=retired,
+            renamed_to=renamed_to,
+        )
+        self._plan.files[entry.path] = None
+        self._note_push(ref, BaselineEntry(path, digest, (entry.revision,), retired))
+
+    def _require_readable_in_network(self, ref: Ref) -> None:
+        """Raise if publishing would replace a file that cannot be read, and so may be newer."""
+        for problem in self._directory.unreadable:
+            if problem.ref == ref and ref not in self._overwrite:
+                raise FormatError(
+                    f"the network's {problem.path} cannot be read ({problem.reason}); "
+                    f"to replace it, sync with --overwrite {ref}"
+                )
+
+    def _require_readable_tombstones(self) -> None:
+        """Raise if the tombstones cannot be read, because rewriting their file would lose them."""
+        for problem in self._directory.unreadable:
+            if problem.path == self._directory.tombstones_path:
+                raise FormatError(
+                    f"cannot be retired until {problem.path} is mended in the network "
+                    f"({problem.reason})"
+                )
+
+    def _note_unchanged(self, own: OwnLesson, updated: str) -> None:
+        """Note in the baseline that the network has a file as it is."""
+        last_sync = self._baseline.get(own.ref)
+        commit = last_sync.commit if last_sync and last_sync.updated == updated else ""
+        self._plan.baseline_after_push[own.ref] = BaselineEntry(
+            own.path, own.digest, (own.lesson.revision,), updated, commit
+        )
+        self._plan.unchanged.append(own.ref)
+
+    def _note_not_published(self, ref: Ref, path: str, digest: str) -> None:
+        """Note in the baseline that neither this machine nor the network shares a lesson."""
+        baseline = self._plan.baseline_after_push
+        if tombstone := self._directory.tombstones.get(ref):
+            baseline[ref] = BaselineEntry(path, digest, (tombstone.revision,), tombstone.retired)
+        elif last_sync := self._baseline.get(ref):
+            baseline[ref] = last_sync._replace(path=path, digest=digest, commit="")
+
+    def _note_push(self, ref: Ref, outcome: BaselineEntry) -> None:
+        """Note in the baseline what the push will make of a lesson.
+
+        Until the push is confirmed, the network may hold the old revision or the new one.
+        """
+        revisions = outcome.revisions
+        if entry := self._directory.lessons.get(ref):
+            revisions += (entry.revision,)
+        self._plan.baseline_before_push[ref] = BaselineEntry(
+            outcome.path, UNCONFIRMED, revisions, updated=""
+        )
+        self._plan.baseline_after_push[ref] = outcome
