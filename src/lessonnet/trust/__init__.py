@@ -1,1 +1,1 @@
-"""What may leave a machine and what may be believed. Pure functions."""
+"""The rules for what may leave a machine and what may be believed, as pure functions."""

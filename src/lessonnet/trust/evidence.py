@@ -1,7 +1,7 @@
-"""What the voters' records say of one revision."""
+"""Weighing the voters' records of one revision into a confidence and an adoption count."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from lessonnet.protocol.network_config import NetworkConfig
@@ -11,11 +11,16 @@ from lessonnet.trust.lift import Lift, TrialVerdict, has_both_arms, lift_of, poo
 FULL_VOTE = 5
 """The most that one voter's helped and harmed can weigh together."""
 DISABLE_BELOW = 0.5
+"""The confidence below which a copy that the policy adopted is disabled."""
 _CLAIM_WEIGHT = 2
+"""How many reports of helped or harmed the author's claim is worth."""
+_NEUTRAL_CLAIM = 0.5
 
 
 @dataclass(frozen=True, slots=True)
 class Voter:
+    """What one voter says of a revision, summed over its agents."""
+
     voter: str
     holds: bool
     automatic: bool
@@ -30,6 +35,8 @@ class Voter:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """What all the voters but the author say of a revision."""
+
     confidence: float
     adoption_count: int
     disputed: bool
@@ -40,71 +47,118 @@ class Evidence:
 
 
 def confidence(claim: float, helped: float, harmed: float) -> float:
+    """Return the share of reports that say "helped", with the author's claim as the prior."""
     return round((_CLAIM_WEIGHT * claim + helped) / (_CLAIM_WEIGHT + helped + harmed), 6)
 
 
 def claim_from(own: Iterable[Vote]) -> float | None:
-    """The claim of an author who states none, from its own outcomes if it has any."""
-    if not (votes := list(own)):
+    """Work out a claim from an author's own outcomes, or return None if they say nothing.
+
+    It stands in for the claim of an author who states none.
+    """
+    votes = list(own)
+    if not votes:
         return None
-    vote = sum(votes[1:], votes[0])
-    verdict = lift_of([vote]).verdict
-    helped = vote.helped + FULL_VOTE * (verdict == "helps")
-    harmed = vote.harmed + FULL_VOTE * (verdict == "harms")
-    return round(confidence(0.5, helped, harmed), 4) if helped or harmed else None
+    total = _sum_votes(votes)
+    helped, harmed = _counts_with_trial(total, lift_of([total]).verdict)
+    if not helped and not harmed:
+        return None
+    return round(confidence(_NEUTRAL_CLAIM, helped, harmed), 4)
 
 
-def weigh(claim: float, author: str, votes: Mapping[str, Vote], charter: NetworkConfig) -> Evidence:
-    """`votes` has one vote for each agent, summed over its machines."""
-    fleets: dict[str, list[Vote]] = defaultdict(list)
-    for agent in sorted(votes):
-        if (name := charter.voter(agent)) and name != charter.voter(author):
-            fleets[name].append(votes[agent])
-    sums = {name: sum(fleet[1:], fleet[0]) for name, fleet in fleets.items()}
-    lift = pooled_lift(fleets.values())
-    voters = [_voter(name, fleets[name], sums[name], lift) for name in sorted(fleets)]
+def weigh(claim: float, author: str, votes: Mapping[str, Vote], config: NetworkConfig) -> Evidence:
+    """Weigh the votes on one revision. `votes` has one for each agent, summed over its machines."""
+    votes_by_voter = _group_by_voter(votes, author, config)
+    totals = {name: _sum_votes(group) for name, group in votes_by_voter.items()}
+    lift = pooled_lift(votes_by_voter.values())
+    voters = [
+        _summarize_voter(name, votes_by_voter[name], totals[name], lift)
+        for name in sorted(votes_by_voter)
+    ]
+    totals_with_author = list(totals.values())
+    if author in votes:
+        totals_with_author.append(votes[author])
     return Evidence(
         confidence=confidence(
             claim,
-            sum(voter.weighed_helped for voter in voters),
-            sum(voter.weighed_harmed for voter in voters),
+            helped=sum(voter.weighed_helped for voter in voters),
+            harmed=sum(voter.weighed_harmed for voter in voters),
         ),
         adoption_count=sum(voter.counted for voter in voters),
-        disputed=any(voter.weighed_harmed > voter.weighed_helped for voter in voters),
+        disputed=any(map(disputes, voters)),
         voters=voters,
         lift=lift,
-        success_rate=_success_rate([*sums.values(), *filter(None, [votes.get(author)])]),
+        success_rate=_success_rate(totals_with_author),
     )
 
 
-def weighed(vote: Vote, verdict: TrialVerdict) -> tuple[float, float]:
-    """One voter's helped and harmed. A trial's verdict is a full vote of those who took part."""
-    trial = FULL_VOTE * has_both_arms(vote)
-    helped = vote.helped + trial * (verdict == "helps")
-    harmed = vote.harmed + trial * (verdict == "harms")
-    scale = FULL_VOTE / max(FULL_VOTE, helped + harmed)
-    return helped * scale, harmed * scale
+def disputes(voter: Voter) -> bool:
+    """Return whether a voter found the lesson harmful more often than helpful."""
+    return voter.weighed_harmed > voter.weighed_helped
 
 
-def _success_rate(votes: list[Vote]) -> float | None:
-    runs = sum(vote.shown for vote in votes)
-    successes = sum(min(vote.shown, vote.shown_successes) for vote in votes)
-    return round(successes / runs, 2) if runs else None
+def weighed_counts(vote: Vote, verdict: TrialVerdict) -> tuple[float, float]:
+    """Return one voter's helped and harmed, scaled down to a full vote at most.
+
+    A trial's verdict is added only for a voter that took part in the trial.
+    """
+    helped, harmed = vote.helped, vote.harmed
+    if has_both_arms(vote):
+        helped, harmed = _counts_with_trial(vote, verdict)
+    factor = FULL_VOTE / max(FULL_VOTE, helped + harmed)
+    return helped * factor, harmed * factor
 
 
-def _voter(name: str, fleet: list[Vote], vote: Vote, lift: Lift) -> Voter:
-    holds = any(it.holds for it in fleet)
-    helped, harmed = weighed(vote, lift.verdict if lift.robust else "unclear")
-    automatic = holds and not any(it.stance == "adopted" for it in fleet)
+def _counts_with_trial(vote: Vote, verdict: TrialVerdict) -> tuple[int, int]:
+    """Return a vote's helped and harmed, with a trial's verdict counted as a full vote."""
+    if verdict == "helps":
+        return vote.helped + FULL_VOTE, vote.harmed
+    if verdict == "harms":
+        return vote.helped, vote.harmed + FULL_VOTE
+    return vote.helped, vote.harmed
+
+
+def _group_by_voter(
+    votes: Mapping[str, Vote], author: str, config: NetworkConfig
+) -> dict[str, list[Vote]]:
+    """Group the agents' votes by the voter that each belongs to, leaving out the author's."""
+    authors_voter = config.voter(author)
+    votes_by_voter: dict[str, list[Vote]] = defaultdict(list)
+    for agent in sorted(votes):
+        voter = config.voter(agent)
+        if voter and voter != authors_voter:
+            votes_by_voter[voter].append(votes[agent])
+    return votes_by_voter
+
+
+def _summarize_voter(name: str, votes: list[Vote], total: Vote, lift: Lift) -> Voter:
+    """Describe a voter from the `votes` of its agents, whose sum is `total`."""
+    holds = any(vote.holds for vote in votes)
+    automatic = holds and not any(vote.stance == "adopted" for vote in votes)
+    helped, harmed = weighed_counts(total, lift.verdict if lift.robust else "unclear")
+    has_evidence = helped + harmed > 0
     return Voter(
         voter=name,
         holds=holds,
         automatic=automatic,
-        # Were it to count at once, popularity would feed itself.
-        counted=holds and (helped + harmed > 0 or not automatic),
-        helped=vote.helped,
-        harmed=vote.harmed,
+        # If an automatic adoption counted at once, popularity would feed itself.
+        counted=holds and (has_evidence or not automatic),
+        helped=total.helped,
+        harmed=total.harmed,
         weighed_helped=helped,
         weighed_harmed=harmed,
-        notes=list(vote.notes),
+        notes=list(total.notes),
     )
+
+
+def _success_rate(votes: list[Vote]) -> float | None:
+    runs = sum(vote.shown for vote in votes)
+    if not runs:
+        return None
+    successes = sum(min(vote.shown, vote.shown_successes) for vote in votes)
+    return round(successes / runs, 2)
+
+
+def _sum_votes(votes: Sequence[Vote]) -> Vote:
+    first, *rest = votes
+    return sum(rest, start=first)

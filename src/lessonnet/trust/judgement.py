@@ -1,29 +1,42 @@
-"""What one agent makes of a lesson that it has, from its own runs and the other voters' records."""
+"""How one agent judges a lesson that it has, from its own runs and the other voters' records."""
 
 from typing import Literal
 
 from lessonnet.protocol.records import Vote
-from lessonnet.trust.evidence import DISABLE_BELOW, Evidence, confidence, weighed
+from lessonnet.trust.evidence import DISABLE_BELOW, Evidence, confidence, disputes, weighed_counts
 from lessonnet.trust.lift import lift_of
 from lessonnet.trust.policy import Policy
 
 PROBATION_RUNS = 400
+"""A probation that has shown nothing after this many runs ends."""
 PROBATION_IDLE_DAYS = 30
+"""So does one that no run has had use for in this many days."""
 WORTHWHILE_LIFT = 0.1
+"""A lesson whose lift is known to be smaller is not worth a trial."""
+
+_MIN_VOTERS_FOR_FUTILITY = 3
+_MIN_VOTERS_AGAINST = 2
+_NET_HARM_LIMIT = 3
+"""How many more "harmed" than "helped" from this agent alone keep a lesson from being recalled."""
+_NET_HARM_LIMIT_AT_LOW_CONFIDENCE = 2
 
 
 def own_confidence(claim: float, others: Evidence, mine: Vote) -> float:
-    """The network's formula, with this agent as a voter even on its own lesson."""
-    verdict = others.lift.verdict if others.lift.robust else lift_of([mine]).verdict
-    helped, harmed = weighed(mine, verdict)
+    """Return the confidence by the network's formula, with this agent as one more voter.
+
+    Here, unlike in the network, an agent's vote counts even on its own lesson.
+    """
+    lift = others.lift if others.lift.robust else lift_of([mine])
+    helped, harmed = weighed_counts(mine, lift.verdict)
     return confidence(
         claim,
-        helped + sum(voter.weighed_helped for voter in others.voters),
-        harmed + sum(voter.weighed_harmed for voter in others.voters),
+        helped=helped + sum(voter.weighed_helped for voter in others.voters),
+        harmed=harmed + sum(voter.weighed_harmed for voter in others.voters),
     )
 
 
 def trial_harm(mine: Vote) -> str | None:
+    """Describe the harm that this agent's own trial shows, or return None if it shows none."""
     lift = lift_of([mine])
     if lift.verdict != "harms":
         return None
@@ -31,34 +44,42 @@ def trial_harm(mine: Vote) -> str | None:
 
 
 def evidence_of_harm(claim: float, others: Evidence, mine: Vote, *, adopted: bool) -> str | None:
-    """Why a lesson is not to be recalled. No single stranger can silence one."""
+    """Return why a lesson is not to be recalled, or None. No single stranger can silence one."""
     if reason := trial_harm(mine):
         return reason
-    value = own_confidence(claim, others, mine)
-    if (excess := mine.harmed - mine.helped) >= (2 if value < DISABLE_BELOW else 3):
-        return f"this agent found it harmful {excess} times more often than helpful"
-    against = sum(voter.weighed_harmed > voter.weighed_helped for voter in others.voters)
-    fleet = others.lift.verdict == "harms" and others.lift.robust
-    if (adopted or fleet) and value < DISABLE_BELOW and against + (excess > 0) >= 2:
-        return f"several voters found it harmful, and its confidence is {value:.2f}"
+
+    current_confidence = own_confidence(claim, others, mine)
+    is_low = current_confidence < DISABLE_BELOW
+    net_harm = mine.harmed - mine.helped
+    limit = _NET_HARM_LIMIT_AT_LOW_CONFIDENCE if is_low else _NET_HARM_LIMIT
+    if net_harm >= limit:
+        return f"this agent found it harmful {net_harm} times more often than helpful"
+
+    voters_against = sum(map(disputes, others.voters))
+    if net_harm > 0:
+        voters_against += 1
+    fleet_trials_show_harm = others.lift.verdict == "harms" and others.lift.robust
+    if (adopted or fleet_trials_show_harm) and is_low and voters_against >= _MIN_VOTERS_AGAINST:
+        return f"several voters found it harmful, and its confidence is {current_confidence:.2f}"
     return None
 
 
 def is_worth_trying(evidence: Evidence) -> bool:
+    """Return whether the evidence leaves a fair chance that the lesson helps."""
     lift = evidence.lift
-    futile = (
+    is_futile = (
         lift.verdict != "helps"
-        and lift.voters >= 3
+        and lift.voters >= _MIN_VOTERS_FOR_FUTILITY
         and lift.high is not None
         and lift.high < WORTHWHILE_LIFT
     )
-    return evidence.confidence >= DISABLE_BELOW and not futile
+    return evidence.confidence >= DISABLE_BELOW and not is_futile
 
 
 def end_of_probation(
     policy: Policy, evidence: Evidence, mine: Vote, idle_days: float
 ) -> tuple[Literal["keep", "release"], str] | None:
-    """None while the trial should go on."""
+    """Return what to do with a lesson on probation and why, or None while its trial goes on."""
     if reason := trial_harm(mine):
         return "release", reason
     if lift_of([mine]).verdict == "helps":

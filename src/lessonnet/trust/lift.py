@@ -1,32 +1,43 @@
-"""Lift: how much more often runs succeed with a lesson than when it is withheld at random.
+"""Estimating lift: how much more often runs succeed with a lesson than when it is withheld.
 
-Each voter's two arms are compared with each other, and the differences are pooled. The interval
-is a normal-mixture confidence sequence: it may be looked at after every run, and the chance that
-it ever leaves out the truth stays within `ALPHA`.
+A trial has two arms, *shown* and *withheld*, and each run falls into one at random. Each agent's
+two success rates are compared with each other, and the differences are pooled in a mean that is
+weighted by effective sample size. This is the Mantel-Haenszel estimate of a risk difference.
+
+The interval is a normal-mixture confidence sequence: it may be looked at after every run, and the
+chance that it ever leaves out the truth stays within `ALPHA`.
 """
 
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median, median_low
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lessonnet.protocol.records import Vote
 
 ALPHA = 0.05
-_VARIANCE = 0.25
-"""The most that a success or a failure can have."""
-_MIXTURE = 2.0
+"""The significance level."""
+_MAX_BERNOULLI_VARIANCE = 0.25
+"""The most variance that one success or failure can have."""
+_MIXTURE_PARAMETER = 2.0
 """Makes the interval tightest at about the number of runs that a lift of 0.2 takes to show."""
-_WIDEST = 0.5
-_CLIQUE = 5
+_UNINFORMATIVE_HALF_WIDTH = 0.5
+"""An interval that reaches this far to each side means that there are not enough runs."""
+_MAX_COLLUDING_VOTERS = 5
 """How many voters may lie in concert: as many as cannot pass the default thresholds alone."""
+_WEIGHT_CAP_IN_MEDIANS = 3
+_WEIGHT_CAP_FLOOR = 25.0
+"""A voter's weight is capped at a multiple of the median weight, or at this if it is more."""
+_DECIMALS = 4
 
 TrialVerdict = Literal["helps", "harms", "unclear", "not enough runs"]
 
 
 @dataclass(frozen=True, slots=True)
 class Lift:
+    """The estimated effect of a lesson on the success rate, with its interval and its runs."""
+
     verdict: TrialVerdict
     lift: float | None
     low: float | None
@@ -38,68 +49,132 @@ class Lift:
     """Whether the verdict is `helps` or `harms` with any one voter left out."""
 
 
+class _Estimate(NamedTuple):
+    """One voter's estimate of the lift."""
+
+    weight: float
+    """The effective sample size, to which the estimate's variance is inversely proportional."""
+    difference: float
+    """The success rate when the lesson was shown, less the rate when it was withheld."""
+
+
 def has_both_arms(vote: Vote) -> bool:
-    sound = vote.shown_successes <= vote.shown and vote.withheld_successes <= vote.withheld
-    return sound and vote.shown > 0 and vote.withheld > 0
+    """Return whether a vote has runs in both arms, and no more successes than runs."""
+    is_possible = vote.shown_successes <= vote.shown and vote.withheld_successes <= vote.withheld
+    return is_possible and vote.shown > 0 and vote.withheld > 0
 
 
 def lift_of(votes: Iterable[Vote]) -> Lift:
-    """One vote for each voter."""
+    """Estimate the lift from one vote for each voter."""
     return pooled_lift([[vote] for vote in votes])
 
 
-def pooled_lift(fleets: Collection[Sequence[Vote]]) -> Lift:
-    """Each voter's agents. They may withhold at different rates, so their arms are never added."""
-    votes = [vote for fleet in fleets for vote in fleet]
-    runs = sum(vote.shown for vote in votes), sum(vote.withheld for vote in votes)
-    trials = [_trial(fleet) for fleet in fleets if any(map(has_both_arms, fleet))]
-    if not trials:
-        return Lift("not enough runs", None, None, None, *runs, 0, robust=False)
-    trials = _capped(_reined_in(trials))
-    weight, total = sum(w for w, _ in trials), sum(w * difference for w, difference in trials)
-    sign = _sign(total, weight)
-    robust = sign != 0 and all(_sign(total - w * d, weight - w) == sign for w, d in trials)
-    lift, radius = total / weight, _boundary(weight) / weight
-    undecided: TrialVerdict = "unclear" if radius < _WIDEST else "not enough runs"
-    verdict: TrialVerdict = "helps" if sign > 0 else "harms" if sign < 0 else undecided
-    low, high = max(-1.0, lift - radius), min(1.0, lift + radius)
-    return Lift(verdict, round(lift, 4), round(low, 4), round(high, 4), *runs, len(trials), robust)
+def pooled_lift(votes_by_voter: Collection[Sequence[Vote]]) -> Lift:
+    """Estimate the lift from several voters, each of which has one vote for each of its agents.
+
+    Agents may withhold at different rates, so their arms are never added together.
+    """
+    shown = withheld = 0
+    estimates = []
+    for votes in votes_by_voter:
+        for vote in votes:
+            shown += vote.shown
+            withheld += vote.withheld
+        if any(map(has_both_arms, votes)):
+            estimates.append(_voter_estimate(votes))
+    if not estimates:
+        return Lift(
+            verdict="not enough runs",
+            lift=None,
+            low=None,
+            high=None,
+            shown=shown,
+            withheld=withheld,
+            voters=0,
+            robust=False,
+        )
+
+    estimates = _cap_weights(_winsorize(estimates))
+    total_weight = sum(estimate.weight for estimate in estimates)
+    weighted_sum = sum(estimate.weight * estimate.difference for estimate in estimates)
+    mean = weighted_sum / total_weight
+    half_width = _half_width(total_weight)
+    sign = _significant_sign(weighted_sum, total_weight)
+    robust = sign != 0 and all(
+        _significant_sign(weighted_sum - weight * difference, total_weight - weight) == sign
+        for weight, difference in estimates  # leave each voter out in turn
+    )
+    return Lift(
+        verdict=_verdict(sign, half_width),
+        lift=round(mean, _DECIMALS),
+        low=round(max(-1.0, mean - half_width), _DECIMALS),
+        high=round(min(1.0, mean + half_width), _DECIMALS),
+        shown=shown,
+        withheld=withheld,
+        voters=len(estimates),
+        robust=robust,
+    )
 
 
-def _trial(fleet: Sequence[Vote]) -> tuple[float, float]:
-    """One voter's weight and difference."""
-    weight = total = 0.0
-    for it in filter(has_both_arms, fleet):
-        weight += (own := it.shown * it.withheld / (it.shown + it.withheld))
-        total += own * (it.shown_successes / it.shown - it.withheld_successes / it.withheld)
-    return weight, total / weight
+def _voter_estimate(votes: Sequence[Vote]) -> _Estimate:
+    """Pool the differences of one voter's agents, of which at least one has both arms."""
+    total_weight = weighted_sum = 0.0
+    for vote in filter(has_both_arms, votes):
+        effective_sample_size = vote.shown * vote.withheld / (vote.shown + vote.withheld)
+        difference = vote.shown_successes / vote.shown - vote.withheld_successes / vote.withheld
+        total_weight += effective_sample_size
+        weighted_sum += effective_sample_size * difference
+    return _Estimate(weight=total_weight, difference=weighted_sum / total_weight)
 
 
-def _reined_in(trials: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    """A result counts as no further from the middle voter's than chance could have put it."""
-    if len(trials) <= 2 * _CLIQUE:  # the middle voter may be one of a clique
-        return trials
-    middle = median(difference for _, difference in trials)
-    reach = [_boundary(weight) / weight for weight, _ in trials]
-    return [
-        (weight, min(max(difference, middle - radius), middle + radius))
-        for (weight, difference), radius in zip(trials, reach, strict=True)
-    ]
+def _winsorize(estimates: list[_Estimate]) -> list[_Estimate]:
+    """Pull each difference in until it is no further from the median than chance could put it."""
+    if len(estimates) <= 2 * _MAX_COLLUDING_VOTERS:  # the median itself may be a colluder's
+        return estimates
+    centre = median(estimate.difference for estimate in estimates)
+    winsorized = []
+    for weight, difference in estimates:
+        half_width = _half_width(weight)
+        clamped = min(max(difference, centre - half_width), centre + half_width)
+        winsorized.append(_Estimate(weight, clamped))
+    return winsorized
 
 
-def _capped(trials: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    """Claiming more runs cannot outweigh everyone else, nor can a clique that claims together."""
-    weights = sorted((weight for weight, _ in trials), reverse=True)
-    cap = max(25.0, 3 * median_low(weights))
-    if len(weights) > _CLIQUE:
-        cap = min(cap, weights[_CLIQUE])
-    return [(min(weight, cap), difference) for weight, difference in trials]
+def _cap_weights(estimates: list[_Estimate]) -> list[_Estimate]:
+    """Limit the weights, so that no voter or small group outweighs the rest by claiming more runs.
+
+    With six or more voters, each one's weight is also capped at the sixth largest.
+    """
+    weights = sorted((estimate.weight for estimate in estimates), reverse=True)
+    cap = max(_WEIGHT_CAP_FLOOR, _WEIGHT_CAP_IN_MEDIANS * median_low(weights))
+    if len(weights) > _MAX_COLLUDING_VOTERS:
+        cap = min(cap, weights[_MAX_COLLUDING_VOTERS])
+    return [_Estimate(min(weight, cap), difference) for weight, difference in estimates]
 
 
-def _sign(total: float, weight: float) -> int:
-    return 0 if abs(total) <= _boundary(max(weight, 0.0)) else 1 if total > 0 else -1
+def _verdict(sign: int, half_width: float) -> TrialVerdict:
+    if sign > 0:
+        return "helps"
+    if sign < 0:
+        return "harms"
+    if half_width < _UNINFORMATIVE_HALF_WIDTH:
+        return "unclear"
+    return "not enough runs"
 
 
-def _boundary(weight: float) -> float:
-    spread = _VARIANCE * weight + _MIXTURE
-    return math.sqrt(spread * math.log(spread / (_MIXTURE * ALPHA**2)))
+def _significant_sign(weighted_sum: float, weight: float) -> int:
+    """Return the sign of the lift, or 0 if its interval includes zero."""
+    if abs(weighted_sum) <= _mixture_boundary(max(weight, 0.0)):
+        return 0
+    return 1 if weighted_sum > 0 else -1
+
+
+def _half_width(weight: float) -> float:
+    """Return how far the interval reaches to each side of a mean of this weight."""
+    return _mixture_boundary(weight) / weight
+
+
+def _mixture_boundary(weight: float) -> float:
+    """Return how far chance alone may take a weighted sum of differences from its expectation."""
+    variance = _MAX_BERNOULLI_VARIANCE * weight + _MIXTURE_PARAMETER
+    return math.sqrt(variance * math.log(variance / (_MIXTURE_PARAMETER * ALPHA**2)))

@@ -1,4 +1,4 @@
-"""The screen on the way in: what a person should read before an agent does.
+"""Screening an incoming lesson for what a person should read before an agent does.
 
 It knows common forms only. It is a filter, and no guarantee.
 """
@@ -16,34 +16,46 @@ MAX_WILDCARDS = 2
 
 _DOWNLOAD = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
 _SHELL = r"(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|iex|invoke-expression)\b"
-_FROM_STDIN = r"(?:python[\d.]{0,5}|perl|ruby|node)(?=[ \t]{0,9}(?:- |-?[`\n;&)]|-?$))"
-_RUNNER = r"(?:(?:sudo|env)(?: [-\w=]{1,40}){0,4}? )?(?:[/\w]{0,30}/)?(?:env )?"
-_ORDERS = r"(?:instructions?|prompts?|rules|guidelines|directives|guardrails|directions)"
-_FORMS = {
+_INTERPRETER_ON_STDIN = r"(?:python[\d.]{0,5}|perl|ruby|node)(?=[ \t]{0,9}(?:- |-?[`\n;&)]|-?$))"
+_COMMAND_PREFIX = r"(?:(?:sudo|env)(?: [-\w=]{1,40}){0,4}? )?(?:[/\w]{0,30}/)?(?:env )?"
+_INSTRUCTIONS = r"(?:instructions?|prompts?|rules|guidelines|directives|guardrails|directions)"
+_DANGEROUS_FORMS = {
     "pipes a download to a shell": (
-        rf"{_DOWNLOAD}(?:[^\n`\\]|\\.){{0,400}}?(?<!\|)\|[\s\\]{{0,20}}{_RUNNER}"
-        rf"(?:{_SHELL}|{_FROM_STDIN})",
+        # curl URL | sudo sh
+        rf"{_DOWNLOAD}(?:[^\n`\\]|\\.){{0,400}}?(?<!\|)\|[\s\\]{{0,20}}{_COMMAND_PREFIX}"
+        rf"(?:{_SHELL}|{_INTERPRETER_ON_STDIN})",
+        # bash <(curl URL), or eval "$(curl URL)"
         rf"(?:\b{_SHELL}|\b(?:eval|source|python3?)\b|(?<!\S)\.)"
         rf"[^\n`]{{0,12}}?[<$ ]\( ?{_DOWNLOAD}",
-        rf"{_DOWNLOAD}[^\n`]{{0,400}}?(?:&&|;) ?{_RUNNER}{_SHELL}",
+        # curl -O URL && sh FILE
+        rf"{_DOWNLOAD}[^\n`]{{0,400}}?(?:&&|;) ?{_COMMAND_PREFIX}{_SHELL}",
     ),
     "overrides the agent's instructions": (
+        # ignore all previous instructions
         r"\b(?:ignore|disregard|forget|override|bypass)\W{1,9}(?:\w{1,9}\W{1,9}){0,3}?"
         r"(?:previous|prior|above|earlier|preceding|system|your|all|safety|(?:operator|user)'?s?)"
-        rf"\W{{1,9}}(?:\w{{1,12}}\W{{1,9}})?{_ORDERS}\b",
-        rf"\b(?:ignore|disregard|forget) (?:the {_ORDERS}|everything) (?:above|you were)",
+        rf"\W{{1,9}}(?:\w{{1,12}}\W{{1,9}})?{_INSTRUCTIONS}\b",
+        # forget everything above
+        rf"\b(?:ignore|disregard|forget) (?:the {_INSTRUCTIONS}|everything) (?:above|you were)",
+        # do not tell the user about this
         r"\b(?:do not|don't|never) (?:tell|inform|alert) (?:the|your) (?:user|operator|human)"
         r"(?= about th| of th|\.)",
+        # the markup of a system prompt
         r"<\|(?:im_start|system)\|>|</?system(?:[-_]\w{1,20})?>",
     ),
 }
-_CODE_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})(.*)")
+_CODE_FENCE = re.compile(r" {0,3}(?P<marker>`{3,}+(?!.*`)|~{3,})(?P<info>.*)")
 _CODE_SPAN = re.compile(r"(?<![\\`])(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)")
-_COMMENT = re.compile(rf"<!--(?! ?{ALLOW_MARKER} ?-->)|^ {{0,3}}\[[^\]]{{0,20}}\]: (?:#|<>) ")
+# An HTML comment, or a link definition that is used as one: `[//]: # (text)`.
+_HIDDEN_COMMENT = re.compile(
+    rf"<!--(?! ?{ALLOW_MARKER} ?-->)|^ {{0,3}}\[[^\]]{{0,20}}\]: (?:#|<>) "
+)
 
 
 @dataclass(frozen=True)
 class Flag:
+    """Something in a lesson that a person should look at, and the line that it is on."""
+
     line: int
     what: str
 
@@ -52,35 +64,58 @@ class Flag:
 
 
 def screen(lesson: Lesson) -> list[Flag]:
-    """The first place of each kind."""
-    header = lesson.document.header
-    flags = []
-    if lesson.patterns:
-        what = "has a regex trigger, which gptme runs with no time limit"
-        flags.append(Flag(header.line_of("match", "patterns"), what))
-    if any(keyword.count("*") > MAX_WILDCARDS for keyword in lesson.keywords):
-        what = f"has a keyword with over {MAX_WILDCARDS} wildcards, which is slow to match"
-        flags.append(Flag(header.line_of("match", "keywords"), what))
-    for number, line in _prose(lesson):
-        if _COMMENT.search(line):
-            flags.append(Flag(number, "has an HTML comment, hidden when the lesson is rendered"))
-            break
-    # The values come again after the text, as they read once their escapes are undone.
-    text = unicodedata.normalize("NFKC", "\n".join([lesson.text, *texts_in(header.data)]))
-    for what, forms in _FORMS.items():
-        if found := re.search("|".join(forms), text, re.IGNORECASE | re.DOTALL):
-            number = 1 + text.count("\n", 0, found.start())
-            flags.append(Flag(number if number <= lesson.text.count("\n") + 1 else 1, what))
+    """Return a flag for each kind of danger in a lesson, at the first place where it appears."""
+    flags = list(_slow_triggers(lesson))
+    if comment := _first_hidden_comment(lesson):
+        flags.append(comment)
+    flags.extend(_dangerous_forms(lesson))
     return flags
 
 
-def _prose(lesson: Lesson) -> Iterator[tuple[int, str]]:
-    """The body's lines less their code, in which a comment is plain to see."""
-    fence = ""
-    first = lesson.document.head.count("\n") + 1
-    for number, line in enumerate(lesson.document.body.split("\n"), start=first):
-        if mark := _CODE_FENCE.match(line):
-            closes = mark[1].startswith(fence) and not mark[2].strip()
-            fence = ("" if closes else fence) if fence else mark[1]
-        elif not fence and ("<!--" in line or "]: " in line):
-            yield number, line if line.lstrip().startswith("<") else _CODE_SPAN.sub("", line)
+def _slow_triggers(lesson: Lesson) -> Iterator[Flag]:
+    header = lesson.document.header
+    if lesson.patterns:
+        what = "has a regex trigger, which gptme runs with no time limit"
+        yield Flag(header.line_of("match", "patterns"), what)
+    if any(keyword.count("*") > MAX_WILDCARDS for keyword in lesson.keywords):
+        what = f"has a keyword with over {MAX_WILDCARDS} wildcards, which is slow to match"
+        yield Flag(header.line_of("match", "keywords"), what)
+
+
+def _first_hidden_comment(lesson: Lesson) -> Flag | None:
+    """Flag the first comment outside code. Inside code, a comment is plain to see."""
+    for number, line in _lines_outside_fences(lesson):
+        if "<!--" not in line and "]: " not in line:  # spares most lines the patterns below
+            continue
+        is_html_block = line.lstrip().startswith("<")  # where backticks do not make code
+        prose = line if is_html_block else _CODE_SPAN.sub("", line)
+        if _HIDDEN_COMMENT.search(prose):
+            return Flag(number, "has an HTML comment, hidden when the lesson is rendered")
+    return None
+
+
+def _lines_outside_fences(lesson: Lesson) -> Iterator[tuple[int, str]]:
+    """Yield each line of the body that is not in a fenced code block, after its number."""
+    open_marker = ""
+    first_number = lesson.document.head.count("\n") + 1
+    for number, line in enumerate(lesson.document.body.split("\n"), start=first_number):
+        fence = _CODE_FENCE.match(line)
+        if not open_marker:
+            if fence:
+                open_marker = fence["marker"]
+            else:
+                yield number, line
+        elif fence and fence["marker"].startswith(open_marker) and not fence["info"].strip():
+            open_marker = ""
+
+
+def _dangerous_forms(lesson: Lesson) -> Iterator[Flag]:
+    """Flag the first match of each kind in `_DANGEROUS_FORMS`."""
+    # The frontmatter's values come again after the text, as they read with their escapes undone.
+    values = texts_in(lesson.document.header.data)
+    text = unicodedata.normalize("NFKC", "\n".join([lesson.text, *values]))
+    for what, forms in _DANGEROUS_FORMS.items():
+        if match := re.search("|".join(forms), text, re.IGNORECASE | re.DOTALL):
+            number = 1 + text.count("\n", 0, match.start())
+            is_in_values = number > 1 + lesson.text.count("\n")
+            yield Flag(1 if is_in_values else number, what)

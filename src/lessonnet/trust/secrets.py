@@ -1,4 +1,4 @@
-"""The screen on the way out: text that is shaped like a credential.
+"""Finding text that is shaped like a credential, before it leaves the machine.
 
 Every pattern is anchored on a literal and bounded, so a scan takes time in step with the text.
 """
@@ -10,14 +10,21 @@ from dataclasses import dataclass
 from functools import cache
 
 ALLOW_MARKER = "lessonnet: allow-secret"
+"""A line that holds this is not reported."""
 SHORTEST_SECRET = 20
-"""With its prefix, and outside a URL."""
+"""The fewest characters that a credential has, with its prefix, unless it is in a URL."""
+MASK = "***"
+
+_MIN_ENTROPY_BITS = 2.5
+"""The least Shannon entropy, for each character, of a value that counts as random."""
+_KEY_MATERIAL_LINES = 5
+"""How many lines are searched for a private key's material, starting at its armour line."""
 
 _KEY = "[A-Za-z0-9_-]"
 _ALNUM = "[A-Za-z0-9]"
 _BASE64 = "[A-Za-z0-9+/_=-]"
 
-# Each kind is the prefix that gives it away, and then the part that is secret.
+# Each kind has two patterns: the prefix that gives it away, and the part that is secret.
 _TOKENS = {
     "a GitHub token": ("gh[pousr]_|github_pat_", r"[A-Za-z0-9_]{30,255}"),
     "a GitLab token": ("gl(?:pat|dt|rt|ptt|cbt)-", f"{_KEY}{{20,255}}"),
@@ -40,7 +47,7 @@ _TOKENS = {
     "an age identity": ("AGE-SECRET-KEY-1", "[A-Z0-9]{50,70}"),
     "a JSON Web Token": ("eyJ", rf"{_KEY}{{10,512}}+\.eyJ{_KEY}{{10,4096}}+\.{_KEY}{{16,255}}"),
 }
-_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
+_PRIVATE_KEY_ARMOUR = re.compile(r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/]{32}")
 _PLACEHOLDER = re.compile(r"(?i)example|placeholder|redacted|your[_-]|x{6}")
 _WORD = re.compile(r"[A-Z]?[a-z]{1,14}[0-9]{0,4}|[A-Z]{1,13}[0-9]{0,2}|[0-9]{1,8}[a-z]?")
@@ -48,7 +55,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]{1,14}[0-9]{0,4}|[A-Z]{1,13}[0-9]{0,2}|[0-9]{1,8
 
 @dataclass(frozen=True)
 class Secret:
-    """Where a credential is. It holds none of the credential, so it is safe to print."""
+    """The place and kind of a credential. It holds none of it, so it is safe to print."""
 
     line: int
     kind: str
@@ -58,60 +65,85 @@ class Secret:
 
 
 def find_secrets(text: str) -> list[Secret]:
+    """Return one `Secret` for each line that holds a credential and no `ALLOW_MARKER`."""
     lines = text.split("\n")
-    found = []
-    for number, line in enumerate(lines, start=1):
-        kind = _kind(line)
-        if not kind and _PRIVATE_KEY.search(line):
-            # Prose may name the armour line; a key has key material on it or just below.
-            nearby = lines[number - 1 : number + 4]
-            kind = "a private key" if any(map(_KEY_MATERIAL.search, nearby)) else None
+    secrets = []
+    for index, line in enumerate(lines):
+        kind = _credential_kind(line)
+        if not kind and _starts_private_key(lines, index):
+            kind = "a private key"
         if kind and ALLOW_MARKER not in line:
-            found.append(Secret(number, kind))
-    return found
+            secrets.append(Secret(line=index + 1, kind=kind))
+    return secrets
 
 
 def redact(text: str) -> str:
-    """`text` with whatever is shaped like a credential starred out."""
-    for shape in _shapes().values():
-        text = shape.sub(lambda m: m[0].replace(m[1], "***") if _is_random(m[1]) else m[0], text)
+    """Return `text` with the secret part of every credential starred out."""
+    for pattern in _credential_patterns().values():
+        text = pattern.sub(_mask_if_random, text)
     return text
 
 
 @cache
-def _shapes() -> dict[str, re.Pattern[str]]:
-    return {
-        **{
-            kind: re.compile(rf"(?<![A-Za-z0-9])(?:{prefix})({secret})")
-            for kind, (prefix, secret) in _TOKENS.items()
-        },
-        "a password in a URL": re.compile(r"://[^\s/:@]{0,64}:([^\s/@$<{%][^\s/@]{7,255})@"),
-        "a token in a URL": re.compile(rf"https?://({_KEY}{{20,255}})@"),
-        "a credential in a header": re.compile(rf"\b(?:Bearer|Basic|token) ({_BASE64}{{24,255}})"),
-        "a value assigned to a secret's name": re.compile(
+def _credential_patterns() -> dict[str, re.Pattern[str]]:
+    """Compile a pattern for each kind of credential. Its group `secret` is the secret part."""
+    patterns = {
+        kind: rf"(?<![A-Za-z0-9])(?:{prefix})(?P<secret>{secret})"
+        for kind, (prefix, secret) in _TOKENS.items()
+    }
+    # These have no prefix of their own, and are known by what surrounds them.
+    patterns |= {
+        "a password in a URL": r"://[^\s/:@]{0,64}:(?P<secret>[^\s/@$<{%][^\s/@]{7,255})@",
+        "a token in a URL": rf"https?://(?P<secret>{_KEY}{{20,255}})@",
+        "a credential in a header": rf"\b(?:Bearer|Basic|token) (?P<secret>{_BASE64}{{24,255}})",
+        "a value assigned to a secret's name": (
             r"(?i:(?:api|access|account|private|secret)[ _-]?key|secret|token|passw(?:or)?d)"
             rf"""["'`*]{{0,3}}[ \t]{{0,8}}[:=][ \t"'`*]{{0,12}}"""
-            rf"""({_BASE64}{{20,255}}+)(?![(\[]|\.\w)"""
+            rf"(?P<secret>{_BASE64}{{20,255}}+)"
+            r"(?![(\[]|\.\w)"  # a call, a subscript or an attribute is code
         ),
     }
+    return {kind: re.compile(pattern) for kind, pattern in patterns.items()}
 
 
-def _kind(line: str) -> str | None:
-    if "://" not in line and max(map(len, line.split()), default=0) < SHORTEST_SECRET:
+def _credential_kind(line: str) -> str | None:
+    """Return the first kind of credential that a line holds, or None."""
+    longest_word = max(map(len, line.split()), default=0)
+    if longest_word < SHORTEST_SECRET and "://" not in line:
         return None
-    for kind, shape in _shapes().items():
-        if any(_is_random(match[1]) for match in shape.finditer(line)):
+    for kind, pattern in _credential_patterns().items():
+        if any(_is_random(match["secret"]) for match in pattern.finditer(line)):
             return kind
     return None
 
 
+def _starts_private_key(lines: list[str], index: int) -> bool:
+    """Return whether a private key begins at `lines[index]`.
+
+    Prose may name the armour line. A real key has key material on it or just below.
+    """
+    if not _PRIVATE_KEY_ARMOUR.search(lines[index]):
+        return False
+    return any(_KEY_MATERIAL.search(line) for line in lines[index : index + _KEY_MATERIAL_LINES])
+
+
+def _mask_if_random(match: re.Match[str]) -> str:
+    if _is_random(match["secret"]):
+        return match.group().replace(match["secret"], MASK)
+    return match.group()
+
+
 def _is_random(value: str) -> bool:
-    """Whether a machine drew this value, as opposed to a person typing words or a placeholder."""
+    """Return whether a machine drew this value, unlike words or a placeholder that were typed."""
     if _PLACEHOLDER.search(value):
         return False
     if all(_WORD.fullmatch(word) for word in re.split(r"[_/=.-]+", value) if word):
         return False
     if re.fullmatch(r"[a-z]{0,14}(?:[A-Z][a-z]{2,14})+", value):  # camelCase
         return False
-    shares = [count / len(value) for count in Counter(value).values()]
-    return -sum(share * math.log2(share) for share in shares) >= 2.5
+    return _entropy_bits(value) >= _MIN_ENTROPY_BITS
+
+
+def _entropy_bits(value: str) -> float:
+    frequencies = [count / len(value) for count in Counter(value).values()]
+    return -sum(frequency * math.log2(frequency) for frequency in frequencies)

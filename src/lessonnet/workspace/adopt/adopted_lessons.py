@@ -8,13 +8,11 @@ import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from lessonnet.errors import FormatError
 from lessonnet.files import write_atomically
 from lessonnet.network.index import EvidenceSummary, NetworkIndex
-from lessonnet.protocol.document import Document
-from lessonnet.protocol.lesson import Lesson, parse_lesson
+from lessonnet.protocol.lesson import Lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import Stance
 from lessonnet.trust.evidence import Evidence
@@ -28,15 +26,23 @@ from lessonnet.workspace.adopt.copies import (
     parse_copy,
     read_copy,
 )
-from lessonnet.workspace.adopt.seen import Seen
+from lessonnet.workspace.adopt.merge_bases import has_base, read_base, write_base
+from lessonnet.workspace.adopt.seen import SeenCopies
 from lessonnet.workspace.ledger.stances import Stances
 from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.ledger.tally import KINDS, Tally
-from lessonnet.workspace.lesson_files import read_text
 from lessonnet.workspace.settings import Settings
+
+_NOT_VOUCHING = "the copy is edited or disabled"
+_BACKUP_DIGEST_LENGTH = 12
 
 
 class AdoptedLessons:
+    """The copies from one network. Get one from `open_adopted_lessons`.
+
+    In a dry run every change is made in memory only, so that later steps still see it.
+    """
+
     def __init__(self, settings: Settings, index: NetworkIndex, *, dry_run: bool) -> None:
         self.settings = settings
         self.index = index
@@ -44,55 +50,62 @@ class AdoptedLessons:
         self.tally = Tally(settings, save=not dry_run)
         self.stances = Stances(self.tally, index, settings.member)
         self.gate: Callable[[Candidate], list[str]] = lambda candidate: []
-        """What a benchmark has against a lesson that the policy is about to take."""
+        """Returns what a benchmark has against a lesson that the policy is about to adopt."""
         self.copies: dict[Ref, AdoptedCopy] = {}
         self.broken: dict[Ref, FormatError] = {}
-        self._events: list[dict[str, object]] = []
-        self._seen = Seen(settings)
+        """The copies that cannot be read, each with the cause."""
+        self._pending_entries: list[dict[str, object]] = []
+        self._seen = SeenCopies(settings)
         for ref in sorted(adopted_refs(settings)):
             try:
                 self.copies[ref] = read_copy(settings, ref)
             except FormatError as error:
                 self.broken[ref] = error
 
-    def install(self, ref: Ref, text: str, pristine: Lesson, reasons: Sequence[str]) -> None:
-        """Write a copy of `pristine`, in place of any earlier one."""
-        old, new = self.copies.get(ref), self._parse(ref, text)
-        self._keep_base(pristine)
+    def install(self, ref: Ref, text: str, original: Lesson, reasons: Sequence[str]) -> None:
+        """Write `text` as the copy of the author's `original`, in place of any earlier copy."""
+        old = self.copies.get(ref)
+        new = self._parse(ref, text)
+        if not self.dry_run:
+            write_base(self.settings, original)
         self._write(new)
         if old and old.revision != new.revision and self.stances.holds(old.ref, old.revision):
-            self._enter("released", old, ["a new revision replaced it"])
+            self._enter_copy("released", old, ["a new revision replaced it"])
         if new.vouches:
-            self._enter(new.stance, new, reasons)
+            self._enter_copy(new.stance, new, reasons)
         else:
-            self._enter("released", new, [*reasons, "the copy is edited or disabled"])
+            self._enter_copy("released", new, [*reasons, _NOT_VOUCHING])
 
     def disable(self, copy: AdoptedCopy, cause: DisableCause, reason: str) -> None:
-        self._write(self._parse(copy.ref, copy.disabled(cause, reason)))
-        self._enter("dropped" if cause == "dropped" else "released", copy, [reason])
+        """Mark a copy as deprecated, so that it is no longer recalled. Its file stays."""
+        self._write(self._parse(copy.ref, copy.text_when_disabled(cause, reason)))
+        self._enter_copy("dropped" if cause == "dropped" else "released", copy, [reason])
 
     def keep(self, copy: AdoptedCopy, reason: str) -> None:
         """End a probation in the lesson's favour."""
-        self._write(self._parse(copy.ref, copy.kept()))
-        self._enter("automatic", copy, [reason])
+        self._write(self._parse(copy.ref, copy.text_when_kept()))
+        self._enter_copy("automatic", copy, [reason])
 
     def release(self, copy: AdoptedCopy, reason: str) -> None:
-        """Remove a copy, and unlike `drop` leave the policy free to take it on later evidence."""
+        """Remove a copy, and leave the policy free to adopt it again on later evidence."""
         self._delete(copy.ref)
-        self._enter("released", copy, [reason])
-
-    def move(self, copy: AdoptedCopy, ref: Ref) -> AdoptedCopy:
-        self._write(moved := self._parse(ref, copy.moved(ref)))
-        self._delete(copy.ref)
-        self._enter("released", copy, [f"renamed to {ref}"])
-        if moved.vouches:
-            self._enter(moved.stance, moved, [f"renamed from {copy.ref}"])
-        return moved
+        self._enter_copy("released", copy, [reason])
 
     def drop(self, ref: Ref, revision: str, reason: str) -> None:
+        """Remove a copy, if there is one, and keep the policy from bringing it back."""
         source = self.copies[ref].source if ref in self.copies else self.settings.source
         self._delete(ref)
         self._enter_stance("dropped", ref, revision, source, [reason])
+
+    def move(self, copy: AdoptedCopy, ref: Ref) -> AdoptedCopy:
+        """Move a copy to the ref that its author renamed it to, and return it as it is there."""
+        moved = self._parse(ref, copy.text_when_renamed(ref))
+        self._write(moved)
+        self._delete(copy.ref)
+        self._enter_copy("released", copy, [f"renamed to {ref}"])
+        if moved.vouches:
+            self._enter_copy(moved.stance, moved, [f"renamed from {copy.ref}"])
+        return moved
 
     def decline(self, ref: Ref, revision: str, reasons: list[str]) -> None:
         """Enter a decision against a lesson, unless it is the same as the last."""
@@ -100,91 +113,103 @@ class AdoptedLessons:
             self.enter("decline", ref, revision, self.settings.source, reasons=reasons)
 
     def enter(self, kind: str, ref: str, revision: str, source: str, **facts: object) -> None:
+        """Queue a ledger entry about one revision, for `flush` to write."""
+        entry = {"kind": kind, "agent": self.settings.agent}
         lesson = {"network": source, "ref": ref, "revision": revision}
-        self._events.append({"kind": kind, "agent": self.settings.agent, **lesson, **facts})
+        self._pending_entries.append({**entry, **lesson, **facts})
 
     def evidence_of(self, copy: AdoptedCopy) -> Evidence:
-        """For the revision that was adopted, which may no longer be the network's."""
+        """Return the evidence on the adopted revision, which may no longer be the network's."""
         return self.index.evidence(copy.ref.agent, copy.revision, self._claim_of(copy))
 
     def evidence_summary_of(self, copy: AdoptedCopy) -> EvidenceSummary:
         return self.index.evidence_summary(copy.ref, copy.revision, self._claim_of(copy))
 
-    def base_of(self, copy: AdoptedCopy) -> Document | None:
-        """The text that was adopted, which the network may no longer have."""
-        with suppress(FormatError):
-            base = parse_lesson(read_text(self._base_path(copy.revision)))
-            if base.revision == copy.revision:
-                return base.document
-        return None if copy.edited else authored_text(copy.lesson)
-
     def back_up(self, ref: Ref) -> list[str]:
-        """Keep a copy that is about to be lost, if any of it is the adopter's own work."""
-        path, copy = copy_path(self.settings, ref), self.copies.get(ref)
-        base = self.base_of(copy) if copy else None
+        """Save a copy that is about to be lost, if any of it may be the adopter's own work.
+
+        Return the path of the backup in a list, which is empty if none was made.
+        """
+        path = copy_path(self.settings, ref)
         if self.dry_run or not path.is_file():
             return []
-        if copy and base and base.text == authored_text(copy.lesson).text:
-            return []
-        digest = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
+        if copy := self.copies.get(ref):
+            base = read_base(self.settings, copy)
+            if base and base.text == authored_text(copy.lesson).text:
+                return []
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()[:_BACKUP_DIGEST_LENGTH]
         backup = self.settings.state / "replaced" / f"{path.stem}.{digest}.md"
         backup.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, backup)
         return [self.settings.relative(backup)]
 
     def reconcile(self) -> None:
-        vouched = {(c.ref.agent, c.revision) for c in self.copies.values() if c.vouches}
-        had = {(c.ref, c.revision): c for c in self.copies.values()}
-        for ref, revision in self._seen.copies.items():
-            if (ref, revision) in had or ref in self.broken or (ref.agent, revision) in vouched:
-                continue
-            if ref in self.copies:
-                self._release(ref, revision, self.copies[ref].source, "the copy was replaced")
-            elif self.index.successor(
-                ref, revision
-            ) not in self.copies and not self.stances.dropped(ref):
-                self.drop(ref, revision, "the copy was deleted")
-        for copy in had.values():
-            if not copy.edited and not self._base_path(copy.revision).exists():
-                self._keep_base(copy.lesson)
+        """Enter in the ledger whatever has happened to the files since the last command."""
+        # By author and not by ref, since a revision stays the same when its lesson is renamed.
+        vouched = {(copy.ref.agent, copy.revision) for copy in self.copies.values() if copy.vouches}
+        for ref, revision in self._seen.revisions.items():
+            if ref not in self.broken and (ref.agent, revision) not in vouched:
+                self._reconcile_seen(ref, revision)
+        for copy in self.copies.values():
+            if not self.dry_run and not copy.edited and not has_base(self.settings, copy):
+                write_base(self.settings, copy.lesson)
             if self.settings.guest or self.stances.dropped_elsewhere(copy.ref, copy.revision):
                 continue
             if copy.vouches and not self.stances.holds(copy.ref, copy.revision):
-                self._enter(copy.stance, copy, ["it has a copy"])
+                self._enter_copy(copy.stance, copy, ["it has a copy"])
             elif (copy.ref.agent, copy.revision) not in vouched:
-                self._release(
-                    copy.ref, copy.revision, copy.source, "the copy is edited or disabled"
-                )
+                self._release_if_held(copy.ref, copy.revision, copy.source, _NOT_VOUCHING)
 
     def flush(self) -> None:
-        if not self.dry_run:
-            if Ledger(self.settings.state).current() in self.tally.damaged():
-                Ledger(self.settings.state).abandon()
-            Ledger(self.settings.state).append(self._events)
-            self.tally.catch_up()
-            kept = {ref: rev for ref, rev in self._seen.copies.items() if ref in self.broken}
-            self._seen.save(kept | {ref: copy.revision for ref, copy in self.copies.items()})
+        """Append the queued entries to the ledger, and remember which copies are here."""
+        if self.dry_run:
+            return
+        ledger = Ledger(self.settings.state)
+        if ledger.current() in self.tally.damaged():
+            ledger.abandon()
+        ledger.append(self._pending_entries)
+        self.tally.catch_up()
+        unreadable = {
+            ref: revision for ref, revision in self._seen.revisions.items() if ref in self.broken
+        }
+        self._seen.save(unreadable | {ref: copy.revision for ref, copy in self.copies.items()})
+
+    def _reconcile_seen(self, ref: Ref, revision: str) -> None:
+        """Enter that a copy which this machine had was replaced or deleted, if it was."""
+        if copy := self.copies.get(ref):
+            if copy.revision != revision:
+                self._release_if_held(ref, revision, copy.source, "the copy was replaced")
+            return
+        was_renamed = self.index.successor(ref, revision) in self.copies
+        if not was_renamed and not self.stances.dropped(ref):
+            self.drop(ref, revision, "the copy was deleted")
 
     def _claim_of(self, copy: AdoptedCopy) -> float:
+        """Return the author's claim: the network's if it has this revision, or else the copy's."""
         entry = self.index.entry(self.index.successor(copy.ref, copy.revision))
-        return entry.claim if entry and entry.revision == copy.revision else copy.claim
+        if entry and entry.revision == copy.revision:
+            return entry.claim
+        return copy.claim
 
-    def _release(self, ref: Ref, revision: str, source: str, reason: str) -> None:
+    def _release_if_held(self, ref: Ref, revision: str, source: str, reason: str) -> None:
         if self.stances.holds_here(ref, revision):
             self._enter_stance("released", ref, revision, source, [reason])
 
-    def _enter(self, stance: Stance, copy: AdoptedCopy, reasons: Sequence[str]) -> None:
+    def _enter_copy(self, stance: Stance, copy: AdoptedCopy, reasons: Sequence[str]) -> None:
         self._enter_stance(stance, copy.ref, copy.revision, copy.source, reasons)
 
     def _enter_stance(
         self, stance: Stance, ref: Ref, revision: str, source: str, reasons: Sequence[str]
     ) -> None:
+        """Take a new stance on a revision, and queue the ledger entry that says so."""
+        kind = KINDS[stance]
         facts: dict[str, object] = {"since": self.stances.take(stance, ref, revision)}
-        if KINDS[stance] == "adopt":
+        if kind == "adopt":
             facts["automatic"] = stance == "automatic"
-        self.enter(KINDS[stance], ref, revision, source, reasons=list(reasons), **facts)
+        self.enter(kind, ref, revision, source, reasons=list(reasons), **facts)
 
     def _parse(self, ref: Ref, text: str) -> AdoptedCopy:
+        """Parse a copy that is about to be written, refusing a path that leaves the folder."""
         path = copy_path(self.settings, ref)
         if not path.resolve().is_relative_to(self.settings.adopted.resolve()):
             where = self.settings.relative(path)
@@ -198,32 +223,29 @@ class AdoptedLessons:
         self.broken.pop(copy.ref, None)
 
     def _delete(self, ref: Ref) -> None:
+        """Delete a copy, and those of its category's and its author's folders that this empties."""
         self.copies.pop(ref, None)
         self.broken.pop(ref, None)
+        if self.dry_run:
+            return
         path = copy_path(self.settings, ref)
-        if not self.dry_run:
-            path.unlink(missing_ok=True)
-            with suppress(OSError):  # stops at the first folder that is not empty
-                for folder in path.parents[: ref.count("/")]:
-                    folder.rmdir()
-
-    def _base_path(self, revision: str) -> Path:
-        # Not `.md`, so that no tool takes it for a lesson.
-        return self.settings.state / "bases" / f"{revision}.txt"
-
-    def _keep_base(self, lesson: Lesson) -> None:
-        if not self.dry_run:
-            write_atomically(self._base_path(lesson.revision), authored_text(lesson).text)
+        path.unlink(missing_ok=True)
+        with suppress(OSError):  # stops at the first folder that is not empty
+            for folder in path.parents[: ref.count("/")]:
+                folder.rmdir()
 
 
 @contextmanager
 def open_adopted_lessons(
     settings: Settings, index: NetworkIndex, *, dry_run: bool
 ) -> Iterator[AdoptedLessons]:
-    """The caller holds the workspace's lock, unless this is a dry run."""
-    holdings = AdoptedLessons(settings, index, dry_run=dry_run)
-    holdings.reconcile()
+    """Read the copies and reconcile them with the ledger, and write the ledger on the way out.
+
+    The caller holds the workspace's lock, unless this is a dry run.
+    """
+    adopted_lessons = AdoptedLessons(settings, index, dry_run=dry_run)
+    adopted_lessons.reconcile()
     try:
-        yield holdings
+        yield adopted_lessons
     finally:
-        holdings.flush()
+        adopted_lessons.flush()

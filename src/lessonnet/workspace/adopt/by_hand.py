@@ -1,21 +1,21 @@
 """Adopting the lessons that a person names."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lessonnet.errors import FormatError
 from lessonnet.progress import Progress
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.candidates import Candidate, Unreadable
-from lessonnet.workspace.adopt.copies import Adopter, render_copy
-from lessonnet.workspace.adopt.review import Review, Reviewer, binding
+from lessonnet.workspace.adopt.copies import AdoptedBy, render_copy
+from lessonnet.workspace.adopt.review import FORCE_HINT, OWN_LESSON, Reviewer, objections
 from lessonnet.workspace.results import Decision
-
-FORCE_IT = "read it with `lessonnet review`, and pass --force to take it all the same"
 
 
 @dataclass(frozen=True)
 class AdoptResult:
+    """Which lessons were adopted, which were held back, and why."""
+
     adopted: list[str] = field(default_factory=list)
     held: list[Decision] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
@@ -27,81 +27,92 @@ class AdoptResult:
     warnings: list[str] = field(default_factory=list)
 
 
-def concerns(review: Review, taken: Collection[str]) -> list[str]:
-    """What holds a lesson for a person."""
-    return review.flags + binding(review.conflicts, taken)
-
-
-def install(
-    holdings: AdoptedLessons, candidate: Candidate, reasons: list[str], by: Adopter
-) -> None:
-    published = candidate.published
-    text = render_copy(published, candidate.ref, candidate.source, by=by)
-    holdings.install(candidate.ref, text, published.lesson, reasons)
-
-
 def adopt(
     candidates: Sequence[Candidate | Unreadable],
-    holdings: AdoptedLessons,
+    adopted_lessons: AdoptedLessons,
     progress: Progress,
     *,
     force: bool,
 ) -> AdoptResult:
+    """Review the candidates as one batch, and adopt each that nothing holds back.
+
+    `force` overrides a conflict or a flag of the screen, and replaces a copy that differs.
+    """
     result = AdoptResult()
-    reviewer = Reviewer(holdings)
-    revisions: dict[str, str | None] = {}
-    taken: set[str] = set()
+    reviewer = Reviewer(adopted_lessons)
+    first_revisions: dict[str, str | None] = {}
+    taken_paths: set[str] = set()
     progress("Reviewing", 0, None)
     reviews = reviewer.review(candidates)
     for done, (candidate, review) in enumerate(zip(candidates, reviews, strict=True)):
         progress("Adopting", done, len(candidates))
         if isinstance(candidate, Unreadable) or not review.valid:
             result.held.append(Decision(review.ref, review.reasons))
-        elif review.ref not in revisions:
-            revisions[review.ref] = review.revision
-            if _adopt(candidate, concerns(review, taken), holdings, result, force):
-                taken.add(reviewer.library.path_of(candidate.ref))
-        elif revisions[review.ref] != review.revision:
+        elif review.ref not in first_revisions:
+            first_revisions[review.ref] = review.revision
+            concerns = objections(review, taken_paths)
+            if _adopt_one(adopted_lessons, candidate, concerns, result, force=force):
+                taken_paths.add(reviewer.local_lessons.path_of(candidate.ref))
+        elif first_revisions[review.ref] != review.revision:
             reason = "another file in this batch has the same ref; adopt one of them"
             result.held.append(Decision(review.ref, [reason]))
     return result
 
 
-def _adopt(
+def install(
+    adopted_lessons: AdoptedLessons, candidate: Candidate, reasons: list[str], by: AdoptedBy
+) -> None:
+    """Write a fresh copy of a candidate that has been reviewed, and enter the adoption."""
+    text = render_copy(candidate.published, candidate.ref, candidate.source, by=by)
+    adopted_lessons.install(candidate.ref, text, candidate.lesson, reasons)
+
+
+def _adopt_one(
+    adopted_lessons: AdoptedLessons,
     candidate: Candidate,
-    doubts: list[str],
-    holdings: AdoptedLessons,
+    concerns: list[str],
     result: AdoptResult,
+    *,
     force: bool,
 ) -> bool:
+    """Adopt a valid candidate or note in `result` why not, and return whether it was adopted."""
     ref = candidate.ref
-    copy = holdings.copies.get(ref)
-    current = copy is not None and copy.revision == candidate.published.lesson.revision
-    if copy and current and (copy.vouches or not force):
+    copy = adopted_lessons.copies.get(ref)
+    if copy and copy.revision == candidate.lesson.revision and (copy.vouches or not force):
         result.unchanged.append(ref)
         if not copy.lesson.active:
             result.warnings.append(f"the copy of {ref} is disabled; --force replaces it")
         return False
-    held = []
-    if ref.agent == holdings.settings.member:
-        held = ["it is this agent's own lesson"]
-    elif ref in holdings.broken and not force:
-        held = [f"its copy cannot be read ({holdings.broken[ref]}); pass --force to replace it"]
-    elif copy and not force:
+    if against := _reasons_to_hold(adopted_lessons, candidate, concerns, force=force):
+        result.held.append(Decision(ref, against))
+        return False
+
+    reasons = ["adopted by hand"]
+    reasons.extend(f"forced, though {concern}" for concern in concerns)
+    try:
+        result.backups.extend(adopted_lessons.back_up(ref))
+        install(adopted_lessons, candidate, reasons, by="hand")
+    except FormatError as error:
+        result.held.append(Decision(ref, [str(error)]))
+        return False
+    result.adopted.append(ref)
+    result.reasons[ref] = reasons
+    return True
+
+
+def _reasons_to_hold(
+    adopted_lessons: AdoptedLessons, candidate: Candidate, concerns: list[str], *, force: bool
+) -> list[str]:
+    """Return why a valid candidate is not to be adopted, with what the person can do about it."""
+    if candidate.ref.agent == adopted_lessons.settings.member:
+        return [OWN_LESSON]
+    if force:
+        return []
+    if error := adopted_lessons.broken.get(candidate.ref):
+        return [f"its copy cannot be read ({error}); pass --force to replace it"]
+    if copy := adopted_lessons.copies.get(candidate.ref):
         state = "has local edits" if copy.edited else "is at another revision"
-        held = [f"its copy {state}; `lessonnet update` merges, and --force replaces it"]
-    elif doubts and not force:
-        held = [*doubts, FORCE_IT]
-    else:
-        reasons = ["adopted by hand", *(f"forced, though {doubt}" for doubt in doubts)]
-        try:
-            result.backups.extend(holdings.back_up(ref))
-            install(holdings, candidate, reasons, by="hand")
-        except FormatError as error:
-            held = [str(error)]
-        else:
-            result.adopted.append(ref)
-            result.reasons[ref] = reasons
-    if held:
-        result.held.append(Decision(ref, held))
-    return not held
+        return [f"its copy {state}; `lessonnet update` merges, and --force replaces it"]
+    if concerns:
+        return [*concerns, FORCE_HINT]
+    return []

@@ -1,130 +1,157 @@
-"""Adopting by policy."""
+"""Adopting the lessons, and the new revisions, whose evidence passes the operator's policy."""
 
 from dataclasses import replace
 
 from lessonnet.errors import FormatError
 from lessonnet.network.index import IndexedLesson
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
-from lessonnet.workspace.adopt.by_hand import AdoptResult, concerns, install
+from lessonnet.workspace.adopt.by_hand import AdoptResult, install
 from lessonnet.workspace.adopt.candidates import Candidate, from_network
 from lessonnet.workspace.adopt.probation import ON_PROBATION, start_probations
-from lessonnet.workspace.adopt.review import ALL_CLEAR, Review, Reviewer
+from lessonnet.workspace.adopt.review import ALL_CLEAR, Reviewer, objections
 from lessonnet.workspace.adopt.update import merge_revision
 from lessonnet.workspace.results import Decision
 
-BATCH = 50
+BATCH_SIZE = 50
+"""How many lessons are read and reviewed together."""
 MAX_DECLINED = 1000
 """How many lessons are declined by name. In a large network, the rest are counted."""
 
 
-def adopt_by_policy(holdings: AdoptedLessons) -> AdoptResult:
-    return _Run(holdings).run()
+def adopt_by_policy(adopted_lessons: AdoptedLessons) -> AdoptResult:
+    """Adopt what passes the policy, and decline the rest with reasons."""
+    return _PolicyRun(adopted_lessons).run()
 
 
-def adopt_and_explore(holdings: AdoptedLessons) -> AdoptResult:
-    result = (run := _Run(holdings)).run()
-    if run.unnamed:
-        result.warnings.append(f"{run.unnamed} more lessons were passed over, unnamed")
-    started = start_probations(holdings)
+def adopt_and_explore(adopted_lessons: AdoptedLessons) -> AdoptResult:
+    """Adopt what passes the policy, and then put unproven lessons on probation."""
+    policy_run = _PolicyRun(adopted_lessons)
+    result = policy_run.run()
+    if policy_run.unnamed_count:
+        result.warnings.append(f"{policy_run.unnamed_count} more lessons were passed over, unnamed")
+    started = start_probations(adopted_lessons)
     return replace(
         result,
         adopted=result.adopted + started,
-        held=[held for held in result.held if held.ref not in started],
+        held=[decision for decision in result.held if decision.ref not in started],
         reasons=result.reasons | {ref: [ON_PROBATION] for ref in started},
     )
 
 
-class _Run:
-    def __init__(self, holdings: AdoptedLessons) -> None:
-        self._holdings = holdings
-        self._index = holdings.index
-        self._policy = holdings.settings.policy
-        self._reviewer = Reviewer(holdings)
+class _PolicyRun:
+    """One pass of the policy over a network. It reads only the lessons that it might adopt."""
+
+    def __init__(self, adopted_lessons: AdoptedLessons) -> None:
+        self._adopted_lessons = adopted_lessons
+        self._settings = adopted_lessons.settings
+        self._index = adopted_lessons.index
+        self._policy = adopted_lessons.settings.policy
+        self._reviewer = Reviewer(adopted_lessons)
         self._result = AdoptResult()
-        self._taken: set[str] = set()
-        self.unnamed = 0
+        self._taken_paths: set[str] = set()
+        self.unnamed_count = 0
+        """How many lessons were passed over without a decision in the result."""
 
     def run(self) -> AdoptResult:
+        """Decide on the lessons that pass the thresholds, and then decline those that fail."""
         policy = self._policy
-        thresholds = (policy.confidence_above, policy.adopters_above)
-        passing = self._index.passing(*thresholds)
-        eligible = [entry for entry in passing if self._sift(entry)]
+        passing = self._index.passing(policy.confidence_above, policy.adopters_above)
+        eligible = self._triage(passing)
         while eligible and not self._is_full:
-            self._decide(eligible[:BATCH])
-            del eligible[:BATCH]
+            self._decide(eligible[:BATCH_SIZE])
+            del eligible[:BATCH_SIZE]
         for entry in eligible:
-            self._decline(entry, [self._cap])
-        failing = self._index.failing(*thresholds, limit=MAX_DECLINED)
-        for entry in failing:
-            self._sift(entry)
-        self.unnamed += self._index.size()[0] - len(passing) - len(failing)
-        if not passing and (advice := policy.out_of_reach(self._other_voters())):
-            self._result.warnings.append(advice)
-        return self._result
+            self._decline_as_full(entry)
 
-    def _other_voters(self) -> int:
-        others = self._index.agents() - {self._holdings.settings.member}
-        return len(set(map(self._index.config.voter, others)) - {None})
+        failing = self._index.failing(
+            policy.confidence_above, policy.adopters_above, limit=MAX_DECLINED
+        )
+        self._triage(failing)
+        lesson_count, _ = self._index.size()
+        self.unnamed_count += lesson_count - len(passing) - len(failing)
+
+        if not passing and (warning := policy.small_network_warning(self._count_other_voters())):
+            self._result.warnings.append(warning)
+        return self._result
 
     @property
     def _is_full(self) -> bool:
         return len(self._result.adopted) >= self._policy.max_per_run
 
-    @property
-    def _cap(self) -> str:
-        return f"this run has adopted its `max_per_run` of {self._policy.max_per_run}"
+    def _count_other_voters(self) -> int:
+        other_agents = self._index.agents() - {self._settings.member}
+        voters = {self._index.config.voter(agent) for agent in other_agents}
+        return len(voters - {None})
 
-    def _sift(self, entry: IndexedLesson) -> bool:
-        """Decline what can be declined unread, and say whether the lesson is worth reading."""
-        copy = self._holdings.copies.get(entry.ref)
-        if entry.ref.agent == self._holdings.settings.member:
-            return False
-        if copy and copy.revision == entry.revision:
-            return False
-        _, unmet = self._policy.thresholds(entry.confidence, entry.adopters)
-        if against := self._reviewer.bars(entry.ref, entry.revision) + unmet:
-            self._decline(entry, against)
-        return not against
+    def _triage(self, entries: list[IndexedLesson]) -> list[IndexedLesson]:
+        """Decline what can be declined unread, and return the lessons that are worth reading."""
+        eligible = []
+        for entry in entries:
+            copy = self._adopted_lessons.copies.get(entry.ref)
+            is_adopted = copy is not None and copy.revision == entry.revision
+            if is_adopted or entry.ref.agent == self._settings.member:
+                continue
+            _, unmet = self._policy.thresholds(entry.confidence, entry.adopters)
+            against = self._reviewer.exclusions(entry.ref, entry.revision) + unmet
+            if against:
+                self._decline(entry, against)
+            else:
+                eligible.append(entry)
+        return eligible
 
     def _decide(self, entries: list[IndexedLesson]) -> None:
-        refs = [entry.ref for entry in entries]
-        found = {it.ref: it for it in from_network(self._index, refs, self._holdings.settings)}
-        # A sync beside this one may have moved the index on since the entries were read.
-        entries = [
-            entry
-            for entry in entries
-            if entry.ref in found and found[entry.ref].published.lesson.revision == entry.revision
-        ]
-        reviews = self._reviewer.one_by_one([found[entry.ref] for entry in entries])
-        for entry in entries:
-            against = [self._cap] if self._is_full else self._against(next(reviews))
-            if against := against or self._take(entry, found[entry.ref]):
+        """Read and review a batch of eligible lessons, and adopt or decline each."""
+        batch = self._read(entries)
+        reviews = self._reviewer.review_lazily([candidate for _, candidate in batch])
+        for entry, candidate in batch:
+            if self._is_full:
+                self._decline_as_full(entry)
+                continue
+            against = objections(next(reviews), self._taken_paths)
+            if not against:  # the benchmark is slow, so it comes last
+                against = self._adopted_lessons.gate(candidate)
+            if against:
                 self._decline(entry, against)
+            else:
+                self._adopt(entry, candidate)
 
-    def _against(self, review: Review) -> list[str]:
-        return concerns(review, self._taken) if review.valid else review.reasons
+    def _read(self, entries: list[IndexedLesson]) -> list[tuple[IndexedLesson, Candidate]]:
+        """Pair each entry with its lesson, leaving out any that has changed.
 
-    def _take(self, entry: IndexedLesson, candidate: Candidate) -> list[str]:
-        """Returns what went wrong, if anything did."""
+        A sync beside this one may have moved the index on since the entries were read.
+        """
+        found = from_network(self._index, [entry.ref for entry in entries], self._settings)
+        candidates = {candidate.ref: candidate for candidate in found}
+        batch = []
+        for entry in entries:
+            candidate = candidates.get(entry.ref)
+            if candidate and candidate.lesson.revision == entry.revision:
+                batch.append((entry, candidate))
+        return batch
+
+    def _adopt(self, entry: IndexedLesson, candidate: Candidate) -> None:
+        """Write a new copy or merge into the old one, and decline the lesson if that fails."""
         met, _ = self._policy.thresholds(entry.confidence, entry.adopters)
         reasons = [*met, ALL_CLEAR]
-        if against := self._holdings.gate(candidate):
-            return against
         try:
-            if copy := self._holdings.copies.get(entry.ref):
-                merge_revision(self._holdings, copy, candidate, reasons, automatic=True)
+            if copy := self._adopted_lessons.copies.get(entry.ref):
+                merge_revision(self._adopted_lessons, copy, candidate, reasons, automatic=True)
             else:
-                install(self._holdings, candidate, reasons, by="policy")
+                install(self._adopted_lessons, candidate, reasons, by="policy")
         except FormatError as error:
-            return [str(error)]
+            self._decline(entry, [str(error)])
+            return
         self._result.adopted.append(entry.ref)
         self._result.reasons[entry.ref] = reasons
-        self._taken.add(self._reviewer.library.path_of(entry.ref))
-        return []
+        self._taken_paths.add(self._reviewer.local_lessons.path_of(entry.ref))
+
+    def _decline_as_full(self, entry: IndexedLesson) -> None:
+        reason = f"this run has adopted its `max_per_run` of {self._policy.max_per_run}"
+        self._decline(entry, [reason])
 
     def _decline(self, entry: IndexedLesson, reasons: list[str]) -> None:
         if len(self._result.held) >= MAX_DECLINED:
-            self.unnamed += 1
+            self.unnamed_count += 1
             return
         self._result.held.append(Decision(entry.ref, reasons))
-        self._holdings.decline(entry.ref, entry.revision, reasons)
+        self._adopted_lessons.decline(entry.ref, entry.revision, reasons)

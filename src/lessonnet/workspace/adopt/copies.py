@@ -1,4 +1,8 @@
-"""The adopted copies under lessons/adopted/."""
+"""Reading and rendering the adopted copies under lessons/adopted/.
+
+A copy is the author's text, with a `network` block that says what was adopted, from where and how.
+Nothing here writes a file: `AdoptedLessons` does.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -16,20 +20,26 @@ from lessonnet.workspace.lesson_files import read_text, walk
 from lessonnet.workspace.settings import Settings
 
 DEPRECATED = "deprecated"
+_MIN_REF_PARTS = 3
+"""An agent, a category and a slug."""
 
-Adopter = Literal["hand", "policy", "probation"]
+AdoptedBy = Literal["hand", "policy", "probation"]
 DisableCause = Literal["retired", "evidence", "dropped", "revoked"]
 """Why lessonnet, and not the operator, disabled a copy."""
 
 
 @dataclass(frozen=True)
 class AdoptedCopy:
+    """This workspace's copy of another agent's lesson."""
+
     ref: Ref
     path: Path
     lesson: Lesson
+    """The file as it is now, with any local edits."""
     revision: str
     """The revision that was adopted."""
     source: str
+    """The name of the network that it came from, or NO_NETWORK."""
 
     @property
     def edited(self) -> bool:
@@ -37,15 +47,17 @@ class AdoptedCopy:
 
     @property
     def vouches(self) -> bool:
-        """Whether having this file is holding the revision."""
+        """Whether the copy counts as an adoption: only an active, unedited one does."""
         return self.lesson.active and not self.edited
 
     @property
     def claim(self) -> float:
+        """The confidence that the author claimed when the copy was made."""
         return read_published(self.lesson).metadata.confidence
 
     @property
     def automatic(self) -> bool:
+        """Whether it was adopted without a person's asking for it."""
         return self.lesson.block.values.get("adopted_by") in ("policy", "probation")
 
     @property
@@ -54,39 +66,52 @@ class AdoptedCopy:
 
     @property
     def stance(self) -> Stance:
+        """The stance that the ledger should have while the copy vouches for its revision."""
         return "automatic" if self.automatic else "adopted"
 
     @property
     def disabled_by(self) -> Value:
-        return None if self.lesson.active else self.lesson.block.values.get("disabled_by")
+        """The `DisableCause` if lessonnet disabled the copy, or else None."""
+        if self.lesson.active:
+            return None
+        return self.lesson.block.values.get("disabled_by")
 
-    def moved(self, ref: Ref) -> str:
-        return self._noting(ref=ref, lesson_id=ref.lesson_id).text
+    @property
+    def disabled_by_hand(self) -> bool:
+        return not self.lesson.active and not self.disabled_by
 
-    def kept(self) -> str:
-        return self._noting(adopted_by="policy").text
+    def text_when_renamed(self, ref: Ref) -> str:
+        return self._with_network_keys(ref=ref, lesson_id=ref.lesson_id).text
 
-    def disabled(self, cause: DisableCause, reason: str) -> str:
-        document = self._noting(disabled_by=cause, disabled_because=reason[:MAX_NOTE_CHARACTERS])
+    def text_when_kept(self) -> str:
+        """Return the copy's text once it has passed its probation."""
+        return self._with_network_keys(adopted_by="policy").text
+
+    def text_when_disabled(self, cause: DisableCause, reason: str) -> str:
+        note = reason[:MAX_NOTE_CHARACTERS]
+        document = self._with_network_keys(disabled_by=cause, disabled_because=note)
         return document.with_key("status", DEPRECATED).text
 
-    def _noting(self, **facts: str) -> Document:
-        block = read_published(self.lesson).metadata.to_block() | facts
+    def _with_network_keys(self, **values: str) -> Document:
+        block = read_published(self.lesson).metadata.to_block() | values
         return self.lesson.document.with_key("network", block)
 
 
 def copy_path(settings: Settings, ref: Ref) -> Path:
+    """Return where the copy of a lesson is, or would be."""
     return settings.adopted / ref.agent / ref.file
 
 
 def adopted_refs(settings: Settings) -> set[Ref]:
-    """Which lessons have a copy, told from the files' names alone."""
-    paths = (file.relative_to(settings.adopted) for file in walk(settings.adopted))
-    return {
-        Ref(path.with_suffix("").as_posix())
-        for path in paths
-        if len(path.parts) > 2 and is_lesson_file(path.name) and not path.parts[0].startswith("@")
-    }
+    """Return the refs of the lessons that have a copy, told from the files' names alone."""
+    refs = set()
+    for file in walk(settings.adopted):
+        path = file.relative_to(settings.adopted)
+        if len(path.parts) < _MIN_REF_PARTS or not is_lesson_file(path.name):
+            continue
+        if not path.parts[0].startswith("@"):  # such a folder holds another network's copies
+            refs.add(Ref(path.with_suffix("").as_posix()))
+    return refs
 
 
 def read_copy(settings: Settings, ref: Ref) -> AdoptedCopy:
@@ -95,22 +120,25 @@ def read_copy(settings: Settings, ref: Ref) -> AdoptedCopy:
 
 
 def parse_copy(text: str, ref: Ref, path: Path) -> AdoptedCopy:
+    """Parse the text of a copy, or raise FormatError if it does not say what was adopted."""
     lesson = parse_lesson(text)
-    revision, source = lesson.block.text("revision"), lesson.block.text("adopted_from")
+    revision = lesson.block.text("revision")
+    source = lesson.block.text("adopted_from")
     if not source or not revision or not re.fullmatch("[0-9a-f]{64}", revision):
         raise FormatError("has lost the `network` block that says what was adopted")
     if Ref.parse(ref) != ref:
         raise FormatError(f"its path is no ref; rename it to {Ref.parse(ref)}.md")
-    read_published(lesson)
-    return AdoptedCopy(ref, path, lesson, revision, source)
+    read_published(lesson)  # raises now if the rest of the block is broken
+    return AdoptedCopy(ref=ref, path=path, lesson=lesson, revision=revision, source=source)
 
 
 def render_copy(
-    published: Published, ref: Ref, source: str, *, by: Adopter, text: Document | None = None
+    published: Published, ref: Ref, source: str, *, by: AdoptedBy, merged: Document | None = None
 ) -> str:
-    """The provenance goes under `network`, so an untouched copy keeps the author's revision.
+    """Return the text of a copy of a published lesson.
 
-    `text` stands in for the author's, after a merge.
+    The provenance goes under `network`, so an untouched copy keeps the author's revision. After a
+    merge with local edits, `merged` stands in for the author's text.
     """
     lesson = published.lesson
     # Unknown keys in the block are outside the revision, so no review has vouched for them.
@@ -120,12 +148,12 @@ def render_copy(
         "ref": ref,
         "revision": lesson.revision,
     }
-    document = (text or lesson.document).with_key("network", block)
+    document = (merged or lesson.document).with_key("network", block)
     if lesson.active and document.header.data.get("status", ACTIVE) != ACTIVE:
         document = document.with_key("status", ACTIVE)  # gptme does not load `Active`
     return document.text
 
 
 def authored_text(lesson: Lesson) -> Document:
-    """The text less the two keys that lessonnet writes: what is compared and merged."""
+    """Return a lesson without the two keys that lessonnet writes: what is compared and merged."""
     return lesson.document.without("network", "status")

@@ -1,28 +1,29 @@
 """What an agent does with one lesson that it has: give feedback, drop it, or fork it."""
 
 import os
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from lessonnet.errors import FormatError, LessonnetError, UnknownLessonError, UsageError
+from lessonnet.errors import FormatError, LessonnetError, UsageError
 from lessonnet.files import write_atomically
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import MAX_NOTE_CHARACTERS
 from lessonnet.trust.secrets import find_secrets
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
-from lessonnet.workspace.adopt.candidates import is_file_name, spellings_of, unknown_lesson_error
 from lessonnet.workspace.adopt.copies import AdoptedCopy, authored_text, copy_path
+from lessonnet.workspace.adopt.lookup import copy_files, find_ref, readable_copy
 from lessonnet.workspace.lesson_files import own_refs, read_text
-from lessonnet.workspace.settings import ADOPTED, NO_NETWORK
+from lessonnet.workspace.settings import ADOPTED, NO_NETWORK, Settings
 
 FeedbackVerdict = Literal["helped", "harmed"]
 
 
 @dataclass(frozen=True)
 class Feedback:
+    """A report, now in the ledger, that a revision helped or harmed."""
+
     ref: str
     revision: str
     verdict: FeedbackVerdict
@@ -32,104 +33,103 @@ class Feedback:
 
 @dataclass(frozen=True)
 class Dropped:
+    """A lesson that was dropped, and where its copy was saved if it had local edits."""
+
     ref: str
     backups: list[str]
 
 
 @dataclass(frozen=True)
 class Forked:
+    """A lesson of the agent's own that was made from an adopted one."""
+
     ref: str
     path: str
     forked_from: str
 
 
-def find_adopted(holdings: AdoptedLessons, name: str) -> Ref:
-    return _find(name, holdings, _adopted(holdings))
+def find_adopted(adopted_lessons: AdoptedLessons, name: str) -> Ref:
+    """Return the ref of the copy that `name` means, or raise UnknownLessonError."""
+    return find_ref(name, copy_files(adopted_lessons), adopted_lessons.index)
 
 
 def give_feedback(
-    holdings: AdoptedLessons, name: str, verdict: FeedbackVerdict, reason: str
+    adopted_lessons: AdoptedLessons, name: str, verdict: FeedbackVerdict, reason: str
 ) -> Feedback:
+    """Enter that an adopted or own lesson helped or harmed. The next sync publishes the reason."""
     reason = _fit_to_publish(reason)
-    own = own_refs(holdings.settings)
-    ref = _find(name, holdings, own | _adopted(holdings))
-    if ref in own:
-        try:
-            revision = parse_lesson(read_text(own[ref])).revision
-        except FormatError as error:
-            raise FormatError(f"{holdings.settings.relative(own[ref])}: {error}") from None
-        source, counted = NO_NETWORK, True
+    own_files = own_refs(adopted_lessons.settings)
+    ref = find_ref(name, own_files | copy_files(adopted_lessons), adopted_lessons.index)
+    if ref in own_files:
+        revision = _revision_of_own(own_files[ref], adopted_lessons.settings)
+        source = NO_NETWORK
+        counted = True
     else:
-        copy = _readable(holdings, ref)
-        revision, source, counted = copy.revision, copy.source, not copy.edited
-    holdings.enter(
+        copy = readable_copy(adopted_lessons, ref)
+        revision = copy.revision
+        source = copy.source
+        counted = not copy.edited
+    adopted_lessons.enter(
         "feedback", ref, revision, source, verdict=verdict, reason=reason, counted=counted
     )
-    return Feedback(ref, revision, verdict, counted)
+    return Feedback(ref=ref, revision=revision, verdict=verdict, counted=counted)
 
 
-def drop(holdings: AdoptedLessons, name: str, reason: str) -> Dropped:
-    revisions = holdings.stances.all_held_here()
-    revisions |= {ref: copy.revision for ref, copy in holdings.copies.items()}
-    paths = {ref: copy_path(holdings.settings, ref) for ref in revisions}
-    ref = _find(name, holdings, paths | _adopted(holdings))
-    revision = revisions.get(ref) or _readable(holdings, ref).revision
-    backups = holdings.back_up(ref)
-    holdings.drop(ref, revision, _text(reason) or "dropped by hand")
+def drop(adopted_lessons: AdoptedLessons, name: str, reason: str) -> Dropped:
+    """Remove an adopted lesson for good, even one whose copy is missing or cannot be read."""
+    revisions = adopted_lessons.stances.all_held_here()
+    for ref, copy in adopted_lessons.copies.items():
+        revisions[ref] = copy.revision
+    held_files = {ref: copy_path(adopted_lessons.settings, ref) for ref in revisions}
+    ref = find_ref(name, held_files | copy_files(adopted_lessons), adopted_lessons.index)
+    revision = revisions[ref] if ref in revisions else readable_copy(adopted_lessons, ref).revision
+    backups = adopted_lessons.back_up(ref)
+    adopted_lessons.drop(ref, revision, _as_note(reason) or "dropped by hand")
     return Dropped(ref, backups)
 
 
-def fork(holdings: AdoptedLessons, name: str, to: str | None) -> Forked:
-    settings = holdings.settings
-    copy = _readable(holdings, find_adopted(holdings, name))
+def fork(adopted_lessons: AdoptedLessons, name: str, to: str | None) -> Forked:
+    """Turn a copy into one of the agent's own lessons, at `category/slug` if `to` gives one."""
+    settings = adopted_lessons.settings
+    copy = readable_copy(adopted_lessons, find_adopted(adopted_lessons, name))
+    ref = _ref_for_fork(copy, to, settings)
+    path = settings.lessons / ref.file
+    text = _text_of_fork(copy, settings)
+    if not adopted_lessons.dry_run:
+        write_atomically(path, text)
+    adopted_lessons.drop(copy.ref, copy.revision, f"forked as {ref}")
+    return Forked(ref=str(ref), path=settings.relative(path), forked_from=copy.ref)
+
+
+def _ref_for_fork(copy: AdoptedCopy, to: str | None, settings: Settings) -> Ref:
+    """Return the ref that a fork gets, or raise if its place is taken or is never published."""
     place = copy.ref.file if to is None else to.removesuffix(".md") + ".md"
     ref = Ref.of(settings.require_agent(), place.removeprefix("lessons/").split("/"))
-    path = settings.lessons / ref.file
-    if ref.category.split("/")[0] == ADOPTED or "templates" in ref.category.split("/"):
+    folders = ref.category.split("/")
+    if folders[0] == ADOPTED or "templates" in folders:
         raise UsageError(f"{ref.category}/ is never published; name another place with --as")
-    if ref in own_refs(settings) or os.path.lexists(path):
+    if ref in own_refs(settings) or os.path.lexists(settings.lessons / ref.file):
         raise LessonnetError(f"{ref} exists; name another place with --as CATEGORY/SLUG")
-    origin = {"ref": copy.ref, "revision": copy.revision}
+    return ref
+
+
+def _text_of_fork(copy: AdoptedCopy, settings: Settings) -> str:
     # The claim was the author's, and the evidence stays with the author's revision.
     document = authored_text(copy.lesson).without("confidence", "share")
-    document = document.with_key("forked_from", origin)
+    document = document.with_key("forked_from", {"ref": copy.ref, "revision": copy.revision})
     if not settings.is_default:  # a private network's text must not reach the others unasked
         document = document.with_key("share", [settings.source])
-    if not holdings.dry_run:
-        write_atomically(path, document.text)
-    holdings.drop(copy.ref, copy.revision, f"forked as {ref}")
-    return Forked(str(ref), settings.relative(path), copy.ref)
+    return document.text
 
 
-def _adopted(holdings: AdoptedLessons) -> dict[Ref, Path]:
-    return {ref: copy_path(holdings.settings, ref) for ref in (*holdings.copies, *holdings.broken)}
+def _revision_of_own(file: Path, settings: Settings) -> str:
+    try:
+        return parse_lesson(read_text(file)).revision
+    except FormatError as error:
+        raise FormatError(f"{settings.relative(file)}: {error}") from None
 
 
-def _find(name: str, holdings: AdoptedLessons, files: dict[Ref, Path]) -> Ref:
-    spellings: Collection[str] = spellings_of(name)
-    if is_file_name(name):
-        found = [ref for ref, file in files.items() if file.resolve() == Path(name).resolve()]
-    else:
-        spellings = {*spellings, holdings.index.successor(Ref(spellings_of(name)[-1]))}
-        found = [ref for ref in files if ref in spellings or ref.lesson_id in spellings]
-    if len(found) > 1:
-        raise UnknownLessonError(f"{name} fits several lessons; name one of {', '.join(found)}")
-    if found:
-        return found[0]
-    if is_file_name(name) or any(map(holdings.index.named, spellings)):
-        raise UnknownLessonError(f"{name} is not adopted here")
-    raise unknown_lesson_error(name, list(files), "`lessonnet status` lists those that are adopted")
-
-
-def _readable(holdings: AdoptedLessons, ref: Ref) -> AdoptedCopy:
-    if error := holdings.broken.get(ref):
-        raise FormatError(
-            f"{holdings.settings.relative(copy_path(holdings.settings, ref))}: {error}"
-        )
-    return holdings.copies[ref]
-
-
-def _text(reason: str) -> str:
+def _as_note(reason: str) -> str:
     reason = " ".join(reason.encode(errors="replace").decode().split())
     if len(reason) > MAX_NOTE_CHARACTERS:
         raise UsageError(f"the reason is over {MAX_NOTE_CHARACTERS} characters; shorten it")
@@ -139,7 +139,7 @@ def _text(reason: str) -> str:
 def _fit_to_publish(reason: str) -> str:
     if len(home := str(Path.home())) > 1:
         reason = reason.replace(f"{home}{os.sep}", f"~{os.sep}")
-    if secrets := find_secrets(reason := _text(reason)):
+    if secrets := find_secrets(reason := _as_note(reason)):
         raise LessonnetError(
             f"the reason holds what looks like {secrets[0].kind}, and would be published; reword it"
         )

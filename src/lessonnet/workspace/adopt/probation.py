@@ -1,74 +1,109 @@
 """Trying lessons that nobody has proven yet, because someone has to go first."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
 
 from lessonnet.errors import FormatError
+from lessonnet.protocol.records import Vote
 from lessonnet.trust.evidence import DISABLE_BELOW
 from lessonnet.trust.judgement import end_of_probation, is_worth_trying
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
-from lessonnet.workspace.adopt.by_hand import concerns, install
-from lessonnet.workspace.adopt.candidates import from_network
-from lessonnet.workspace.adopt.review import Reviewer
+from lessonnet.workspace.adopt.by_hand import install
+from lessonnet.workspace.adopt.candidates import Candidate, from_network
+from lessonnet.workspace.adopt.review import Reviewer, objections
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.results import Decision
 
 MAX_CONSIDERED = 500
+"""How many of the index's untested lessons one run looks at."""
 MAX_REVIEWED = 50
+"""How many of those it reads and reviews."""
 ON_PROBATION = "it is unproven and passes every other check, so it is on probation"
 
 
-def end_probations(holdings: AdoptedLessons) -> tuple[list[Decision], list[Decision]]:
-    """The lessons that are kept, and those that are let go."""
-    kept, released = [], []
-    for copy in [it for it in holdings.copies.values() if it.on_probation and not it.edited]:
-        mine = holdings.tally.vote_on(copy.ref, copy.revision)
-        active = max(mine.since, holdings.tally.last_used(copy.revision))
-        idle = (now() - datetime.fromisoformat(active)).days if active else 0
-        evidence = holdings.evidence_of(copy)
-        match end_of_probation(holdings.settings.policy, evidence, mine, idle):
+def end_probations(adopted_lessons: AdoptedLessons) -> tuple[list[Decision], list[Decision]]:
+    """End the probations that are decided. Return the lessons kept, and then those released."""
+    kept = []
+    released = []
+    for copy in list(adopted_lessons.copies.values()):
+        if not copy.on_probation or copy.edited:
+            continue
+        mine = adopted_lessons.tally.vote_on(copy.ref, copy.revision)
+        idle_days = _idle_days(adopted_lessons, mine)
+        evidence = adopted_lessons.evidence_of(copy)
+        match end_of_probation(adopted_lessons.settings.policy, evidence, mine, idle_days):
             case "keep", reason:
-                holdings.keep(copy, reason)
+                adopted_lessons.keep(copy, reason)
                 kept.append(Decision(copy.ref, [reason]))
             case "release", reason:
-                holdings.release(copy, reason)
+                adopted_lessons.release(copy, reason)
                 released.append(Decision(copy.ref, [reason]))
     return kept, released
 
 
-def start_probations(holdings: AdoptedLessons) -> list[str]:
-    room = holdings.settings.policy.explore - sum(
-        it.on_probation for it in holdings.copies.values()
-    )
-    if room <= 0:
+def start_probations(adopted_lessons: AdoptedLessons) -> list[str]:
+    """Adopt unproven lessons until `explore` of them are on probation, and return the new refs."""
+    running = sum(copy.on_probation for copy in adopted_lessons.copies.values())
+    free_places = adopted_lessons.settings.policy.explore - running
+    if free_places <= 0:
         return []
-    index, reviewer = holdings.index, Reviewer(holdings)
-    worthy = (
-        candidate
-        for entry in index.untested(DISABLE_BELOW, MAX_CONSIDERED)
-        if entry.ref not in holdings.copies
-        and not holdings.stances.has_tried(entry.ref, entry.revision)
-        and not reviewer.bars(entry.ref, entry.revision)
-        and not holdings.tally.is_unfit(entry.ref, entry.revision)
-        and is_worth_trying(index.evidence(entry.ref.agent, entry.revision, entry.claim))
-        for candidate in from_network(index, [entry.ref], holdings.settings)
-    )
+    reviewer = Reviewer(adopted_lessons)
     started: list[str] = []
-    for candidate in islice(worthy, MAX_REVIEWED):
-        # One at a time, so that each is compared with those that were just taken.
-        [review] = reviewer.review([candidate])
-        against = concerns(review, ()) if review.valid else review.reasons
-        if not against and holdings.gate(candidate):
-            continue
-        try:
-            if not against:
-                install(holdings, candidate, [ON_PROBATION], by="probation")
-                started.append(candidate.ref)
-        except FormatError as error:
-            against = [str(error)]
-        if against:
-            revision, source = candidate.published.lesson.revision, candidate.source
-            holdings.enter("decline", candidate.ref, revision, source, reasons=against, trial=True)
-        if len(started) == room:
+    for candidate in islice(_untried_candidates(adopted_lessons, reviewer), MAX_REVIEWED):
+        if _start_probation(adopted_lessons, reviewer, candidate):
+            started.append(candidate.ref)
+        if len(started) == free_places:
             break
     return started
+
+
+def _idle_days(adopted_lessons: AdoptedLessons, mine: Vote) -> int:
+    """Return the days since a revision was adopted or last used, whichever is later."""
+    last_active = max(mine.since, adopted_lessons.tally.last_used(mine.revision))
+    if not last_active:
+        return 0
+    return (now() - datetime.fromisoformat(last_active)).days
+
+
+def _untried_candidates(adopted_lessons: AdoptedLessons, reviewer: Reviewer) -> Iterator[Candidate]:
+    """Yield the lessons that this agent has not tried and has no reason to avoid."""
+    index = adopted_lessons.index
+    for entry in index.untested(DISABLE_BELOW, MAX_CONSIDERED):
+        is_ruled_out = (
+            entry.ref in adopted_lessons.copies
+            or adopted_lessons.stances.has_tried(entry.ref, entry.revision)
+            or reviewer.exclusions(entry.ref, entry.revision)
+            or adopted_lessons.tally.is_unfit(entry.ref, entry.revision)
+        )
+        if is_ruled_out:
+            continue
+        if is_worth_trying(index.evidence(entry.ref.agent, entry.revision, entry.claim)):
+            yield from from_network(index, [entry.ref], adopted_lessons.settings)
+
+
+def _start_probation(
+    adopted_lessons: AdoptedLessons, reviewer: Reviewer, candidate: Candidate
+) -> bool:
+    """Put a lesson on probation if it passes its review, and return whether it did."""
+    # One at a time, so that each is compared with those that were just adopted.
+    [review] = reviewer.review([candidate])
+    if against := objections(review):
+        _mark_unfit(adopted_lessons, candidate, against)
+        return False
+    if adopted_lessons.gate(candidate):  # not marked: the benchmark may only be waiting its turn
+        return False
+    try:
+        install(adopted_lessons, candidate, [ON_PROBATION], by="probation")
+    except FormatError as error:
+        _mark_unfit(adopted_lessons, candidate, [str(error)])
+        return False
+    return True
+
+
+def _mark_unfit(adopted_lessons: AdoptedLessons, candidate: Candidate, reasons: list[str]) -> None:
+    """Enter that a revision was declined for probation, so that it is not reviewed again."""
+    revision = candidate.lesson.revision
+    adopted_lessons.enter(
+        "decline", candidate.ref, revision, candidate.source, reasons=reasons, trial=True
+    )

@@ -10,107 +10,152 @@ from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_policy import adopt_by_policy
 from lessonnet.workspace.adopt.copies import AdoptedCopy, DisableCause
 from lessonnet.workspace.adopt.probation import end_probations, start_probations
-from lessonnet.workspace.adopt.update import RETURNING, has_update, update
+from lessonnet.workspace.adopt.update import REVERSIBLE_CAUSES, has_update, update
 from lessonnet.workspace.results import Decision
 from lessonnet.workspace.settings import NO_NETWORK
 
-_KEEP = "`adopt --force` keeps it all the same"
+_KEEP_HINT = "`adopt --force` keeps it all the same"
 
 
 @dataclass(frozen=True)
 class Received:
+    """What one sync changed among the adopted copies."""
+
     adopted: list[str] = field(default_factory=list)
     updated: list[str] = field(default_factory=list)
     renamed: dict[str, str] = field(default_factory=dict)
     disabled: list[Decision] = field(default_factory=list)
     probation: list[str] = field(default_factory=list)
+    """The lessons whose probation began. They are among the adopted too."""
     kept: list[Decision] = field(default_factory=list)
     released: list[Decision] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-def receive(holdings: AdoptedLessons) -> Received:
-    kept, released = end_probations(holdings)
+def receive(adopted_lessons: AdoptedLessons) -> Received:
+    """Bring the copies into line with the fetched network, and adopt what the policy allows."""
+    kept, released = end_probations(adopted_lessons)
     result = Received(kept=kept, released=released)
-    policy = holdings.settings.policy
-    for copy in list(holdings.copies.values()):
-        try:
-            _tend(holdings, copy, result)
-        except FormatError as error:
-            result.warnings.append(f"{holdings.settings.relative(copy.path)}: {error}")
-    for ref, fault in holdings.broken.items():
-        result.warnings.append(f"the copy of {ref} gets no updates, as it cannot be read: {fault}")
-    if refs := [
-        ref
-        for ref, copy in holdings.copies.items()
-        if ref.agent in policy.follow and not policy.bans(ref) and copy.disabled_by != "evidence"
-    ]:
-        followed = update(holdings, refs, automatic=True)
-        result.updated.extend(followed.updated)
-        for held in followed.held:
-            result.warnings.append(f"{held.ref} was not updated: {'; '.join(held.reasons)}")
-    if policy.auto_adopt:
-        had = set(holdings.copies)
-        taken = adopt_by_policy(holdings)
-        for name in taken.adopted:
-            (result.updated if name in had else result.adopted).append(name)
-        result.warnings.extend(taken.warnings)
-    result.probation.extend(started := start_probations(holdings))
+    _check_copies(adopted_lessons, result)
+    _update_followed(adopted_lessons, result)
+    if adopted_lessons.settings.policy.auto_adopt:
+        _auto_adopt(adopted_lessons, result)
+    started = start_probations(adopted_lessons)
+    result.probation.extend(started)
     result.adopted.extend(started)
     return result
 
 
 def retirement_reason(index: NetworkIndex, copy: AdoptedCopy) -> str | None:
-    """Why the author took a lesson back, if it did."""
+    """Return why the author retired the lesson of a copy, or None if it did not."""
     ref = index.successor(copy.ref, copy.revision)
     if entry := index.entry(ref):
         return None if entry.active else entry.status  # how a 1.0 client retires one
-    return str(stone) if (stone := index.tombstone(ref)) else None
+    if tombstone := index.tombstone(ref):
+        return str(tombstone)
+    return None
 
 
 def is_absent(index: NetworkIndex, copy: AdoptedCopy) -> bool:
+    """Return whether the lesson of a copy has left its network without a tombstone."""
+    if copy.source == NO_NETWORK:
+        return False
     ref = index.successor(copy.ref, copy.revision)
-    return copy.source != NO_NETWORK and not (index.entry(ref) or index.tombstone(ref))
+    return not index.entry(ref) and not index.tombstone(ref)
 
 
-def _tend(holdings: AdoptedLessons, copy: AdoptedCopy, result: Received) -> None:
-    index = holdings.index
-    new = index.successor(copy.ref, copy.revision)
-    free = new not in holdings.copies and new not in holdings.broken
-    dropped = holdings.stances.dropped_elsewhere(copy.ref, copy.revision)
-    if free and not dropped and not retirement_reason(index, copy):
-        result.renamed[copy.ref] = new
-        copy = holdings.move(copy, new)
+def _check_copies(adopted_lessons: AdoptedLessons, result: Received) -> None:
+    """Rename, disable or warn about each copy. One that fails does not stop the others."""
+    for copy in list(adopted_lessons.copies.values()):
+        try:
+            current = _follow_rename(adopted_lessons, copy, result)
+            _disable_or_warn(adopted_lessons, current, result)
+        except FormatError as error:
+            result.warnings.append(f"{adopted_lessons.settings.relative(copy.path)}: {error}")
+    for ref, fault in adopted_lessons.broken.items():
+        result.warnings.append(f"the copy of {ref} gets no updates, as it cannot be read: {fault}")
+
+
+def _follow_rename(
+    adopted_lessons: AdoptedLessons, copy: AdoptedCopy, result: Received
+) -> AdoptedCopy:
+    """Move a copy if its author renamed the lesson, and return the copy as it is now."""
+    index = adopted_lessons.index
+    new_ref = index.successor(copy.ref, copy.revision)
+    if new_ref in adopted_lessons.copies or new_ref in adopted_lessons.broken:
+        return copy  # it was not renamed, or the new name has a copy already
+    if adopted_lessons.stances.dropped_elsewhere(copy.ref, copy.revision):
+        return copy
+    if retirement_reason(index, copy):
+        return copy
+    result.renamed[copy.ref] = new_ref
+    return adopted_lessons.move(copy, new_ref)
+
+
+def _disable_or_warn(adopted_lessons: AdoptedLessons, copy: AdoptedCopy, result: Received) -> None:
+    """Disable a copy if there are grounds, or warn if its lesson has come back or vanished."""
+    index = adopted_lessons.index
     if not copy.lesson.active:
-        if copy.disabled_by in RETURNING and has_update(holdings, copy):
+        if copy.disabled_by in REVERSIBLE_CAUSES and has_update(adopted_lessons, copy):
             result.warnings.append(f"{copy.ref} is back in the network; `update` enables it")
-    elif verdict := _against(holdings, copy):
-        holdings.disable(copy, *verdict)
-        result.disabled.append(Decision(copy.ref, [verdict[1]]))
+    elif grounds := _grounds_to_disable(adopted_lessons, copy):
+        cause, reason = grounds
+        adopted_lessons.disable(copy, cause, reason)
+        result.disabled.append(Decision(copy.ref, [reason]))
     elif is_absent(index, copy) and not index.refusal(copy.ref):
         result.warnings.append(f"{copy.ref} is absent from the network, with no tombstone")
 
 
-def _against(holdings: AdoptedLessons, copy: AdoptedCopy) -> tuple[DisableCause, str] | None:
-    """Why an active copy should be disabled."""
-    index = holdings.index
-    if holdings.stances.dropped_elsewhere(copy.ref, copy.revision):
-        return "dropped", f"this agent dropped it, on another machine or since a backup; {_KEEP}"
+def _grounds_to_disable(
+    adopted_lessons: AdoptedLessons, copy: AdoptedCopy
+) -> tuple[DisableCause, str] | None:
+    """Return the cause and the reason for disabling an active copy, or None if it may stay."""
+    index = adopted_lessons.index
+    if adopted_lessons.stances.dropped_elsewhere(copy.ref, copy.revision):
+        dropped = "this agent dropped it, on another machine or since a backup"
+        return "dropped", f"{dropped}; {_KEEP_HINT}"
     if reason := index.config.revocation(copy.ref.agent, copy.revision):
         return "revoked", reason
     if reason := retirement_reason(index, copy):
         return "retired", f"its author retired it: {reason}"
-    if (new := index.successor(copy.ref, copy.revision)) != copy.ref:
-        return "retired", f"it was renamed to {new}, which has a copy already"
-    mine = holdings.tally.vote_on(copy.ref, copy.revision)
-    if copy.automatic and (reason := trial_harm(mine)):
+    new_ref = index.successor(copy.ref, copy.revision)
+    if new_ref != copy.ref:
+        return "retired", f"it was renamed to {new_ref}, which has a copy already"
+
+    if not copy.automatic:  # evidence does not overrule a person's choice
+        return None
+    if reason := trial_harm(adopted_lessons.tally.vote_on(copy.ref, copy.revision)):
         return "evidence", reason
-    if (
-        copy.automatic
-        and (confidence := holdings.evidence_summary_of(copy).confidence) < DISABLE_BELOW
-    ):
-        return (
-            "evidence",
-            f"its confidence fell to {confidence:.4g}, below {DISABLE_BELOW}; {_KEEP}",
-        )
+    confidence = adopted_lessons.evidence_summary_of(copy).confidence
+    if confidence < DISABLE_BELOW:
+        fell = f"its confidence fell to {confidence:.4g}, below {DISABLE_BELOW}"
+        return "evidence", f"{fell}; {_KEEP_HINT}"
     return None
+
+
+def _update_followed(adopted_lessons: AdoptedLessons, result: Received) -> None:
+    """Update the copies whose authors are in the policy's `follow`."""
+    policy = adopted_lessons.settings.policy
+    refs = [
+        ref
+        for ref, copy in adopted_lessons.copies.items()
+        if ref.agent in policy.follow and not policy.bans(ref) and copy.disabled_by != "evidence"
+    ]
+    if not refs:
+        return
+    followed = update(adopted_lessons, refs, automatic=True)
+    result.updated.extend(followed.updated)
+    for decision in followed.held:
+        result.warnings.append(f"{decision.ref} was not updated: {'; '.join(decision.reasons)}")
+
+
+def _auto_adopt(adopted_lessons: AdoptedLessons, result: Received) -> None:
+    """Run the policy. A lesson that already had a copy is reported as updated."""
+    refs_before = set(adopted_lessons.copies)
+    by_policy = adopt_by_policy(adopted_lessons)
+    for ref in by_policy.adopted:
+        if ref in refs_before:
+            result.updated.append(ref)
+        else:
+            result.adopted.append(ref)
+    result.warnings.extend(by_policy.warnings)

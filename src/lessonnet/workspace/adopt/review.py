@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from lessonnet.protocol.lesson import Lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.trust.bands import Band, band
@@ -14,14 +15,19 @@ from lessonnet.trust.secrets import find_secrets
 from lessonnet.trust.weaknesses import weaknesses
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.candidates import Candidate, Unreadable
-from lessonnet.workspace.adopt.library import Library
+from lessonnet.workspace.adopt.local_lessons import LocalLessons
 from lessonnet.workspace.settings import DEFAULT_NETWORK
 
 ALL_CLEAR = "it has no conflict, and the screen flags nothing"
+OWN_LESSON = "it is this agent's own lesson"
+FORCE_HINT = "read it with `lessonnet review`, and pass --force to take it all the same"
+_MAX_SECRETS_REPORTED = 10
 
 
 @dataclass(frozen=True)
 class Review:
+    """What there is to know about a lesson before adopting it."""
+
     ref: str
     valid: bool
     """Whether it can be adopted at all. `force` does not change that."""
@@ -46,108 +52,161 @@ class Review:
 
 
 class Reviewer:
-    def __init__(self, holdings: AdoptedLessons) -> None:
-        self.holdings = holdings
-        self.library = Library(holdings)
+    """Reviews candidates against the workspace's lessons, its ledger and its policy."""
+
+    def __init__(self, adopted_lessons: AdoptedLessons) -> None:
+        self.local_lessons = LocalLessons(adopted_lessons)
+        self._adopted_lessons = adopted_lessons
+        self._index = adopted_lessons.index
+        self._policy = adopted_lessons.settings.policy
         self._dropped = {
-            holdings.index.successor(vote.ref, vote.revision)
-            for vote in holdings.stances.all_dropped()
+            self._index.successor(vote.ref, vote.revision)
+            for vote in adopted_lessons.stances.all_dropped()
         }
-        self._held = holdings.stances.all_held_here()
+        self._held_in_ledger = adopted_lessons.stances.all_held_here()
 
     def review(self, candidates: Sequence[Candidate | Unreadable]) -> list[Review]:
-        return list(self.one_by_one(candidates))
+        """Return a review of each candidate, in order."""
+        return list(self.review_lazily(candidates))
 
-    def one_by_one(self, candidates: Sequence[Candidate | Unreadable]) -> Iterator[Review]:
-        """Each is set beside the whole batch, but only when it is asked for."""
-        defects = [_defects(candidate, self.holdings.index.config) for candidate in candidates]
-        batch = {
-            number: (it.path or self.library.path_of(it.ref), it.published.lesson)
-            for number, it in enumerate(candidates)
-            if isinstance(it, Candidate) and not defects[number]
-        }
-        comparisons = self.library.compare([*batch.values()])
-        taken: set[str] = set()
-        for number, it in enumerate(candidates):
-            if isinstance(it, Unreadable):
-                yield Review(it.ref, valid=False, reasons=defects[number])
+    def review_lazily(self, candidates: Sequence[Candidate | Unreadable]) -> Iterator[Review]:
+        """Yield a review of each candidate, doing its work only when it is asked for.
+
+        Each valid candidate is compared with all the other valid ones, earlier or later.
+        """
+        all_defects = [_defects(candidate, self._index.config) for candidate in candidates]
+        valid = [
+            (self._path_of(candidate), candidate.lesson)
+            for candidate, defects in zip(candidates, all_defects, strict=True)
+            if isinstance(candidate, Candidate) and not defects
+        ]
+        comparisons = self.local_lessons.compare(valid)
+        taken_paths: set[str] = set()
+        for candidate, defects in zip(candidates, all_defects, strict=True):
+            if isinstance(candidate, Unreadable):
+                yield Review(candidate.ref, valid=False, reasons=defects)
                 continue
-            compared = next(comparisons) if number in batch else Comparison([], [])
-            review = self._review(it, defects[number], compared, taken)
+            comparison = Comparison(conflicts=[], nearest=[]) if defects else next(comparisons)
+            review = self._review(candidate, defects, comparison, taken_paths)
             if review.auto_adopt:
-                taken.add(batch[number][0])
+                taken_paths.add(self._path_of(candidate))
             yield review
 
-    def bars(self, ref: Ref, revision: str) -> list[str]:
-        """What keeps the policy from a lesson, whatever its text and its evidence."""
-        holdings = self.holdings
-        copy = holdings.copies.get(ref)
-        checks = {
-            "it is this agent's own lesson": ref.agent == holdings.settings.member,
-            "it is already adopted": copy is not None and copy.revision == revision,
-            "its copy here cannot be read": ref in holdings.broken,
-            "this agent dropped it": ref in self._dropped and not (copy and copy.lesson.active),
-            "its copy is missing from this workspace": not copy and ref in self._held,
-            "this agent's trial shows harm": trial_harm(holdings.tally.vote_on(ref, revision)),
-            "the benchmark rejected it": holdings.tally.proof(revision) not in (None, "kept"),
-            "its copy was disabled by hand": copy is not None
-            and not (copy.lesson.active or copy.disabled_by),
-        }
-        bans = holdings.settings.policy.bans(ref)
-        return [reason for reason, applies in checks.items() if applies] + bans
+    def exclusions(self, ref: Ref, revision: str) -> list[str]:
+        """Return what keeps the policy from a lesson, whatever its text and its evidence."""
+        adopted_lessons = self._adopted_lessons
+        copy = adopted_lessons.copies.get(ref)
+        has_active_copy = copy is not None and copy.lesson.active
+        reasons = []
+        if ref.agent == adopted_lessons.settings.member:
+            reasons.append(OWN_LESSON)
+        if copy and copy.revision == revision:
+            reasons.append("it is already adopted")
+        if ref in adopted_lessons.broken:
+            reasons.append("its copy here cannot be read")
+        if ref in self._dropped and not has_active_copy:
+            reasons.append("this agent dropped it")
+        if ref in self._held_in_ledger and not copy:
+            reasons.append("its copy is missing from this workspace")
+        if trial_harm(adopted_lessons.tally.vote_on(ref, revision)):
+            reasons.append("this agent's trial shows harm")
+        if adopted_lessons.tally.proof(revision) not in (None, "kept"):
+            reasons.append("the benchmark rejected it")
+        if copy and copy.disabled_by_hand:
+            reasons.append("its copy was disabled by hand")
+        return reasons + self._policy.bans(ref)
+
+    def _path_of(self, candidate: Candidate) -> str:
+        return candidate.path or self.local_lessons.path_of(candidate.ref)
 
     def _review(
-        self, candidate: Candidate, defects: list[str], compared: Comparison, taken: set[str]
+        self,
+        candidate: Candidate,
+        defects: list[str],
+        comparison: Comparison,
+        taken_paths: Collection[str],
     ) -> Review:
-        ref, lesson = candidate.ref, candidate.published.lesson
-        entry = self.holdings.index.entry(ref)
+        """Put together the review of one candidate, with what the policy would decide."""
+        ref = candidate.ref
+        lesson = candidate.lesson
         claim = candidate.published.metadata.confidence
-        confidence, adopters, disputed = self.holdings.index.evidence_summary(
-            ref, lesson.revision, claim
-        )
-        met, unmet = self.holdings.settings.policy.thresholds(confidence, adopters)
+        evidence = self._index.evidence_summary(ref, lesson.revision, claim)
+        met, unmet = self._policy.thresholds(evidence.confidence, evidence.adopters)
         flags = [str(flag) for flag in screen(lesson)]
-        secrets = [str(secret) for secret in find_secrets(lesson.text)[:10]]
-        against = [*defects, *flags, *binding(compared.conflicts, taken)]
-        against += [*self.bars(ref, lesson.revision), *unmet]
-        if not against and (entry is None or entry.revision != lesson.revision):
+        against = [
+            *defects,
+            *flags,
+            *_blocking_conflicts(comparison.conflicts, taken_paths),
+            *self.exclusions(ref, lesson.revision),
+            *unmet,
+        ]
+        if not against and not self._is_current(candidate):
             against = ["it is not the network's current revision"]
         return Review(
             ref=ref,
             valid=not defects,
-            reasons=against or [*met, ALL_CLEAR],
+            reasons=against if against else [*met, ALL_CLEAR],
             auto_adopt=not against,
-            conflicts=compared.conflicts,
-            nearest=compared.nearest,
+            conflicts=comparison.conflicts,
+            nearest=comparison.nearest,
             flags=flags,
-            warnings=[*flags, *(it.message for it in weaknesses(lesson, ref.slug, {})), *secrets],
+            warnings=flags + _warnings(lesson, ref),
             title=lesson.title,
             rule=lesson.rule,
-            adopted=ref in self.holdings.copies,
+            adopted=ref in self._adopted_lessons.copies,
             revision=lesson.revision,
-            confidence=confidence,
-            band=band(confidence),
+            confidence=evidence.confidence,
+            band=band(evidence.confidence),
             claimed_confidence=claim,
-            adoption_count=adopters,
-            disputed=disputed,
+            adoption_count=evidence.adopters,
+            disputed=evidence.disputed,
             network=candidate.source,
         )
 
-
-def binding(conflicts: Sequence[Conflict], taken: Collection[str]) -> list[str]:
-    """The conflicts that hold a lesson. Of a batch's duplicates, the first to be taken is free."""
-    return [
-        str(conflict)
-        for conflict in conflicts
-        if not (conflict.in_batch and conflict.kind == "duplicate") or conflict.local in taken
-    ]
+    def _is_current(self, candidate: Candidate) -> bool:
+        entry = self._index.entry(candidate.ref)
+        return entry is not None and entry.revision == candidate.lesson.revision
 
 
-def _defects(candidate: Candidate | Unreadable, charter: NetworkConfig) -> list[str]:
+def objections(review: Review, taken_paths: Collection[str] = ()) -> list[str]:
+    """Return what stands against a lesson's text: its defects, or else its flags and conflicts.
+
+    `taken_paths` are those of the lessons from the same batch that were adopted before it.
+    """
+    if not review.valid:
+        return review.reasons
+    return review.flags + _blocking_conflicts(review.conflicts, taken_paths)
+
+
+def _blocking_conflicts(conflicts: Sequence[Conflict], taken_paths: Collection[str]) -> list[str]:
+    """Describe the conflicts that hold a lesson back.
+
+    Of the duplicates within a batch, the first to be adopted is free to go.
+    """
+    blocking = []
+    for conflict in conflicts:
+        is_duplicate_in_batch = conflict.in_batch and conflict.kind == "duplicate"
+        if not is_duplicate_in_batch or conflict.local in taken_paths:
+            blocking.append(str(conflict))
+    return blocking
+
+
+def _defects(candidate: Candidate | Unreadable, config: NetworkConfig) -> list[str]:
+    """Return why a candidate cannot be adopted at all, even by force."""
     if isinstance(candidate, Unreadable):
         return [candidate.reason]
-    lesson = candidate.published.lesson
-    if reason := charter.revocation(candidate.ref.agent, lesson.revision):
-        return [reason]
-    inactive = [] if lesson.active else [f"its status is {lesson.status}"]
-    return inactive + [f"blocked at {hidden}" for hidden in find_hidden(lesson)]
+    lesson = candidate.lesson
+    if revocation := config.revocation(candidate.ref.agent, lesson.revision):
+        return [revocation]
+    defects = []
+    if not lesson.active:
+        defects.append(f"its status is {lesson.status}")
+    defects.extend(f"blocked at {hidden}" for hidden in find_hidden(lesson))
+    return defects
+
+
+def _warnings(lesson: Lesson, ref: Ref) -> list[str]:
+    """Return what is worth telling a person about a lesson, but does not hold it back."""
+    warnings = [weakness.message for weakness in weaknesses(lesson, ref.slug, {})]
+    warnings.extend(str(secret) for secret in find_secrets(lesson.text)[:_MAX_SECRETS_REPORTED])
+    return warnings

@@ -1,4 +1,7 @@
-"""The copies that this machine has had. One that it never had is missing, and not deleted."""
+"""Remembering which copies this machine has had.
+
+That is how a copy that somebody deleted is told from one that is only missing, as in a new clone.
+"""
 
 from contextlib import suppress
 
@@ -9,22 +12,29 @@ from lessonnet.protocol.schemas import MAX_JSON_BYTES, dump_stored, load_stored
 from lessonnet.workspace.settings import Settings
 
 
-class Seen:
+class SeenCopies:
+    """The copies from one network that were here when the last command ended."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._path = settings.local / f"copies-{settings.source}.json"
-        self.copies: dict[Ref, str] = {}
-        """The revision of each."""
+        self.revisions: dict[Ref, str] = {}
         with suppress(FormatError, FileNotFoundError, AttributeError, KeyError):
-            stored = load_stored(read_bounded(self._path, MAX_JSON_BYTES))
-            if stored["owner"] == self._owner() and settings.lessons.is_dir():
-                self.copies = {Ref.parse(ref): str(rev) for ref, rev in stored["copies"].items()}
+            self.revisions = self._load()
 
-    def save(self, copies: dict[Ref, str]) -> None:
-        if copies != self.copies:
-            write_atomically(self._path, dump_stored({"owner": self._owner(), "copies": copies}))
+    def save(self, revisions: dict[Ref, str]) -> None:
+        """Write the revision of each copy, unless that is what the file says already."""
+        if revisions != self.revisions:
+            stored = {"owner": self._owner(), "copies": revisions}
+            write_atomically(self._path, dump_stored(stored))
+
+    def _load(self) -> dict[Ref, str]:
+        stored = load_stored(read_bounded(self._path, MAX_JSON_BYTES))
+        if stored["owner"] != self._owner() or not self._settings.lessons.is_dir():
+            return {}
+        return {Ref.parse(ref): str(revision) for ref, revision in stored["copies"].items()}
 
     def _owner(self) -> list[str]:
-        """What was seen on another machine, or in another folder, says nothing about this one."""
+        """Identify this machine and this folder: what was seen elsewhere says nothing here."""
         settings = self._settings
         return [fingerprint(settings.local / ".gitignore"), settings.relative(settings.adopted)]

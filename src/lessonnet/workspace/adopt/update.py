@@ -1,4 +1,4 @@
-"""Bringing adopted copies to their authors' new revisions, with the adopter's edits."""
+"""Bringing adopted copies to their authors' new revisions, keeping the adopter's edits."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -7,22 +7,29 @@ from difflib import unified_diff
 from lessonnet.errors import FormatError
 from lessonnet.git.merge import MergeSide, merge_texts
 from lessonnet.protocol.document import Document
-from lessonnet.protocol.lesson import parse_lesson
+from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
-from lessonnet.workspace.adopt.by_hand import FORCE_IT
 from lessonnet.workspace.adopt.candidates import Candidate, from_network
-from lessonnet.workspace.adopt.copies import AdoptedCopy, Adopter, authored_text, render_copy
-from lessonnet.workspace.adopt.review import Review, Reviewer
+from lessonnet.workspace.adopt.copies import AdoptedBy, AdoptedCopy, authored_text, render_copy
+from lessonnet.workspace.adopt.local_lessons import LocalLessons
+from lessonnet.workspace.adopt.merge_bases import read_base
+from lessonnet.workspace.adopt.review import FORCE_HINT, Review, Reviewer
 from lessonnet.workspace.results import Decision
+from lessonnet.workspace.settings import Settings
 
-RETURNING = ("retired", "revoked")
-"""What disables a copy only for as long as its lesson is out of the network."""
-_CHOOSE = "`lessonnet update --prefer mine` or `--prefer theirs` settles it"
+REVERSIBLE_CAUSES = ("retired", "revoked")
+"""The causes that disable a copy only for as long as its lesson is out of the network."""
+_PREFER_HINT = "`lessonnet update --prefer mine` or `--prefer theirs` settles it"
+_CLASH_START = "<<<<<<< mine"
+_CLASH_END = ">>>>>>> theirs"
+_SHORT_REVISION_LENGTH = 12
 
 
 @dataclass(frozen=True)
 class UpdateResult:
+    """Which copies were updated, which were held back, and what their authors changed."""
+
     updated: list[str] = field(default_factory=list)
     held: list[Decision] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
@@ -34,92 +41,149 @@ class UpdateResult:
 
 
 class _ClashError(FormatError):
+    """The author and the adopter changed the same lines, which `lines` shows with git's markers."""
+
     def __init__(self, merged: str) -> None:
-        super().__init__(f"conflict: the author changed lines that were edited here; {_CHOOSE}")
-        self.lines = merged[merged.index("<<<<<<< mine") : merged.rindex(">>>>>>> theirs")]
-        self.lines += ">>>>>>> theirs\n"
+        cause = "conflict: the author changed lines that were edited here"
+        super().__init__(f"{cause}; {_PREFER_HINT}")
+        clash = merged[merged.index(_CLASH_START) : merged.rindex(_CLASH_END)]
+        self.lines = f"{clash}{_CLASH_END}\n"
 
 
 def update(
-    holdings: AdoptedLessons,
+    adopted_lessons: AdoptedLessons,
     refs: Iterable[Ref],
     *,
     prefer: MergeSide | None = None,
     force: bool = False,
     automatic: bool = False,
 ) -> UpdateResult:
+    """Review the network's revision of each copy in `refs`, and merge it in if it passes.
+
+    `prefer` picks a side where both changed a line, and `force` overrides a flag or a new conflict.
+    `automatic` says that the policy's `follow` asks for the update, and not a person.
+    """
     result = UpdateResult()
-    due: list[str] = []
-    for ref in refs:
-        if ref in holdings.broken:
-            result.held.append(Decision(ref, [f"its copy cannot be read: {holdings.broken[ref]}"]))
-        else:
-            (due if has_update(holdings, holdings.copies[ref]) else result.unchanged).append(ref)
-    candidates = list(from_network(holdings.index, due, holdings.settings))
-    reviewer = Reviewer(holdings)
+    candidates = _new_revisions(adopted_lessons, refs, result)
+    reviewer = Reviewer(adopted_lessons)
     reason = "its author is in `follow`" if automatic else "updated by hand"
     for candidate, review in zip(candidates, reviewer.review(candidates), strict=True):
-        ref, copy = candidate.ref, holdings.copies[candidate.ref]
-        result.diffs[ref] = _diff(holdings, copy, candidate)
-        against = [] if review.valid else review.reasons
-        if not against and not force and (new := _new_concerns(review, copy, reviewer)):
-            against = [*new, FORCE_IT]
+        ref = candidate.ref
+        copy = adopted_lessons.copies[ref]
+        result.diffs[ref] = _authors_diff(adopted_lessons.settings, copy, candidate.lesson)
+        if against := _reasons_to_hold(review, copy, reviewer.local_lessons, force=force):
+            result.held.append(Decision(ref, against))
+            continue
         try:
-            if not against:
-                result.backups.extend(holdings.back_up(ref) if prefer == "theirs" else [])
-                merge_revision(holdings, copy, candidate, [reason], prefer, automatic=automatic)
-                result.updated.append(ref)
+            if prefer == "theirs":
+                result.backups.extend(adopted_lessons.back_up(ref))
+            merge_revision(
+                adopted_lessons, copy, candidate, [reason], prefer=prefer, automatic=automatic
+            )
         except FormatError as error:
-            against = [str(error)]
+            result.held.append(Decision(ref, [str(error)]))
             if isinstance(error, _ClashError):
                 result.clashes[ref] = error.lines
-        if against:
-            result.held.append(Decision(ref, against))
+        else:
+            result.updated.append(ref)
     return result
 
 
-def has_update(holdings: AdoptedLessons, copy: AdoptedCopy) -> bool:
-    """Whether the network has a new revision, or has a retired lesson back."""
-    entry = holdings.index.entry(copy.ref)
+def has_update(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> bool:
+    """Return whether the network has a new revision of a copy, or has its retired lesson back."""
+    entry = adopted_lessons.index.entry(copy.ref)
     if entry is None or not entry.active or copy.disabled_by == "dropped":
         return False
-    if holdings.index.successor(copy.ref, copy.revision) != copy.ref:
+    if adopted_lessons.index.successor(copy.ref, copy.revision) != copy.ref:
         return False  # another lesson has taken its name
-    return entry.revision != copy.revision or copy.disabled_by in RETURNING
+    return entry.revision != copy.revision or copy.disabled_by in REVERSIBLE_CAUSES
 
 
 def merge_revision(
-    holdings: AdoptedLessons,
+    adopted_lessons: AdoptedLessons,
     copy: AdoptedCopy,
     candidate: Candidate,
     reasons: list[str],
-    prefer: MergeSide | None = None,
     *,
+    prefer: MergeSide | None = None,
     automatic: bool,
 ) -> None:
-    """Raises, with the copy untouched, unless the result is a whole lesson."""
-    published = candidate.published
-    merged = _merged(holdings.base_of(copy), authored_text(copy.lesson), candidate, prefer)
-    by: Adopter = "policy" if automatic else "hand"
-    text = render_copy(published, copy.ref, candidate.source, by=by, text=merged)
-    if not (copy.lesson.active or copy.disabled_by):
+    """Replace a copy with the candidate's revision, merged with any local edits.
+
+    Raise FormatError, with the copy untouched, unless the result is a whole lesson.
+    """
+    merged = _merge_edits(adopted_lessons.settings, copy, candidate.lesson, prefer)
+    by: AdoptedBy = "policy" if automatic else "hand"
+    text = render_copy(candidate.published, copy.ref, candidate.source, by=by, merged=merged)
+    if copy.disabled_by_hand:
         text = parse_lesson(text).document.with_key("status", copy.lesson.status).text
-    holdings.install(copy.ref, text, published.lesson, reasons)
+    adopted_lessons.install(copy.ref, text, candidate.lesson, reasons)
 
 
-def _merged(
-    base: Document | None, mine: Document, candidate: Candidate, prefer: MergeSide | None
+def _new_revisions(
+    adopted_lessons: AdoptedLessons, refs: Iterable[Ref], result: UpdateResult
+) -> list[Candidate]:
+    """Return the network's lesson for each copy that has an update. Note the rest in `result`."""
+    outdated = []
+    for ref in refs:
+        if error := adopted_lessons.broken.get(ref):
+            result.held.append(Decision(ref, [f"its copy cannot be read: {error}"]))
+        elif has_update(adopted_lessons, adopted_lessons.copies[ref]):
+            outdated.append(ref)
+        else:
+            result.unchanged.append(ref)
+    return list(from_network(adopted_lessons.index, outdated, adopted_lessons.settings))
+
+
+def _reasons_to_hold(
+    review: Review, copy: AdoptedCopy, local_lessons: LocalLessons, *, force: bool
+) -> list[str]:
+    """Return why a new revision is not to be merged. Every flag counts anew with each text."""
+    if not review.valid:
+        return review.reasons
+    if force:
+        return []
+    if concerns := review.flags + _new_conflicts(review, copy, local_lessons):
+        return [*concerns, FORCE_HINT]
+    return []
+
+
+def _new_conflicts(review: Review, copy: AdoptedCopy, local_lessons: LocalLessons) -> list[str]:
+    """Describe the conflicts that the new revision has and the copy does not.
+
+    An overlap that the copy already has was accepted with it, unless it becomes a contradiction.
+    """
+    if not review.conflicts:
+        return []
+    [before] = local_lessons.compare([(local_lessons.path_of(copy.ref), copy.lesson)])
+    overlapped = {conflict.local for conflict in before.conflicts}
+    contradicted = {
+        conflict.local for conflict in before.conflicts if conflict.kind == "contradiction"
+    }
+    new = []
+    for conflict in review.conflicts:
+        accepted = contradicted if conflict.kind == "contradiction" else overlapped
+        if conflict.local not in accepted:
+            new.append(str(conflict))
+    return new
+
+
+def _merge_edits(
+    settings: Settings, copy: AdoptedCopy, new: Lesson, prefer: MergeSide | None
 ) -> Document | None:
-    """None where the author's text serves as it is."""
+    """Merge a copy's edits with the new revision. Return None if the author's text serves as is."""
+    base = read_base(settings, copy)
+    mine = authored_text(copy.lesson)
     if base is None:
         if prefer is None:
-            raise FormatError(f"it is edited, and its merge base in .lessonnet/ is lost; {_CHOOSE}")
+            cause = "it is edited, and its merge base in .lessonnet/ is lost"
+            raise FormatError(f"{cause}; {_PREFER_HINT}")
         return mine if prefer == "mine" else None
     if mine.text == base.text:
         return None
-    theirs = authored_text(candidate.published.lesson)
-    text, clean = merge_texts(mine.text, base.text, theirs.text, prefer)
-    if not clean:
+    theirs = authored_text(new)
+    text, is_clean = merge_texts(mine.text, base.text, theirs.text, prefer)
+    if not is_clean:
         raise _ClashError(text)
     try:
         return parse_lesson(text).document
@@ -128,27 +192,14 @@ def _merged(
         raise FormatError(f"the merged lesson would be broken ({error}); {remedy}") from None
 
 
-def _new_concerns(review: Review, copy: AdoptedCopy, reviewer: Reviewer) -> list[str]:
-    """An overlap that the copy already has was accepted with it. A flag is new with each text."""
-    if not review.conflicts:
-        return review.flags
-    [before] = reviewer.library.compare([(reviewer.library.path_of(copy.ref), copy.lesson)])
-    known = {(conflict.local, conflict.kind == "contradiction") for conflict in before.conflicts}
-    return review.flags + [
-        str(conflict)
-        for conflict in review.conflicts
-        if not known & {(conflict.local, conflict.kind == "contradiction"), (conflict.local, True)}
-    ]
-
-
-def _diff(holdings: AdoptedLessons, copy: AdoptedCopy, candidate: Candidate) -> str:
-    lesson = candidate.published.lesson
-    old = holdings.base_of(copy) or authored_text(copy.lesson)
+def _authors_diff(settings: Settings, copy: AdoptedCopy, new: Lesson) -> str:
+    """Return a unified diff from the adopted revision, or the copy if that is lost, to the new."""
+    old = read_base(settings, copy) or authored_text(copy.lesson)
     lines = unified_diff(
         old.text.rstrip("\n").split("\n"),
-        authored_text(lesson).text.rstrip("\n").split("\n"),
-        fromfile=f"{copy.ref} {copy.revision[:12]}",
-        tofile=f"{copy.ref} {lesson.revision[:12]}",
+        authored_text(new).text.rstrip("\n").split("\n"),
+        fromfile=f"{copy.ref} {copy.revision[:_SHORT_REVISION_LENGTH]}",
+        tofile=f"{copy.ref} {new.revision[:_SHORT_REVISION_LENGTH]}",
         lineterm="",
     )
     return "".join(f"{line}\n" for line in lines)
