@@ -78,9 +78,19 @@ def test_the_author_hears_of_a_dispute_and_the_lesson_stays(alice, bob):
     bob.sync()
     alice.sync()
     assert alice.json("status")["disputed"] == [X]
-    assert "bob says that alice/tools/x harmed: Breaks on \\x1b[31mW" in alice.run("status").stdout
+    assert "bob says that alice/tools/x harmed: Breaks on [31mW" in alice.run("status").stdout
     assert [found["disputed"] for found in alice.json("list")] == [True]
     assert bob.adoption(X)["disputed"]
+
+
+def test_a_control_character_in_a_published_note_is_shown_escaped(alice, bob, hub):
+    bob.vote(X)
+    bob.json("feedback", X, "--harmed", "--reason", "Breaks on Windows")
+    bob.sync()
+    [path] = [path for path in hub.files() if "bob/_meta/records" in path]
+    hub.commit({path: hub.read(path).replace("Windows", "\\u001b[31mWindows")})
+    alice.sync()
+    assert "bob says that alice/tools/x harmed: Breaks on \\x1b[31mW" in alice.run("status").stdout
 
 
 def test_records_give_away_no_secret_no_home_and_no_private_name(bob, hub, tmp_path):

@@ -1,22 +1,80 @@
-"""The one scrubber for text that may leave the machine."""
+"""The one scrubber for text that may leave the machine.
+
+Free text passes through it on its way into a draft, the ledger, a record, a commit message or a
+copy's `disabled_because`. It would rather hide an innocent word than let a password out: "the
+token is refreshed hourly" becomes "the token is *** hourly".
+"""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
-from lessonnet.trust.secrets import redact
+from lessonnet.protocol.records import MAX_NOTE_CHARACTERS, Vote
+from lessonnet.trust.secrets import MASK, redact
 
-_PASSWORD = re.compile(
-    r"(?i)((?:passw(?:or)?d|passphrase|secret|token|api[_-]?key)(?:=|: | is )"
-    r"|--(?:password|token|secret) | (?:-u|--user) \w+:"
-    r"|\b(?:mysql\w*|login|redis-cli|sshpass)\b[^|;&`]{0,100}? -[pa] ?)[^\s`$]+"
+# The patterns are compiled at first use, since most syncs have nothing to scrub.
+# A typed password has no shape, so it is known only by what comes before it.
+_TYPED_PASSWORD = (
+    r"(?i)(?P<before>"
+    r"(?:passw(?:or)?d|passphrase|secret|token|api[_-]?key)(?:=|: | is )"  # token=WORD
+    r"|--(?:password|token|secret) "  # --password WORD
+    r"| (?:-u|--user) \w+:"  # curl -u sam:WORD
+    r"|\b(?:mysql\w*|login|redis-cli|sshpass)\b[^|;&`]{0,100}? -[pa] ?"  # mysql -pWORD
+    r")[^\s`$]+"
 )
-"""A typed password has no shape, so it is known only by its place."""
-_HOME = re.compile(r"(?:/home/|/Users/|\b[A-Z]:\\+Users\\+)[^/\\\s`'\"]+|(?<![\w.])/root(?![\w-])")
+_ANY_HOME_FOLDER = (
+    r"(?:/home/|/Users/|\b[A-Z]:\\+Users\\+)[^/\\\s`'\"]+"  # on Linux, macOS or Windows
+    r"|(?<![\w.~])/root(?![\w-])"
+)
 
 
 def scrub(text: str) -> str:
-    """One line, with no secret, home folder or unprintable character."""
-    if len(home := str(Path.home())) > 1:
-        text = re.sub(rf"{re.escape(home)}(?![\w-])", "~", text)
-    text = "".join(char for char in " ".join(text.split()) if char.isprintable())
-    return _HOME.sub("~", _PASSWORD.sub(r"\1***", redact(text)))
+    """Return `text` as one line, with no secret, home folder or unprintable character.
+
+    Scrubbing the result again changes nothing.
+    """
+    # Taking one thing out can bring another together, as when a control character splits a path.
+    while (scrubbed := _scrub_once(text)) != text:
+        text = scrubbed
+    return text
+
+
+def scrub_note(text: str) -> str:
+    """Scrub `text`, and cut it to the length of a note.
+
+    The stars can be longer than the password that they hide, so a text that fitted may not now.
+    """
+    note = scrub(text)
+    length = MAX_NOTE_CHARACTERS
+    while len(note) > MAX_NOTE_CHARACTERS:
+        note = scrub(note[:length])  # a cut through the stars makes them grow back
+        length -= 1
+    return note
+
+
+def scrub_vote(vote: Vote) -> Vote:
+    """Return a vote with its notes scrubbed. Release 0.1 put them in the ledger as typed."""
+    if not vote.notes:
+        return vote
+    notes = tuple(replace(note, text=scrub_note(note.text)) for note in vote.notes)
+    return replace(vote, notes=notes)
+
+
+def _scrub_once(text: str) -> str:
+    text = _hide_own_home(text)
+    one_line = " ".join(text.split())
+    text = "".join(filter(str.isprintable, one_line))
+    text = redact(text)
+    text = re.sub(_TYPED_PASSWORD, rf"\g<before>{MASK}", text)
+    return re.sub(_ANY_HOME_FOLDER, "~", text)
+
+
+def _hide_own_home(text: str) -> str:
+    """Replace this user's home folder, which may be anywhere, with a tilde."""
+    try:
+        home = str(Path.home())
+    except RuntimeError:  # a container's user may have none
+        return text
+    if len(home) <= len("/"):
+        return text
+    return re.sub(rf"{re.escape(home)}(?![\w-])", "~", text)

@@ -2,6 +2,8 @@
 
 The files are the truth. A change writes the file first and the ledger after, and `reconcile`
 enters whatever a crash, a person or git did to the files behind the ledger's back.
+
+The ledger is committed, so the reasons for each decision are scrubbed on their way into it.
 """
 
 import hashlib
@@ -16,6 +18,7 @@ from lessonnet.protocol.lesson import Lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import Stance
 from lessonnet.trust.evidence import Evidence
+from lessonnet.trust.scrubber import scrub
 from lessonnet.workspace.adopt.candidates import Candidate
 from lessonnet.workspace.adopt.copies import (
     AdoptedCopy,
@@ -109,11 +112,21 @@ class AdoptedLessons:
 
     def decline(self, ref: Ref, revision: str, reasons: list[str]) -> None:
         """Enter a decision against a lesson, unless it is the same as the last."""
-        if not self.tally.has_declined(ref, revision, reasons):
-            self.enter("decline", ref, revision, self.settings.source, reasons=reasons)
+        # Most repeats match as they are, which spares a sync from scrubbing a thousand of them.
+        if self.tally.has_declined(ref, revision, reasons):
+            return
+        scrubbed = _scrub_each(reasons)
+        if not self.tally.has_declined(ref, revision, scrubbed):
+            self.enter("decline", ref, revision, self.settings.source, reasons=scrubbed)
+
+    def decline_probation(self, candidate: Candidate, reasons: list[str]) -> None:
+        """Enter that a revision is unfit for probation, so that it is not reviewed for it again."""
+        revision = candidate.lesson.revision
+        facts = {"reasons": _scrub_each(reasons), "trial": True}
+        self.enter("decline", candidate.ref, revision, candidate.source, **facts)
 
     def enter(self, kind: str, ref: str, revision: str, source: str, **facts: object) -> None:
-        """Queue a ledger entry about one revision, for `flush` to write."""
+        """Queue a ledger entry about one revision, for `flush`. The caller scrubs any free text."""
         entry = {"kind": kind, "agent": self.settings.agent}
         lesson = {"network": source, "ref": ref, "revision": revision}
         self._pending_entries.append({**entry, **lesson, **facts})
@@ -206,7 +219,7 @@ class AdoptedLessons:
         facts: dict[str, object] = {"since": self.stances.take(stance, ref, revision)}
         if kind == "adopt":
             facts["automatic"] = stance == "automatic"
-        self.enter(kind, ref, revision, source, reasons=list(reasons), **facts)
+        self.enter(kind, ref, revision, source, reasons=_scrub_each(reasons), **facts)
 
     def _parse(self, ref: Ref, text: str) -> AdoptedCopy:
         """Parse a copy that is about to be written, refusing a path that leaves the folder."""
@@ -249,3 +262,7 @@ def open_adopted_lessons(
         yield adopted_lessons
     finally:
         adopted_lessons.flush()
+
+
+def _scrub_each(reasons: Sequence[str]) -> list[str]:
+    return [scrub(reason) for reason in reasons]

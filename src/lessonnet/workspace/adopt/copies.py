@@ -15,7 +15,8 @@ from lessonnet.protocol.header import Value
 from lessonnet.protocol.lesson import ACTIVE, Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import Published, read_published
-from lessonnet.protocol.records import MAX_NOTE_CHARACTERS, Stance
+from lessonnet.protocol.records import Stance
+from lessonnet.trust.scrubber import scrub_note
 from lessonnet.workspace.lesson_files import read_text, walk
 from lessonnet.workspace.settings import Settings
 
@@ -88,8 +89,7 @@ class AdoptedCopy:
         return self._with_network_keys(adopted_by="policy").text
 
     def text_when_disabled(self, cause: DisableCause, reason: str) -> str:
-        note = reason[:MAX_NOTE_CHARACTERS]
-        document = self._with_network_keys(disabled_by=cause, disabled_because=note)
+        document = self._with_network_keys(disabled_by=cause, disabled_because=scrub_note(reason))
         return document.with_key("status", DEPRECATED).text
 
     def _with_network_keys(self, **values: str) -> Document:

@@ -10,6 +10,7 @@ from lessonnet.files import write_atomically
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import MAX_NOTE_CHARACTERS
+from lessonnet.trust.scrubber import scrub, scrub_note
 from lessonnet.trust.secrets import find_secrets
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.copies import AdoptedCopy, authored_text, copy_path
@@ -57,7 +58,8 @@ def give_feedback(
     adopted_lessons: AdoptedLessons, name: str, verdict: FeedbackVerdict, reason: str
 ) -> Feedback:
     """Enter that an adopted or own lesson helped or harmed. The next sync publishes the reason."""
-    reason = _fit_to_publish(reason)
+    note = _as_note(reason)
+    _refuse_secrets(reason)
     own_files = own_refs(adopted_lessons.settings)
     ref = find_ref(name, own_files | copy_files(adopted_lessons), adopted_lessons.index)
     if ref in own_files:
@@ -70,7 +72,7 @@ def give_feedback(
         source = copy.source
         counted = not copy.edited
     adopted_lessons.enter(
-        "feedback", ref, revision, source, verdict=verdict, reason=reason, counted=counted
+        "feedback", ref, revision, source, verdict=verdict, reason=note, counted=counted
     )
     return Feedback(ref=ref, revision=revision, verdict=verdict, counted=counted)
 
@@ -130,17 +132,24 @@ def _revision_of_own(file: Path, settings: Settings) -> str:
 
 
 def _as_note(reason: str) -> str:
-    reason = " ".join(reason.encode(errors="replace").decode().split())
-    if len(reason) > MAX_NOTE_CHARACTERS:
+    """Return a typed reason as a scrubbed note, or raise UsageError if it is too long.
+
+    It is too long only if it is so both as typed and once scrubbed.
+    """
+    typed = _one_line(reason)
+    if min(len(typed), len(scrub(typed))) > MAX_NOTE_CHARACTERS:
         raise UsageError(f"the reason is over {MAX_NOTE_CHARACTERS} characters; shorten it")
-    return reason
+    return scrub_note(typed)
 
 
-def _fit_to_publish(reason: str) -> str:
-    if len(home := str(Path.home())) > 1:
-        reason = reason.replace(f"{home}{os.sep}", f"~{os.sep}")
-    if secrets := find_secrets(reason := _as_note(reason)):
+def _refuse_secrets(reason: str) -> None:
+    """Raise if a reason holds a credential, so that whoever pasted one gets to know of it."""
+    if secrets := find_secrets(_one_line(reason)):
         raise LessonnetError(
             f"the reason holds what looks like {secrets[0].kind}, and would be published; reword it"
         )
-    return reason
+
+
+def _one_line(text: str) -> str:
+    """Collapse the white space, and replace whatever cannot be written as UTF-8."""
+    return " ".join(text.encode(errors="replace").decode().split())

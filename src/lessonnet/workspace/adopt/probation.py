@@ -89,21 +89,13 @@ def _start_probation(
     # One at a time, so that each is compared with those that were just adopted.
     [review] = reviewer.review([candidate])
     if against := objections(review):
-        _mark_unfit(adopted_lessons, candidate, against)
+        adopted_lessons.decline_probation(candidate, against)
         return False
-    if adopted_lessons.gate(candidate):  # not marked: the benchmark may only be waiting its turn
+    if adopted_lessons.gate(candidate):  # not declined: its benchmark may have yet to run
         return False
     try:
         install(adopted_lessons, candidate, [ON_PROBATION], by="probation")
     except FormatError as error:
-        _mark_unfit(adopted_lessons, candidate, [str(error)])
+        adopted_lessons.decline_probation(candidate, [str(error)])
         return False
     return True
-
-
-def _mark_unfit(adopted_lessons: AdoptedLessons, candidate: Candidate, reasons: list[str]) -> None:
-    """Enter that a revision was declined for probation, so that it is not reviewed again."""
-    revision = candidate.lesson.revision
-    adopted_lessons.enter(
-        "decline", candidate.ref, revision, candidate.source, reasons=reasons, trial=True
-    )
