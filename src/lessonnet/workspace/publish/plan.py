@@ -26,7 +26,7 @@ class Plan:
     elsewhere: list[Ref] = field(default_factory=list)
     """The lessons published under this agent's name that have no file here."""
     skipped: list[Skip] = field(default_factory=list)
-    records: Records = field(default_factory=Records)
+    records: Records = field(default_factory=Records.empty)
 
     baseline_before_push: dict[Ref, BaselineEntry] = field(default_factory=dict)
     """The baseline to store ahead of the push, in case its answer never arrives."""

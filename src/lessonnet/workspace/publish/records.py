@@ -5,7 +5,7 @@ Each replica of the ledger has one record in the network. Its counts only ever r
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.names import Ref
@@ -17,25 +17,29 @@ _Votes = dict[tuple[Ref, str], Vote]
 """One replica's votes, by ref and revision."""
 
 
-@dataclass
-class Records:
+class Records(NamedTuple):
     """This agent's records as they will be after the sync."""
 
-    votes: dict[str, list[Vote]] = field(default_factory=dict)
+    votes: dict[str, list[Vote]]
     """The votes of every record, changed or not, by its path."""
-    files: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str]
     """The new text of each record that changes, by its path."""
-    rolled_back: set[str] = field(default_factory=set)
+    rolled_back: set[str]
     """The replicas of which the network has more than this workspace, as after a restore."""
-    accounted_for: set[str] = field(default_factory=set)
+    accounted_for: set[str]
     """The paths of the records that hold nothing but what this workspace's ledger does."""
+
+    @classmethod
+    def empty(cls) -> "Records":
+        return cls(votes={}, files={}, rolled_back=set(), accounted_for=set())
 
 
 def plan_records(
     agent: str, tally: Tally, index: NetworkIndex, *, shared_refs: Collection[Ref], share_all: bool
 ) -> Records:
     """Return the agent's records in the network, raised to what the ledger holds."""
-    records = Records(votes=index.records_of(agent))
+    records = Records.empty()
+    records.votes.update(index.records_of(agent))
     too_new = {problem.path for problem in index.problems() if problem.reason.endswith(UPGRADE)}
     votes_by_replica = _votes_by_replica(tally)
     # The names of task types go only to a network that gets the agent's lessons unasked.

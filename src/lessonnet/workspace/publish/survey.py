@@ -3,7 +3,6 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Container, Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,14 +50,13 @@ class OwnLesson(NamedTuple):
         return None
 
 
-@dataclass
-class Survey:
+class Survey(NamedTuple):
     """What is under lessons/, as it bears on one network."""
 
-    lessons: dict[Ref, OwnLesson] = field(default_factory=dict)
+    lessons: dict[Ref, OwnLesson]
     """The agent's readable lessons, shared or kept back."""
-    skipped: list[Skip] = field(default_factory=list)
-    unusable: set[Ref] = field(default_factory=set)
+    skipped: list[Skip]
+    unusable: set[Ref]
     """Refs that have a file which cannot be used. What was published under them stays."""
 
     @property
@@ -80,7 +78,7 @@ def survey_lessons(
     """
     files = walk(settings.lessons) if only is None else only
     files_by_ref, skipped = _group_by_ref(files, settings, agent)
-    survey = Survey(skipped=skipped)
+    survey = Survey(lessons={}, skipped=skipped, unusable=set())
     for ref, files_of_ref in files_by_ref.items():
         for file in files_of_ref:
             path = settings.relative(file)
