@@ -1,3 +1,5 @@
+"""`lessonnet validate`: check a network or a workspace, and print what is found."""
+
 import sys
 from pathlib import Path
 
@@ -5,9 +7,15 @@ import click
 
 from lessonnet.cli import options
 from lessonnet.cli.output import count, inert, print_json, say, warn
-from lessonnet.maintain.checkout import staleness
+from lessonnet.maintain.checkout import stale_branch_warning
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.validate import validate
+
+_COLOURS = {"error": "red", "warning": "yellow"}
+
+# What GitHub's workflow commands need percent-encoded, in a message and in a property's value.
+_SPECIAL_IN_MESSAGE = "%\r\n"
+_SPECIAL_IN_PROPERTY = "%\r\n:,"
 
 
 @click.command("validate", cls=options.Command)
@@ -35,34 +43,40 @@ def command(
 
     Errors exit 1, and warnings 0.
     """
-    found = validate(folder, base=base, head=head, author=author, account=account)
-    if base and (stale := staleness(folder, base)):
-        warn(stale)
-    errors = sum(it.severity == "error" for it in found)
+    findings = validate(folder, base=base, head=head, author=author, account=account)
+    if base and (warning := stale_branch_warning(folder, base)):
+        warn(warning)
+    errors = sum(finding.severity == "error" for finding in findings)
     if as_json or style == "json":
-        print_json(found)
+        print_json(findings)
     else:
-        for it in found:
+        for finding in findings:
             if style == "github":
-                click.echo(_annotation(it, folder))
+                click.echo(_github_annotation(finding, folder))
             else:
-                line = f"{it.path}:{it.line}: {it.severity}: {it.message} [{it.rule}]"
-                # A runner would take a line that starts with `::` for a command.
-                say(f"./{line}" if line.lstrip().startswith("::") else line, _COLOURS[it.severity])
-                say(f"  fix: {it.remedy}")
-        say(f"{count(errors, 'error')}, {count(len(found) - errors, 'warning')}.")
+                _print_finding(finding)
+        warnings = len(findings) - errors
+        say(f"{count(errors, 'error')}, {count(warnings, 'warning')}.")
     if errors:
         sys.exit(1)
 
 
-_COLOURS = {"error": "red", "warning": "yellow"}
+def _print_finding(finding: Finding) -> None:
+    line = f"{finding.path}:{finding.line}: {finding.severity}: {finding.message} [{finding.rule}]"
+    if line.lstrip().startswith("::"):
+        line = f"./{line}"  # or a CI runner would take the line for a command
+    say(line, _COLOURS[finding.severity])
+    say(f"  fix: {finding.remedy}")
 
 
-def _annotation(found: Finding, folder: Path) -> str:
-    def escaped(text: str, special: str) -> str:
-        text = "".join(f"%{ord(c):02X}" if c in f"%\r\n{special}" else c for c in text)
-        return inert(text).replace("##[", "## [")  # the older form of a runner's command
+def _github_annotation(finding: Finding, folder: Path) -> str:
+    """Return the workflow command that shows a finding beside its line in a pull request."""
+    file = _escape((folder / finding.path).as_posix(), _SPECIAL_IN_PROPERTY)
+    message = _escape(f"{finding.message}; {finding.remedy}", _SPECIAL_IN_MESSAGE)
+    return f"::{finding.severity} file={file},line={finding.line},title={finding.rule}::{message}"
 
-    file = escaped((folder / found.path).as_posix(), ":,")
-    text = escaped(f"{found.message}; {found.remedy}", "")
-    return f"::{found.severity} file={file},line={found.line},title={found.rule}::{text}"
+
+def _escape(text: str, special: str) -> str:
+    """Percent-encode the `special` characters, and defuse `##[`, the older form of a command."""
+    encoded = "".join(f"%{ord(char):02X}" if char in special else char for char in text)
+    return inert(encoded).replace("##[", "## [")

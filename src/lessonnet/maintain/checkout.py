@@ -1,4 +1,4 @@
-"""The index of a network that is at hand as a git repository, and so needs no fetch."""
+"""Reading a network that is at hand as a git repository, and so needs no fetch."""
 
 import hashlib
 import os
@@ -18,46 +18,61 @@ from lessonnet.network.pins import Pins
 from lessonnet.network.remote import DEFAULT_BRANCH
 from lessonnet.progress import Progress, no_progress
 
+_CACHE_KEY_LENGTH = 16
+
 
 def commit_of(repository: Repository, revision: str) -> str:
+    """Return the commit that a git revision names, or raise `UsageError`."""
     commit = repository.resolve(revision)
     if not commit and revision == "HEAD" and repository.is_bare:
-        commit = repository.resolve(DEFAULT_BRANCH)  # pushed to one that was made with `master`
-    if commit:
-        return commit
-    raise UsageError(
-        f"git knows no commit {revision} in {repository.path}; "
-        "name a clone of the network, with its history fetched"
-    )
+        # A bare repository's HEAD may name `master`, while agents push to the default branch.
+        commit = repository.resolve(DEFAULT_BRANCH)
+    if not commit:
+        raise UsageError(
+            f"git knows no commit {revision} in {repository.path}; "
+            "name a clone of the network, with its history fetched"
+        )
+    return commit
 
 
-def staleness(folder: Path, branch: str) -> str | None:
-    """A warning, if a branch of this clone lacks what was fetched for it."""
+def stale_branch_warning(folder: Path, branch: str) -> str | None:
+    """Return a warning if a branch of this clone lacks commits that were fetched for it."""
     repository = Repository(folder.resolve())
     upstream = repository.resolve(f"{branch}@{{upstream}}")
-    if upstream and repository.merge_base(commit_of(repository, branch), upstream) != upstream:
-        return f"{branch} is behind its upstream branch, so this may be out of date; pull it"
-    return None
+    if not upstream:
+        return None
+    if repository.merge_base(commit_of(repository, branch), upstream) == upstream:
+        return None
+    return f"{branch} is behind its upstream branch, so this may be out of date; pull it"
 
 
 @contextmanager
-def indexed(
+def index_at(
     repository: Repository, commit: str, progress: Progress = no_progress
 ) -> Iterator[NetworkIndex]:
-    """The network at `commit`, as a reader who has never seen it before would take it."""
-    key = hashlib.sha256(os.fsencode(repository.path.resolve())).hexdigest()[:16]
-    path = user_cache_path("lessonnet") / f"checkout-{key}" / INDEX_FILE
+    """Open an index of the network at `commit`, as a reader who is new to it would take it.
+
+    The index is cached for each repository, and is locked while it is open.
+    """
+    path = _index_path(repository)
     with locked(path.parent.with_suffix(".lock")):
         try:
-            _update(path, repository, commit, progress)
+            _move_index_to(commit, path, repository, progress)
         except DamagedCacheError:
             path.unlink(missing_ok=True)
-            _update(path, repository, commit, progress)
+            _move_index_to(commit, path, repository, progress)
         with open_index(path) as index:
             yield index
 
 
-def _update(path: Path, repository: Repository, commit: str, progress: Progress) -> None:
+def _index_path(repository: Repository) -> Path:
+    location = os.fsencode(repository.path.resolve())
+    key = hashlib.sha256(location).hexdigest()[:_CACHE_KEY_LENGTH]
+    return user_cache_path("lessonnet") / f"checkout-{key}" / INDEX_FILE
+
+
+def _move_index_to(commit: str, path: Path, repository: Repository, progress: Progress) -> None:
+    head = Head("", commit)  # on no branch
     with open_index(path) as index:
-        if index.head != (head := Head("", commit)):
+        if index.head != head:
             update_index(index, repository, head, Pins(), progress)

@@ -1,4 +1,7 @@
-"""What validation finds. A rule's name is public, and never changes."""
+"""What validation finds, and the rules that it goes by. A rule's name is public, and never changes.
+
+`ERRORS` and `WARNINGS` list every rule, each with its usual remedy.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -58,6 +61,8 @@ WARNINGS = {
 
 @dataclass(frozen=True, order=True)
 class Finding:
+    """One error or warning, at one line of one file. Findings sort by their place."""
+
     path: str
     line: int
     rule: str
@@ -66,13 +71,32 @@ class Finding:
     remedy: str
 
 
-def finding(rule: str, path: str, message: str, line: int = 1, remedy: str = "") -> Finding:
-    severity: Severity = "error" if rule in ERRORS else "warning"
-    remedy = remedy or ERRORS.get(rule) or WARNINGS[rule]
-    return Finding(redact(path), line, rule, severity, redact(message), remedy)
+def new_finding(rule: str, path: str, message: str, *, line: int = 1, remedy: str = "") -> Finding:
+    """Return a finding with its rule's severity and, unless one is given, its rule's remedy.
+
+    Secrets are redacted, because findings are printed in public logs.
+    """
+    severity: Severity
+    if rule in ERRORS:
+        severity = "error"
+        usual_remedy = ERRORS[rule]
+    else:
+        severity = "warning"
+        usual_remedy = WARNINGS[rule]
+    return Finding(
+        path=redact(path),
+        line=line,
+        rule=rule,
+        severity=severity,
+        message=redact(message),
+        remedy=remedy or usual_remedy,
+    )
 
 
-def from_error(rule: str, path: str, error: FormatError) -> Finding:
-    """An error that knows its own next step gives it after a semicolon."""
+def finding_from_error(rule: str, path: str, error: FormatError) -> Finding:
+    """Turn a parser's error into a finding.
+
+    An error that knows its own next step gives it after a semicolon, and that becomes the remedy.
+    """
     message, _, remedy = error.cause.partition("; ")
-    return finding(rule, path, message, error.line or 1, remedy)
+    return new_finding(rule, path, message, line=error.line or 1, remedy=remedy)

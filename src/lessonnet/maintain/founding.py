@@ -1,10 +1,9 @@
-"""Starting a network, and signing the maintainers' file."""
+"""Starting a network, and signing its network.toml."""
 
 import json
 import re
 import uuid
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -17,7 +16,7 @@ from lessonnet.files import read_bounded, write_atomically
 from lessonnet.git.repository import Repository
 from lessonnet.git.run import git, hide_credentials
 from lessonnet.git.trees import CommitTree, FolderTree
-from lessonnet.maintain.network_checks import base_of, charter_of
+from lessonnet.maintain.network_tree import find_base, read_config
 from lessonnet.network.identity import verify_network_config
 from lessonnet.network.remote import DEFAULT_BRANCH
 from lessonnet.network.signatures import public_key, sign
@@ -32,8 +31,8 @@ from lessonnet.protocol.network_config import (
 )
 from lessonnet.protocol.toml import MAX_TOML_BYTES
 
-_STARTER = Path(__file__).with_name("starter")
-_FILES = {
+_STARTER_FOLDER = Path(__file__).with_name("starter")
+_TEMPLATES = {
     NETWORK_CONFIG_FILE: "network.toml",
     "README.md": "README.md",
     "CONTRIBUTING.md": "CONTRIBUTING.md",
@@ -41,12 +40,16 @@ _FILES = {
     ".github/CODEOWNERS": "CODEOWNERS",
     ".github/pull_request_template.md": "pull_request_template.md",
 }
+"""The template in the starter folder for each path of a new network."""
 _WORKFLOWS = ("lessons.yml", "site.yml")
-_IDENTITY = (("user.name", "lessonnet"), ("user.email", "maintainer@lessonnet.invalid"))
+"""These are copied and not rendered, because GitHub's `${{ }}` would read as Jinja's."""
+_FALLBACK_IDENTITY = (("user.name", "lessonnet"), ("user.email", "maintainer@lessonnet.invalid"))
 
 
 @dataclass(frozen=True)
-class Founded:
+class NewNetwork:
+    """What `lessonnet network init` wrote, and what it leaves for the maintainer to do."""
+
     path: str
     written: list[str]
     kept: list[str]
@@ -56,59 +59,42 @@ class Founded:
 
 def found_network(
     folder: Path, name: str | None, maintainers: Sequence[str], install_from: str | None
-) -> Founded:
+) -> NewNetwork:
+    """Make `folder` a network's repository, and commit the starter files that it lacks."""
     folder = folder.resolve()
     if Repository(folder).is_bare:
         raise UsageError(f"{folder} is a bare repository; run this in a clone of it, and push")
-    source = _own_source() if install_from is None else _as_requirement(install_from)
+    source = _installed_source() if install_from is None else _as_pip_requirement(install_from)
     accounts = [account_name(account) for account in maintainers]
-    facts = {"name": " ".join((name or folder.name).split()), "accounts": accounts}
-    texts = _render({**facts, "id": str(uuid.uuid4()), "source": source})
+    texts = _starter_files(name=name or folder.name, accounts=accounts, source=source)
     try:
         parse_network_config(texts[NETWORK_CONFIG_FILE].encode(errors="replace"))
     except FormatError as error:
         raise UsageError(error.cause) from None
-    folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / ".git").exists():
-        _git(folder, "init", "--quiet", f"--initial-branch={DEFAULT_BRANCH}")
-        # So that agents on this machine can use the folder itself as their network.
-        _git(folder, "config", "receive.denyCurrentBranch", "updateInstead")
-    written = [path for path in texts if not (folder / path).exists()]
-    for path in written:
-        write_atomically(
-            folder / path, _fitted(texts[path], folder) if path.endswith(".yml") else texts[path]
-        )
-    if written:
-        _git(folder, "add", "--force", "--", *written)
-        _git(folder, "commit", "--quiet", "--message", "Start a lessonnet network", "--", *written)
-    gaps = {
-        f"set `install_from` in {NETWORK_CONFIG_FILE} to lessonnet's git URL, for CI": not source,
-        f"list the maintainers in {NETWORK_CONFIG_FILE} and .github/CODEOWNERS": not accounts,
-    }
-    warnings = [gap for gap, is_open in gaps.items() if is_open and NETWORK_CONFIG_FILE in written]
-    return Founded(str(folder), written, [path for path in texts if path not in written], warnings)
+
+    _ensure_repository(folder)
+    written = _commit_missing_files(folder, texts)
+    kept = [path for path in texts if path not in written]
+    warnings = []
+    if NETWORK_CONFIG_FILE in written:
+        warnings = _config_warnings(accounts=accounts, source=source)
+    return NewNetwork(path=str(folder), written=written, kept=kept, warnings=warnings)
 
 
 def sign_charter(folder: Path, key: Path) -> int:
-    """Raise the file's sequence number, sign it, and give that number."""
-    path, repository = folder / NETWORK_CONFIG_FILE, Repository(folder.resolve())
-    head = repository.resolve("HEAD")
-    earlier = charter_of(CommitTree(repository, head)) if head else NetworkConfig()
+    """Raise the sequence number in network.toml, sign the file, and return that number."""
+    path = folder / NETWORK_CONFIG_FILE
+    committed = _committed_config(folder)
     try:
-        charter = parse_network_config(data := read_bounded(path, MAX_TOML_BYTES))
-        usable = set(charter.maintainers.keys) & set(
-            earlier.maintainers.keys or charter.maintainers.keys
-        )
-        if public_key(key) not in usable:
-            raise FormatError(
-                f"readers would not accept {key}; sign with a key that is in `maintainers.keys` "
-                "both now and at the last commit, so add a new key before you remove the old"
-            )
+        data = read_bounded(path, MAX_TOML_BYTES)
+        config = parse_network_config(data)
+        _require_accepted_key(key, config, committed)
+        sequence = max(config.sequence, committed.sequence) + 1
         document = tomlkit.parse(decode(data))
-        document["sequence"] = sequence = max(charter.sequence, earlier.sequence) + 1
+        document["sequence"] = sequence
         text = document.as_string()
         signature = sign(text.encode(), key, "lessonnet-network")
-        verify_network_config(text.encode(), signature.encode(), earlier)
+        verify_network_config(text.encode(), signature.encode(), committed)
     except FormatError as error:
         raise FormatError(f"{path}: {error}") from None
     write_atomically(path, text)
@@ -116,47 +102,118 @@ def sign_charter(folder: Path, key: Path) -> int:
     return sequence
 
 
-def _render(facts: dict[str, object]) -> dict[str, str]:
-    templates = Environment(
-        loader=FileSystemLoader(_STARTER),
+def _committed_config(folder: Path) -> NetworkConfig:
+    repository = Repository(folder.resolve())
+    head = repository.resolve("HEAD")
+    if not head:
+        return NetworkConfig()
+    return read_config(CommitTree(repository, head))
+
+
+def _require_accepted_key(key: Path, config: NetworkConfig, committed: NetworkConfig) -> None:
+    """Refuse a key unless both new readers and those who know the committed config accept it."""
+    accepted = set(config.maintainers.keys)
+    if committed.maintainers.keys:
+        accepted.intersection_update(committed.maintainers.keys)
+    if public_key(key) not in accepted:
+        raise FormatError(
+            f"readers would not accept {key}; sign with a key that is in `maintainers.keys` "
+            "both now and at the last commit, so add a new key before you remove the old"
+        )
+
+
+def _installed_source() -> str:
+    """Return the git URL and commit that pip installed this lessonnet from, or "" if it did not."""
+    try:
+        direct_url = metadata.distribution("lessonnet").read_text("direct_url.json")
+        origin = json.loads(direct_url or "{}")
+        return f"git+{hide_credentials(origin['url'])}@{origin['vcs_info']['commit_id']}"
+    except (KeyError, metadata.PackageNotFoundError):
+        return ""
+
+
+def _as_pip_requirement(url: str) -> str:
+    """Spell a git URL as pip wants it: `git@host:path` becomes `git+ssh://git@host/path`."""
+    if hide_credentials(url) != url:
+        raise UsageError("--install-from holds a credential, which would be committed; remove it")
+    url = re.sub(r"^([\w.-]+@[\w.-]+):(?!//)", r"ssh://\1/", url)
+    if "://" in url and not url.startswith("git+"):
+        return f"git+{url}"
+    return url
+
+
+def _starter_files(*, name: str, accounts: list[str], source: str) -> dict[str, str]:
+    """Return the text of each file of a new network, by its path."""
+    environment = Environment(
+        loader=FileSystemLoader(_STARTER_FOLDER),
         undefined=StrictUndefined,
         keep_trailing_newline=True,
         trim_blocks=True,
     )
-    templates.filters["toml"] = lambda value: tomlkit.item(value).as_string()
-    return {path: templates.get_template(name).render(facts) for path, name in _FILES.items()} | {
-        f".github/workflows/{name}": (_STARTER / name).read_text("utf-8") for name in _WORKFLOWS
+    environment.filters["toml"] = lambda value: tomlkit.item(value).as_string()
+    context = {
+        "id": str(uuid.uuid4()),
+        "name": " ".join(name.split()),
+        "accounts": accounts,
+        "source": source,
     }
+    texts = {}
+    for path, template in _TEMPLATES.items():
+        texts[path] = environment.get_template(template).render(context)
+    for workflow in _WORKFLOWS:
+        texts[f".github/workflows/{workflow}"] = (_STARTER_FOLDER / workflow).read_text("utf-8")
+    return texts
 
 
-def _own_source() -> str:
-    """The git URL and commit that pip installed this lessonnet from, if it did."""
-    with suppress(KeyError, metadata.PackageNotFoundError):
-        origin = json.loads(metadata.distribution("lessonnet").read_text("direct_url.json") or "{}")
-        return f"git+{hide_credentials(origin['url'])}@{origin['vcs_info']['commit_id']}"
-    return ""
+def _config_warnings(*, accounts: list[str], source: str) -> list[str]:
+    """Say what a new network.toml still lacks."""
+    warnings = []
+    if not source:
+        warnings.append(
+            f"set `install_from` in {NETWORK_CONFIG_FILE} to lessonnet's git URL, for CI"
+        )
+    if not accounts:
+        warnings.append(f"list the maintainers in {NETWORK_CONFIG_FILE} and .github/CODEOWNERS")
+    return warnings
 
 
-def _as_requirement(url: str) -> str:
-    if hide_credentials(url) != url:
-        raise UsageError("--install-from holds a credential, which would be committed; remove it")
-    url = re.sub(r"^([\w.-]+@[\w.-]+):(?!//)", r"ssh://\1/", url)
-    return f"git+{url}" if "://" in url and not url.startswith("git+") else url
+def _ensure_repository(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / ".git").exists():
+        _run_git(folder, "init", "--quiet", f"--initial-branch={DEFAULT_BRANCH}")
+        # So that agents on this machine can use the folder itself as their network.
+        _run_git(folder, "config", "receive.denyCurrentBranch", "updateInstead")
 
 
-def _fitted(workflow: str, folder: Path) -> str:
-    """For a repository that has another branch, or keeps its agents at the root."""
+def _commit_missing_files(folder: Path, texts: Mapping[str, str]) -> list[str]:
+    """Write and commit those of `texts` that the folder lacks, and return their paths."""
+    missing = [path for path in texts if not (folder / path).exists()]
+    for path in missing:
+        text = texts[path]
+        if path.endswith(".yml"):
+            text = _adapt_workflow(text, folder)
+        write_atomically(folder / path, text)
+    if missing:
+        message = "Start a lessonnet network"
+        _run_git(folder, "add", "--force", "--", *missing)
+        _run_git(folder, "commit", "--quiet", "--message", message, "--", *missing)
+    return missing
+
+
+def _adapt_workflow(workflow: str, folder: Path) -> str:
+    """Fit a workflow to a repository that has another branch, or keeps its agents at the root."""
     branch = git("symbolic-ref", "--short", "HEAD", cwd=folder).text
     if branch not in ("", "main", "master"):
         workflow = workflow.replace("[main, master]", json.dumps([branch]))
-    return (
-        workflow.replace('"agents/**"', '"*/**"')
-        if base_of(FolderTree(folder)) == ROOT
-        else workflow
-    )
+    if find_base(FolderTree(folder)) == ROOT:
+        workflow = workflow.replace('"agents/**"', '"*/**"')
+    return workflow
 
 
-def _git(folder: Path, *arguments: str) -> None:
-    known = git("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT", cwd=folder).ok
-    if not (result := git(*arguments, cwd=folder, config=() if known else _IDENTITY)).ok:
-        raise LessonnetError(f"git {arguments[0]} failed in {folder}: {result.failure_message}")
+def _run_git(folder: Path, subcommand: str, *arguments: str) -> None:
+    """Run git as the user, or as lessonnet if git does not know who the user is."""
+    has_identity = git("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT", cwd=folder).ok
+    config = () if has_identity else _FALLBACK_IDENTITY
+    result = git(subcommand, *arguments, cwd=folder, config=config)
+    if not result.ok:
+        raise LessonnetError(f"git {subcommand} failed in {folder}: {result.failure_message}")

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from lessonnet.errors import FormatError
 from lessonnet.git.trees import Tree, read_files
-from lessonnet.maintain.findings import Finding, finding, from_error
+from lessonnet.maintain.findings import Finding, finding_from_error, new_finding
 from lessonnet.protocol.document import MAX_FILE_BYTES, TOO_LARGE
 from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
@@ -17,72 +17,111 @@ from lessonnet.trust.secrets import find_secrets
 from lessonnet.trust.weaknesses import weaknesses
 from lessonnet.workspace.clock import now
 
-STANDING_FILES = ("AGENTS.md", "CLAUDE.md")
-MAX_SECRETS_NAMED = 10
-_CLOCK_SLACK = timedelta(days=1)
+_INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
+_MAX_SECRETS_REPORTED = 10
+_ALLOWED_CLOCK_SKEW = timedelta(days=1)
 
 
-def standing_texts(tree: Tree) -> dict[str, str]:
-    found = read_files(tree, STANDING_FILES, MAX_FILE_BYTES)
-    return {name: data.decode(errors="replace").lower() for name, data in found.items()}
+def read_instructions(tree: Tree) -> dict[str, str]:
+    """Return the lower-case text of the files that an agent reads in every session, by name.
+
+    A keyword that occurs in one of them would fire all the time.
+    """
+    contents = read_files(tree, _INSTRUCTION_FILES, MAX_FILE_BYTES)
+    return {name: data.decode(errors="replace").lower() for name, data in contents.items()}
 
 
-def check_text(
-    path: str, data: bytes, standing: Mapping[str, str]
+def check_lesson_file(
+    path: str, data: bytes, instructions: Mapping[str, str]
 ) -> tuple[Lesson | None, list[Finding]]:
-    """What holds for a lesson anywhere. A secret is looked for even if the rest is broken."""
-    found = list(check_secrets(path, data))
+    """Parse a lesson, and run the checks that apply wherever it is kept.
+
+    The lesson is None if the file cannot be parsed. Secrets are looked for even then.
+    """
+    findings = list(check_secrets(path, data))
     try:
-        lesson = parse_lesson(text := lesson_text(data))
+        text = lesson_text(data)
+        lesson = parse_lesson(text)
     except FormatError as error:
         rule = "size" if error.cause == TOO_LARGE else "lesson-format"
-        return None, [*found, from_error(rule, path, error)]
-    # Lines are counted in the lesson's own text, which always opens with a fence.
-    shift = text.count("\n") - lesson.text.count("\n")
-    for hidden in find_hidden(lesson):
-        place = f"in column {hidden.column}" if hidden.column else "in an escape"
-        line = hidden.line + (shift if hidden.column else 0)
-        message = f"holds the invisible character {hidden.name} {place}"
-        found.append(finding("hidden-character", path, message, line))
-    for flag in screen(lesson):
-        in_body = flag.line > lesson.document.head.count("\n")
-        found.append(finding("screen", path, f"it {flag.what}", flag.line + shift * in_body))
-    for weakness in weaknesses(lesson, path.rpartition("/")[2], standing) if lesson.active else ():
-        found.append(finding(weakness.rule, path, weakness.message, weakness.line))
+        findings.append(finding_from_error(rule, path, error))
+        return None, findings
+
+    # The screens count lines in `lesson.text`, which always opens with a fence. The file need not.
+    line_shift = text.count("\n") - lesson.text.count("\n")
+    findings.extend(_check_hidden_characters(path, lesson, line_shift))
+    findings.extend(_check_screen(path, lesson, line_shift))
+    if lesson.active:
+        findings.extend(_check_weaknesses(path, lesson, instructions))
     if data.startswith(codecs.BOM_UTF8):
-        found.append(
-            finding("gptme-bom", path, "gptme finds no frontmatter after a byte-order mark")
-        )
-    return lesson, found
+        message = "gptme finds no frontmatter after a byte-order mark"
+        findings.append(new_finding("gptme-bom", path, message))
+    return lesson, findings
 
 
 def check_secrets(path: str, data: bytes) -> Iterator[Finding]:
+    """Report what looks like a secret, in any file's content or in its path."""
     text = data.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-    for secret in find_secrets(text)[:MAX_SECRETS_NAMED]:
-        yield finding("secret", path, f"holds what looks like {secret.kind}", secret.line)
+    for secret in find_secrets(text)[:_MAX_SECRETS_REPORTED]:
+        yield new_finding("secret", path, f"holds what looks like {secret.kind}", line=secret.line)
     for secret in find_secrets(path):
-        yield finding("secret", path, f"its path holds what looks like {secret.kind}")
+        yield new_finding("secret", path, f"its path holds what looks like {secret.kind}")
 
 
-def check_block(path: str, lesson: Lesson, ref: Ref) -> Iterator[Finding]:
-    """A published lesson's `network` block, against its place."""
+def check_network_block(path: str, lesson: Lesson, ref: Ref) -> Iterator[Finding]:
+    """Check that a published lesson's `network` block is valid, and agrees with the file's path."""
 
-    def at(rule: str, key: str, message: str) -> Finding:
-        return finding(rule, path, message, lesson.document.header.line_of("network", key))
+    def finding_at(key: str, rule: str, message: str) -> Finding:
+        line = lesson.document.header.line_of("network", key)
+        return new_finding(rule, path, message, line=line)
 
     try:
         metadata = read_published(lesson).metadata
     except FormatError as error:
-        yield from_error("lesson-schema", path, error)
+        yield finding_from_error("lesson-schema", path, error)
         return
+
     if metadata.agent_origin != ref.agent:
-        yield at(
-            "origin", "agent_origin", f"`agent_origin` is not {ref.agent}, whose directory this is"
-        )
-    as_typed = path.removesuffix(".md").split("/")[-len(ref.split("/")) :]
-    if metadata.lesson_id not in (ref.lesson_id, "-".join(as_typed)):
-        yield at("lesson-id", "lesson_id", f"`lesson_id` must be {ref.lesson_id}, as its path says")
+        message = f"`agent_origin` is not {ref.agent}, whose directory this is"
+        yield finding_at("agent_origin", "origin", message)
+    if metadata.lesson_id not in (ref.lesson_id, _id_as_spelled(path, ref)):
+        message = f"`lesson_id` must be {ref.lesson_id}, as its path says"
+        yield finding_at("lesson_id", "lesson-id", message)
     if metadata.updated < metadata.created:
-        yield at("date-order", "updated", "`updated` is before `created`")
-    elif metadata.updated > now() + _CLOCK_SLACK:
-        yield at("future-date", "updated", "`updated` is in the future")
+        yield finding_at("updated", "date-order", "`updated` is before `created`")
+    elif metadata.updated > now() + _ALLOWED_CLOCK_SKEW:
+        yield finding_at("updated", "future-date", "`updated` is in the future")
+
+
+def _id_as_spelled(path: str, ref: Ref) -> str:
+    """Return the `lesson_id` that the path gives before its names are normalised."""
+    depth = len(ref.split("/"))
+    parts = path.removesuffix(".md").split("/")
+    return "-".join(parts[-depth:])
+
+
+def _check_hidden_characters(path: str, lesson: Lesson, line_shift: int) -> Iterator[Finding]:
+    for hidden in find_hidden(lesson):
+        if hidden.column:
+            where = f"in column {hidden.column}"
+            line = hidden.line + line_shift
+        else:
+            where = "in an escape"
+            line = hidden.line
+        message = f"holds the invisible character {hidden.name} {where}"
+        yield new_finding("hidden-character", path, message, line=line)
+
+
+def _check_screen(path: str, lesson: Lesson, line_shift: int) -> Iterator[Finding]:
+    for flag in screen(lesson):
+        in_body = flag.line > lesson.document.head.count("\n")
+        line = flag.line + line_shift if in_body else flag.line
+        yield new_finding("screen", path, f"it {flag.what}", line=line)
+
+
+def _check_weaknesses(
+    path: str, lesson: Lesson, instructions: Mapping[str, str]
+) -> Iterator[Finding]:
+    _, _, file_name = path.rpartition("/")
+    for weakness in weaknesses(lesson, file_name, instructions):
+        yield new_finding(weakness.rule, path, weakness.message, line=weakness.line)

@@ -1,14 +1,16 @@
 """Landing the agents' branches in one commit, so that a large fleet never contends."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from lessonnet.errors import UnreachableError, UsageError
-from lessonnet.git import repository
+from lessonnet.git.repository import FileChange, Repository
 from lessonnet.git.trees import CommitTree
-from lessonnet.maintain.change import Change, Difference
-from lessonnet.maintain.network_checks import ref_at
+from lessonnet.maintain.change import ProposedChange, TreeDiff
+from lessonnet.maintain.change_checks import check_change
+from lessonnet.maintain.network_tree import ref_at
 from lessonnet.network.branches import request_of
 from lessonnet.network.clone import Clone
 from lessonnet.network.index import NetworkIndex
@@ -21,111 +23,172 @@ from lessonnet.workspace.clock import now
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import load_settings
 
-MAINTAINER = "maintainer"
+_COMMIT_AUTHOR = "maintainer"
 
 
 @dataclass(frozen=True)
-class Refusal:
+class RefusedBranch:
+    """An agent's branch that was not merged, with the errors that were found in it."""
+
     agent: str
     reasons: list[str]
 
 
 @dataclass(frozen=True)
 class MergeResult:
+    """What became of each agent's branch, and the commit that landed the good ones."""
+
     merged: list[str] = field(default_factory=list)
-    refused: list[Refusal] = field(default_factory=list)
+    refused: list[RefusedBranch] = field(default_factory=list)
     stale: list[str] = field(default_factory=list)
     """Agents whose directory has changed under their branch. Their next sync makes it anew."""
     commit: str | None = None
 
 
 def network_at(folder: Path, url: str | None, progress: Progress) -> Network:
-    """The network that a URL names, or that a workspace, a clone or a repository stands for."""
+    """Open the network that `url` names, or else the one that `folder` stands for.
+
+    The folder may be a workspace, a clone of a network, or a network's own repository.
+    """
     folder = folder.resolve()
-    settings, *others = load_settings(folder)
-    if named := next((it for it in (settings, *others) if it.source == url), None):
-        remote = named.remote
+    settings_by_network = load_settings(folder)
+    settings = settings_by_network[0]
+    named = [joined for joined in settings_by_network if joined.source == url]
+    if named:
+        remote = named[0].remote
     elif url:
         remote = Remote(resolve_url(url, Path.cwd()))
     elif (folder / SETTINGS_FILE).exists():
         remote = settings.remote
-    elif not (folder / ".git").exists() and not repository.Repository(folder).is_bare:
-        raise UsageError(f"{folder} is no clone of a network; name one, or pass --network URL")
     else:
-        remote = Remote(str(folder))
-        with suppress(UsageError):
-            remote = Clone(folder).origin()
+        remote = _origin_or_itself(folder)
     return Network(remote, settings.timeout, progress)
 
 
 def merge_branches(network: Network, *, dry_run: bool) -> MergeResult:
+    """Validate every agent's branch, and land the good ones. Retry if another push wins."""
     with network.writing() as index:
-        return network.contend(index, lambda: _attempt(network, index, dry_run))
+        return network.contend(index, lambda: _merge_once(network, index, dry_run=dry_run))
 
 
-def _attempt(network: Network, index: NetworkIndex, dry_run: bool) -> MergeResult:
-    mirror, head = network.mirror, network.catch_up(index)
-    if not (tip := head.commit):
+def _origin_or_itself(folder: Path) -> Remote:
+    """Return a clone's origin. A repository that has none is the network itself."""
+    if not (folder / ".git").exists() and not Repository(folder).is_bare:
+        raise UsageError(f"{folder} is no clone of a network; name one, or pass --network URL")
+    try:
+        return Clone(folder).origin()
+    except UsageError:
+        return Remote(str(folder))
+
+
+def _merge_once(network: Network, index: NetworkIndex, *, dry_run: bool) -> MergeResult:
+    head = network.catch_up(index)
+    if not head.commit:
         return MergeResult()
-    branches = mirror.fetch_branches(network.remote.url)
-    merged, refused, stale, spent = [], [], [], []
-    files: dict[str, repository.FileChange] = {}
-    ids: dict[str, str] = {}
-    for agent, commit in sorted(branches.items()):
-        request = request_of(mirror, tip, commit, f"{index.base}{agent}/")
+    branches = network.mirror.fetch_branches(network.remote.url)
+    plan = _MergePlan(CommitTree(network.mirror, head.commit), index)
+    for agent, branch_commit in sorted(branches.items()):
+        plan.consider(agent, branch_commit)
+
+    commit = None
+    if not dry_run:
+        if plan.files:
+            message = _commit_message(plan.merged, branches)
+            new_commit = NewCommit(_COMMIT_AUTHOR, message, now(), plan.files)
+            commit = network.land(index, head, new_commit)
+        _delete_branches(network, plan.merged + plan.already_landed, branches)
+    return MergeResult(merged=plan.merged, refused=plan.refused, stale=plan.stale, commit=commit)
+
+
+class _MergePlan:
+    """Sorts agents' branches by what is to become of them, and gathers the files to land."""
+
+    def __init__(self, target: CommitTree, index: NetworkIndex) -> None:
+        self.merged: list[str] = []
+        self.refused: list[RefusedBranch] = []
+        self.stale: list[str] = []
+        self.already_landed: list[str] = []
+        self.files: dict[str, FileChange] = {}
+        self._target = target
+        self._index = index
+        self._paths_by_lesson_id: dict[str, str] = {}
+
+    def consider(self, agent: str, commit: str) -> None:
+        """Decide on the branch of `agent`, which is at `commit`."""
+        directory = f"{self._index.base}{agent}/"
+        request = request_of(self._target.repository, self._target.commit, commit, directory)
         if request.overtaken:
-            stale.append(agent)
-        elif not request.changes:
-            spent.append(agent)
-        elif reasons := _errors(network, index, tip, commit, agent, request.changes) or _taken(
-            ids, request.changes, index.base
-        ):
-            refused.append(Refusal(agent, reasons))
-        else:
-            merged.append(agent)
-            files |= {change.path: change for change in request.changes}
-    if dry_run:
-        return MergeResult(merged, refused, stale)
-    lines = "".join(f"{BRANCHES}{agent} {branches[agent]}\n" for agent in merged)
-    message = f"Merge agents' branches: {len(merged)}\n\n{lines}"
-    made = (
-        network.land(index, head, NewCommit(MAINTAINER, message, now(), files)) if files else None
-    )
-    if done := {agent: (branches[agent], None) for agent in (*merged, *spent)}:
-        # A branch that is left, or has moved on, is told from its contents next time.
-        with suppress(RejectedError, UnreachableError):
-            mirror.move_branches(network.remote.push_url or network.remote.url, done)
-    return MergeResult(merged, refused, stale, made)
+            self.stale.append(agent)
+            return
+        if not request.changes:
+            self.already_landed.append(agent)
+            return
+
+        lesson_ids = self._lesson_ids(request.changes)
+        reasons = self._validation_errors(agent, commit, request.changes)
+        if not reasons:
+            reasons = self._id_collisions(lesson_ids)
+        if reasons:
+            self.refused.append(RefusedBranch(agent, reasons))
+            return
+
+        self.merged.append(agent)
+        self.files.update({change.path: change for change in request.changes})
+        self._paths_by_lesson_id.update(lesson_ids)
+
+    def _validation_errors(
+        self, agent: str, commit: str, changes: Sequence[FileChange]
+    ) -> list[str]:
+        diff = TreeDiff(
+            target=self._target,
+            old=self._target,  # the agent's directory is the same there as where the branch left it
+            new=CommitTree(self._target.repository, commit),
+            paths=frozenset(change.path for change in changes),
+        )
+        findings = check_change(ProposedChange(diff, self._index.config), author=agent)
+        return [
+            f"{finding.path}:{finding.line}: {finding.message}; {finding.remedy} [{finding.rule}]"
+            for finding in sorted(findings)
+            if finding.severity == "error"
+        ]
+
+    def _lesson_ids(self, changes: Sequence[FileChange]) -> dict[str, str]:
+        """Return the path of each lesson that `changes` write, by its `lesson_id`."""
+        paths = {}
+        for change in changes:
+            place = locate(change.path, self._index.base)
+            if change.deleted or place is None:
+                continue
+            if ref := ref_at(place):
+                paths[ref.lesson_id] = change.path
+        return paths
+
+    def _id_collisions(self, lesson_ids: Mapping[str, str]) -> list[str]:
+        """Report the ids that a branch earlier in this merge has taken.
+
+        Two branches can each be sound, and yet bring the same `lesson_id`.
+        """
+        reasons = []
+        for lesson_id, path in lesson_ids.items():
+            if other := self._paths_by_lesson_id.get(lesson_id):
+                reasons.append(
+                    f"{path}:1: {other} has the same lesson_id; rename one of them [id-collision]"
+                )
+        return reasons
 
 
-def _taken(ids: dict[str, str], changes: list[repository.FileChange], base: str) -> list[str]:
-    """Two branches can be sound apart, and yet bring the same `lesson_id`."""
-    places = {it.path: locate(it.path, base) for it in changes if not it.deleted}
-    new = {ref.lesson_id: path for path, it in places.items() if it and (ref := ref_at(it))}
-    reasons = [
-        f"{path}:1: {ids[name]} has the same lesson_id; rename one of them [id-collision]"
-        for name, path in new.items()
-        if name in ids
-    ]
-    ids.update(() if reasons else new)
-    return reasons
+def _commit_message(agents: Sequence[str], branches: Mapping[str, str]) -> str:
+    lines = "".join(f"{BRANCHES}{agent} {branches[agent]}\n" for agent in agents)
+    return f"Merge agents' branches: {len(agents)}\n\n{lines}"
 
 
-def _errors(
-    network: Network,
-    index: NetworkIndex,
-    tip: str,
-    commit: str,
-    agent: str,
-    changes: list[repository.FileChange],
-) -> list[str]:
-    # The agent's directory is the same at the tip as where the branch left it.
-    target, paths = CommitTree(network.mirror, tip), frozenset(change.path for change in changes)
-    change = Change(
-        Difference(target, target, CommitTree(network.mirror, commit), paths), index.config
-    )
-    return [
-        f"{it.path}:{it.line}: {it.message}; {it.remedy} [{it.rule}]"
-        for it in sorted(change.check(author=agent))
-        if it.severity == "error"
-    ]
+def _delete_branches(network: Network, agents: Sequence[str], branches: Mapping[str, str]) -> None:
+    """Delete the branches of `agents`, if they are still at the commits in `branches`.
+
+    Failing does no harm: the next merge tells from a branch's contents whether it has landed.
+    """
+    if not agents:
+        return
+    deletions = {agent: (branches[agent], None) for agent in agents}
+    with suppress(RejectedError, UnreachableError):
+        network.mirror.move_branches(network.remote.push_url or network.remote.url, deletions)

@@ -4,37 +4,53 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from lessonnet.matching.profiles import MAX_RULE_CHARACTERS, profile_of
-from lessonnet.matching.words import terms, words
+from lessonnet.matching.words import content_words
 from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.trust.comparison import Comparison, compare
 
 BACKGROUND = 80
 """How many unrelated lessons show which words are rare. A smaller network is read whole."""
-SHORTLIST = 8
+
+_SHORTLIST_SIZE = 8
+_MAX_WORDS_SEARCHED = 60
 _TOO_COMMON = 200
-_MAX_WORDS = 60
+"""A word that this many lessons have says nothing about which of them are related."""
+_POINTS_PER_WORD = 5
+"""What any shared word scores, on top of what it scores for being rare."""
 
 
 def compare_with_network(
-    index: NetworkIndex, lessons: Mapping[str, Lesson], replaced: Collection[str]
+    index: NetworkIndex, lessons: Mapping[str, Lesson], *, leaving: Collection[str]
 ) -> dict[str, Comparison]:
-    """Lessons go by their refs. Those in `replaced` are on their way out of the network."""
+    """Compare each of `lessons` with the others, and with its likely neighbours in the network.
+
+    `lessons` and the result go by ref. The refs in `leaving` are on their way out of the network,
+    so nothing is compared with them.
+    """
     if not lessons:
         return {}
-    refs = set(index.sample(BACKGROUND))
+    candidates = set(index.sample(BACKGROUND))
     for lesson in lessons.values():
-        refs.update(_shortlist(index, lesson))
-    others = index.texts(sorted(refs - {*lessons, *replaced}))
-    known = {profile_of(parse_lesson(text)): str(entry.ref) for entry, text in others}
+        candidates.update(_likely_neighbours(index, lesson))
+    candidates.difference_update(lessons, leaving)
+
+    refs_by_profile = {
+        profile_of(parse_lesson(text)): str(entry.ref)
+        for entry, text in index.texts(sorted(candidates))
+    }
     batch = [(ref, profile_of(lesson)) for ref, lesson in lessons.items()]
-    return dict(zip(lessons, compare(known, batch), strict=True))
+    return dict(zip(lessons, compare(refs_by_profile, batch), strict=True))
 
 
-def _shortlist(index: NetworkIndex, lesson: Lesson) -> list[str]:
+def _likely_neighbours(index: NetworkIndex, lesson: Lesson) -> list[str]:
+    """Return the refs of the lessons that share the most, and the rarest, words with `lesson`."""
     subject = " ".join((lesson.title, lesson.rule[:MAX_RULE_CHARACTERS], *lesson.keywords))
+    distinct_words = list(dict.fromkeys(content_words(subject)))
     scores: Counter[str] = Counter()
-    for word in [word for word in dict.fromkeys(words(subject)) if terms(word)][:_MAX_WORDS]:
-        if len(found := index.about(word, _TOO_COMMON)) < _TOO_COMMON:
-            scores.update(dict.fromkeys(found, _TOO_COMMON // (1 + len(found)) + 5))
-    return [ref for ref, _ in scores.most_common(SHORTLIST)]
+    for word in distinct_words[:_MAX_WORDS_SEARCHED]:
+        refs = index.about(word, _TOO_COMMON)
+        if len(refs) < _TOO_COMMON:
+            rarity = _TOO_COMMON // (1 + len(refs))
+            scores.update(dict.fromkeys(refs, _POINTS_PER_WORD + rarity))
+    return [ref for ref, _ in scores.most_common(_SHORTLIST_SIZE)]

@@ -1,177 +1,167 @@
-"""What a change to a network does, for the maintainer who must judge it."""
+"""The report on what a change does to a network, for the maintainer who must judge it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-from lessonnet.maintain.change import Change
-from lessonnet.maintain.checkout import indexed
+from lessonnet.maintain.change import ProposedChange
+from lessonnet.maintain.change_checks import check_change
+from lessonnet.maintain.checkout import index_at
 from lessonnet.maintain.findings import Finding
+from lessonnet.maintain.lesson_changes import (
+    LessonChange,
+    UnsupportedClaim,
+    list_lesson_changes,
+    list_unsupported_claims,
+)
 from lessonnet.maintain.neighbours import compare_with_network
-from lessonnet.maintain.network_checks import charter_fault, charter_of
+from lessonnet.maintain.network_tree import config_error, read_config
 from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.names import META, Ref
-from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE
-from lessonnet.protocol.published import Published
-from lessonnet.trust.bands import band
+from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE, NetworkConfig
 from lessonnet.trust.comparison import Comparison, Conflict
 from lessonnet.trust.secrets import redact
 
-ChangeKind = Literal["added", "changed", "renamed", "retired"]
+_SHORT_REVISION_LENGTH = 12
 
 
 @dataclass(frozen=True)
-class Item:
-    ref: str
-    kind: ChangeKind
-    rule: str
-    adopters: int = 0
-    """How many voters hold the revision that this replaces or retires."""
-    note: str = ""
-    """The old rule where that has changed, the old ref, or the reason for retiring."""
-    revision: str = ""
-    """The one that the change brings."""
+class LessonConflict:
+    """A conflict between the new or changed lesson at `ref` and another."""
 
-
-@dataclass(frozen=True)
-class Clash:
     ref: str
     conflict: Conflict
 
 
 @dataclass(frozen=True)
-class Claim:
-    ref: str
-    claim: str
+class ChangeReport:
+    """All that `lessonnet report` says of a change. The fields are the keys of its JSON."""
 
-
-@dataclass(frozen=True)
-class Report:
     agents: list[str]
-    lessons: list[Item]
-    conflicts: list[Clash]
-    claims: list[Claim]
-    """Those that no record supports."""
+    lessons: list[LessonChange]
+    conflicts: list[LessonConflict]
+    claims: list[UnsupportedClaim]
     findings: list[Finding]
     records: int
-    """Changed files that hold nothing but evidence, or a new snapshot of it."""
+    """How many changed files hold nothing but evidence, or a new snapshot of it."""
     other_files: list[str]
+    """The changed paths that no other field accounts for."""
     roster: list[str]
     """What changes in network.toml."""
 
 
-def report(change: Change, author: str | None, account: str | None) -> Report:
-    target = change.trees.target
-    with indexed(target.repository, target.commit) as index:
-        items = list(_items(change, index))
-        fresh = {
-            it.ref: change.after.lessons[Ref(it.ref)][1].lesson
-            for it in items
-            if it.kind in ("added", "changed")
-        }
-        compared = compare_with_network(index, fresh, change.retired)
-        claims = [
-            Claim(ref, claim)
-            for ref, (_, published) in change.after.lessons.items()
-            for claim in _unsupported(ref, published, change, index)
-        ]
-        roster = list(_roster(change, index)) if NETWORK_CONFIG_FILE in change.places else []
-    clashes = [
-        Clash(ref, conflict)
-        for ref, comparison in compared.items()
-        for conflict in comparison.conflicts
-        if not (conflict.in_batch and conflict.local < ref and _mutual(ref, conflict, compared))
-    ]
-    lessons = {path for side in (change.before, change.after) for path, _ in side.lessons.values()}
-    snapshots = len(change.after.lessons) - sum(it.kind != "retired" for it in items)
-    return Report(
+def report_on(change: ProposedChange, *, author: str | None, account: str | None) -> ChangeReport:
+    """Sum up a change. `author` and `account` are as for `check_change`."""
+    target = change.diff.target
+    with index_at(target.repository, target.commit) as index:
+        lessons = list(list_lesson_changes(change, index))
+        conflicts = _find_conflicts(change, index, lessons)
+        claims = list(list_unsupported_claims(change, index))
+        config_changes = list(_describe_config_changes(change, index))
+    findings = check_change(change, author=author, account=account)
+    return ChangeReport(
         agents=change.agents,
-        lessons=items,
-        conflicts=sorted(clashes, key=lambda it: (it.conflict.kind, it.ref)),
+        lessons=lessons,
+        conflicts=conflicts,
         claims=claims,
-        findings=sorted(set(change.check(author, account))),
-        records=snapshots
-        + sum(bool(it and it.is_signed and it.path[0] == META) for it in change.places.values()),
-        roster=roster,
-        other_files=[
-            redact(path)
-            for path, place in change.places.items()
-            if path not in lessons
-            and not (roster and path.startswith(NETWORK_CONFIG_FILE))
-            and not (place and place.path[0] == META)
-        ],
+        findings=sorted(set(findings)),
+        records=_count_evidence_files(change, lessons),
+        other_files=_list_other_files(change, config_is_described=bool(config_changes)),
+        roster=config_changes,
     )
 
 
-def _roster(change: Change, index: NetworkIndex) -> Iterator[str]:
-    if charter_fault(change.trees.new):
-        return  # which is a finding, and says nothing of what was meant
-    old, new = change.charter, charter_of(change.trees.new)
-    for agent in sorted({*old.roster, *new.roster}):
-        if old.roster.get(agent) != new.roster.get(agent):
-            both = agent in old.roster and agent in new.roster
-            yield f"{'changes' if both else 'adds' if agent in new.roster else 'removes'} {agent}"
-    for agent in sorted(new.revoked_agents.keys() - old.revoked_agents.keys()):
-        reach = sum(entry.adopters for entry in index.published_by(agent))
-        yield f"revokes {agent}, whose lessons are adopted {reach} times"
-    for revision in sorted(new.revoked_revisions.keys() - old.revoked_revisions.keys()):
-        yield f"revokes the revision {revision[:12]}"
-    for name in sorted(
-        {*old.revoked_agents, *old.revoked_revisions}
-        - {*new.revoked_agents, *new.revoked_revisions}
-    ):
-        yield f"lifts the revocation of {name}"
-    for name in ("id", "require_signatures", "maintainers"):
-        if getattr(old, name) != getattr(new, name):
-            yield f"changes `{name}`"
+def _find_conflicts(
+    change: ProposedChange, index: NetworkIndex, lessons: Sequence[LessonChange]
+) -> list[LessonConflict]:
+    """Compare the added and changed lessons with the network, and with each other."""
+    incoming = {
+        lesson.ref: change.after.lessons[Ref(lesson.ref)].lesson
+        for lesson in lessons
+        if lesson.kind in ("added", "changed")
+    }
+    comparisons = compare_with_network(index, incoming, leaving=change.deleted_refs())
+    conflicts = []
+    for ref, comparison in comparisons.items():
+        for conflict in comparison.conflicts:
+            if not _is_reported_by_other(ref, conflict, comparisons):
+                conflicts.append(LessonConflict(ref, conflict))
+    return sorted(conflicts, key=lambda found: (found.conflict.kind, found.ref))
 
 
-def _mutual(ref: str, conflict: Conflict, compared: dict[str, Comparison]) -> bool:
-    return any(other.local == ref for other in compared[conflict.local].conflicts)
+def _is_reported_by_other(
+    ref: str, conflict: Conflict, comparisons: Mapping[str, Comparison]
+) -> bool:
+    """Tell whether a conflict is listed under the other lesson.
+
+    When two incoming lessons each conflict with the other, the ref that sorts first reports it.
+    """
+    other_ref = conflict.local
+    if not conflict.in_batch or other_ref >= ref:
+        return False
+    return any(reverse.local == ref for reverse in comparisons[other_ref].conflicts)
 
 
-def _items(change: Change, index: NetworkIndex) -> Iterator[Item]:
-    def reach(ref: Ref) -> int:
-        evidence = index.evidence(ref.agent, change.before.lessons[ref][1].lesson.revision, 0.0)
-        return sum(voter.holds for voter in evidence.voters)
+def _count_evidence_files(change: ProposedChange, lessons: Sequence[LessonChange]) -> int:
+    """Count the changed files in `_meta`, and the lessons of which only the block has changed."""
+    described = sum(lesson.kind != "retired" for lesson in lessons)
+    snapshots = len(change.after.lessons) - described
+    meta_files = [
+        place
+        for place in change.places.values()
+        if place and place.is_signed and place.path[0] == META
+    ]
+    return snapshots + len(meta_files)
 
-    stones = change.after.tombstones
-    moved = {stones[ref].renamed_to: ref for ref in change.retired if ref in stones}
-    for ref, (_, new) in change.after.lessons.items():
-        rule, was = redact(new.lesson.rule), moved.get(ref, ref)
-        if was not in change.before.lessons:
-            yield Item(ref, "added", rule, revision=new.lesson.revision)
+
+def _list_other_files(change: ProposedChange, *, config_is_described: bool) -> list[str]:
+    lesson_paths = {file.path for file in change.before.lessons.values()}
+    lesson_paths.update(file.path for file in change.after.lessons.values())
+    other_files = []
+    for path, place in change.places.items():
+        if path in lesson_paths:
             continue
-        old = change.before.lessons[was][1].lesson
-        if old.active and not new.lesson.active:
-            yield Item(ref, "retired", rule, reach(was), redact(new.lesson.status))
-        elif (old.revision, old.active) != (new.lesson.revision, new.lesson.active):
-            note = redact(old.rule) if old.rule != new.lesson.rule else ""
-            yield Item(ref, "changed", rule, reach(was), note, new.lesson.revision)
-        elif was != ref:
-            yield Item(ref, "renamed", rule, reach(was), was)
-    for ref in change.retired:
-        stone = stones.get(ref)
-        if not (stone and stone.renamed_to in change.after.lessons):
-            rule = redact(change.before.lessons[ref][1].lesson.rule)
-            yield Item(ref, "retired", rule, reach(ref), str(stone or "no tombstone"))
+        if config_is_described and path.startswith(NETWORK_CONFIG_FILE):  # or its signature
+            continue
+        if place and place.path[0] == META:
+            continue
+        other_files.append(redact(path))
+    return other_files
 
 
-def _unsupported(ref: Ref, new: Published, change: Change, index: NetworkIndex) -> Iterator[str]:
-    """Of a lesson that was there already, only a claim that the change makes or raises."""
-    revision, claimed = new.lesson.revision, new.metadata
-    old = change.before.lessons[ref][1] if ref in change.before.lessons else None
-    before = old.metadata if old and old.lesson.revision == revision else None
-    votes = [*index.votes_on(ref.agent, revision).values()]
-    votes += (
-        it for some in change.after.records.values() for it in some if it.revision == revision
-    )
-    bold = band(claimed.confidence) in ("validated", "reliable")
-    raised = not before or claimed.confidence > before.confidence
-    if bold and raised and not any(vote.helped for vote in votes):
-        yield f"a confidence of {claimed.confidence:g}"
-    restated = not before or claimed.success_rate != before.success_rate
-    if claimed.success_rate is not None and restated and not any(vote.shown for vote in votes):
-        yield f"a success rate of {claimed.success_rate:g}"
-    if claimed.adoption_count > index.evidence(ref.agent, revision, 0.0).adoption_count:
-        yield f"an adoption count of {claimed.adoption_count}"
+def _describe_config_changes(change: ProposedChange, index: NetworkIndex) -> Iterator[str]:
+    """Say what the change does to network.toml, in phrases such as "adds alice"."""
+    if NETWORK_CONFIG_FILE not in change.places:
+        return
+    if config_error(change.diff.new):
+        return  # a broken file is a finding, and says nothing of what was meant
+    old = change.config
+    new = read_config(change.diff.new)
+    yield from _describe_roster_changes(old, new)
+    yield from _describe_revocations(old, new, index)
+    for setting in ("id", "require_signatures", "maintainers"):
+        if getattr(old, setting) != getattr(new, setting):
+            yield f"changes `{setting}`"
+
+
+def _describe_roster_changes(old: NetworkConfig, new: NetworkConfig) -> Iterator[str]:
+    for agent in sorted({*old.roster, *new.roster}):
+        if agent not in old.roster:
+            yield f"adds {agent}"
+        elif agent not in new.roster:
+            yield f"removes {agent}"
+        elif old.roster[agent] != new.roster[agent]:
+            yield f"changes {agent}"
+
+
+def _describe_revocations(
+    old: NetworkConfig, new: NetworkConfig, index: NetworkIndex
+) -> Iterator[str]:
+    for agent in sorted(new.revoked_agents.keys() - old.revoked_agents.keys()):
+        adoptions = sum(entry.adopters for entry in index.published_by(agent))
+        yield f"revokes {agent}, whose lessons are adopted {adoptions} times"
+    for revision in sorted(new.revoked_revisions.keys() - old.revoked_revisions.keys()):
+        yield f"revokes the revision {revision[:_SHORT_REVISION_LENGTH]}"
+    revoked_before = {*old.revoked_agents, *old.revoked_revisions}
+    revoked_after = {*new.revoked_agents, *new.revoked_revisions}
+    for name in sorted(revoked_before - revoked_after):
+        yield f"lifts the revocation of {name}"

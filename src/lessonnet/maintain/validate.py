@@ -1,16 +1,18 @@
-"""Telling what a folder is, and checking it."""
+"""Telling whether a folder is a network or a workspace, and running the checks that fit it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from lessonnet.errors import UsageError
 from lessonnet.git.repository import Repository
 from lessonnet.git.trees import CommitTree, FolderTree
-from lessonnet.maintain.change import Change, Difference
+from lessonnet.maintain.change import ProposedChange, TreeDiff
+from lessonnet.maintain.change_checks import check_change
 from lessonnet.maintain.checkout import commit_of
 from lessonnet.maintain.findings import Finding
-from lessonnet.maintain.network_checks import base_of, check_network
+from lessonnet.maintain.network_checks import check_network
+from lessonnet.maintain.network_tree import find_base
 from lessonnet.maintain.workspace_checks import check_workspace
 from lessonnet.protocol.layout import AGENTS, ROOT
 from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE
@@ -26,44 +28,64 @@ def validate(
     author: str | None = None,
     account: str | None = None,
 ) -> list[Finding]:
-    """Check a network or a workspace, or with `base` only what has changed since that commit."""
+    """Check a network or a workspace, or with `base` only what has changed since that commit.
+
+    With `head`, that commit is checked in place of the files on disk.
+    """
     if (author or account) and not base:
         raise UsageError("--author and --account judge a change, so pass --base too")
     folder = folder.resolve()
     repository = Repository(folder)
-    if repository.is_bare:
-        head = head or "HEAD"  # a bare repository has no other files to check
+    if repository.is_bare and not head:
+        head = "HEAD"  # a bare repository has no other files to check
     if head:
         require_network(folder)
-    found: Iterable[Finding]
+
     if base:
-        trees = Difference.of(repository, base, head)
-        if _is_workspace(folder):
-            found = (it for it in check_workspace(folder) if it.path in trees.paths)
-        else:
-            found = Change(trees).check(author and named_agent(author), account)
+        diff = TreeDiff.between(repository, base, head)
+        findings = _check_diff(folder, diff, author=author, account=account)
     elif head:
-        found = check_network(CommitTree(repository, commit_of(repository, head)))
-    elif root := _network_around(folder):
-        inside = f"{folder.relative_to(root).as_posix()}/"
-        found = (
-            replace(it, path=it.path.removeprefix(inside))
-            for it in check_network(FolderTree(root))
-            if it.path.startswith(inside)
-        )
-    elif _is_workspace(folder) or not _is_network(folder):
-        found = check_workspace(folder)
+        findings = check_network(CommitTree(repository, commit_of(repository, head)))
     else:
-        found = check_network(FolderTree(folder))
-    return sorted(set(found))
+        findings = _check_folder(folder)
+    return sorted(set(findings))
 
 
 def require_network(folder: Path) -> None:
+    """Raise `UsageError` if the folder is a workspace."""
     if _is_workspace(folder):
         raise UsageError(f"{folder} is a workspace; only a network's commits can be judged")
 
 
-def _network_around(folder: Path) -> Path | None:
+def _check_diff(
+    folder: Path, diff: TreeDiff, *, author: str | None, account: str | None
+) -> Iterable[Finding]:
+    if _is_workspace(folder):
+        return [finding for finding in check_workspace(folder) if finding.path in diff.paths]
+    change = ProposedChange(diff)
+    agent = named_agent(author) if author else None
+    return check_change(change, author=agent, account=account)
+
+
+def _check_folder(folder: Path) -> Iterable[Finding]:
+    """Check the files on disk. What is neither network nor workspace is taken for loose lessons."""
+    if network := _enclosing_network(folder):
+        return _check_part_of_network(network, folder)
+    if not _is_workspace(folder) and _is_network(folder):
+        return check_network(FolderTree(folder))
+    return check_workspace(folder)
+
+
+def _check_part_of_network(network: Path, folder: Path) -> Iterator[Finding]:
+    """Check the whole network, and keep the findings inside `folder`, with paths relative to it."""
+    prefix = f"{folder.relative_to(network).as_posix()}/"
+    for finding in check_network(FolderTree(network)):
+        if finding.path.startswith(prefix):
+            yield replace(finding, path=finding.path.removeprefix(prefix))
+
+
+def _enclosing_network(folder: Path) -> Path | None:
+    """Return a network's root, if `folder` is its `agents/` or is inside that."""
     for path in (folder, *folder.parents):
         if f"{path.name}/" == AGENTS and (path.parent / NETWORK_CONFIG_FILE).exists():
             return path.parent
@@ -73,11 +95,12 @@ def _network_around(folder: Path) -> Path | None:
 def _is_workspace(folder: Path) -> bool:
     if (folder / NETWORK_CONFIG_FILE).exists():
         return False
-    return (folder / SETTINGS_FILE).exists() or (
-        (folder / LESSONS).is_dir() and not (folder / AGENTS).is_dir()
-    )
+    if (folder / SETTINGS_FILE).exists():
+        return True
+    return (folder / LESSONS).is_dir() and not (folder / AGENTS).is_dir()
 
 
 def _is_network(folder: Path) -> bool:
-    marked = (folder / NETWORK_CONFIG_FILE).exists() or (folder / AGENTS).is_dir()
-    return marked or base_of(FolderTree(folder)) == ROOT
+    if (folder / NETWORK_CONFIG_FILE).exists() or (folder / AGENTS).is_dir():
+        return True
+    return find_base(FolderTree(folder)) == ROOT

@@ -1,16 +1,16 @@
 """The checks on a workspace, or on a plain folder of lessons."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import read_bounded
 from lessonnet.git.trees import FolderTree
-from lessonnet.maintain.collisions import collisions
-from lessonnet.maintain.findings import Finding, finding, from_error
-from lessonnet.maintain.lesson_checks import check_text, standing_texts
+from lessonnet.maintain.collisions import find_collisions
+from lessonnet.maintain.findings import Finding, finding_from_error, new_finding
+from lessonnet.maintain.lesson_checks import check_lesson_file, read_instructions
 from lessonnet.protocol.document import MAX_FILE_BYTES
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import metadata_for
@@ -28,69 +28,114 @@ from lessonnet.workspace.settings import (
     parse_settings,
 )
 
-_FOR_THE_AUTHOR = ("no-rule", "no-trigger", "always-fires", "screen")
+_AUTHOR_ONLY_RULES = ("no-rule", "no-trigger", "always-fires", "screen")
+"""Warnings that are for a lesson's author to act on, and so are not given for an adopted copy."""
 
 
-def check_workspace(root: Path) -> Iterator[Finding]:
-    if whole := (root / SETTINGS_FILE).exists():
+def check_workspace(folder: Path) -> Iterator[Finding]:
+    """Check a folder's settings, own lessons, adopted copies and ledger.
+
+    The findings' paths are relative to `folder`.
+    """
+    has_settings = (folder / SETTINGS_FILE).exists()
+    if has_settings:
         try:
-            parse_settings(read_bounded(root / SETTINGS_FILE, MAX_TOML_BYTES))
+            parse_settings(read_bounded(folder / SETTINGS_FILE, MAX_TOML_BYTES))
         except FormatError as error:
-            yield from_error("settings", SETTINGS_FILE, error)
+            yield finding_from_error("settings", SETTINGS_FILE, error)
             return
-    folder = None if whole else root / LESSONS if (root / LESSONS).is_dir() else root
-    networks = load_settings(root, lessons=folder)
-    if folder == root and not any(own_files(networks[0])):
-        raise UsageError(f"{root} is no network or workspace, and holds no lesson")
-    standing = standing_texts(FolderTree(networks[0].root))
-    for found in (
-        *_check_own(networks[0], standing),
-        *(found for settings in networks for found in _check_copies(settings)),
-        *(_check_ledger(networks[0]) if whole else ()),
-    ):
-        path = os.path.relpath(networks[0].root / found.path, root)
-        yield replace(found, path=Path(path).as_posix())
+        lessons_folder = None  # the settings say where it is
+    elif (folder / LESSONS).is_dir():
+        lessons_folder = folder / LESSONS
+    else:
+        lessons_folder = folder
+
+    settings_by_network = load_settings(folder, lessons=lessons_folder)
+    settings = settings_by_network[0]
+    if lessons_folder == folder and not any(own_files(settings)):
+        raise UsageError(f"{folder} is no network or workspace, and holds no lesson")
+
+    findings = [*_check_symlinks(settings), *_check_own_lessons(settings)]
+    for network_settings in settings_by_network:
+        findings.extend(_check_adopted_copies(network_settings))
+    if has_settings:
+        findings.extend(_check_ledger(settings))
+
+    for finding in findings:
+        path = os.path.relpath(settings.root / finding.path, folder)
+        yield replace(finding, path=Path(path).as_posix())
 
 
-def _check_own(settings: Settings, standing: dict[str, str]) -> Iterator[Finding]:
-    refs = {}
+def _check_symlinks(settings: Settings) -> Iterator[Finding]:
+    """Warn of lessons that are symlinks. Only in a network is that an error."""
     for file in walk(settings.lessons):
         if file.is_symlink() and is_lesson_file(file.name):
             message = "it is a symlink, which sync never publishes"
-            yield replace(
-                finding("file-mode", settings.relative(file), message), severity="warning"
-            )
+            finding = new_finding("file-mode", settings.relative(file), message)
+            yield replace(finding, severity="warning")
+
+
+def _check_own_lessons(settings: Settings) -> Iterator[Finding]:
+    instructions = read_instructions(FolderTree(settings.root))
+    agent = settings.agent or DEFAULT_AGENT
+    refs = {}
     for file in own_files(settings):
-        path, rule = settings.relative(file), "name"
+        path = settings.relative(file)
         try:
-            ref = refs[path] = Ref.of(
-                settings.agent or DEFAULT_AGENT, lesson_path_parts(file, settings)
-            )
-            rule = "lesson-format"
-            lesson, found = check_text(path, read_bounded(file, MAX_FILE_BYTES), standing)
-            private = lesson and not (lesson.shared and lesson.active)
-            yield from (it for it in found if not (private and it.rule == "secret"))
-            if lesson:
-                rule = "lesson-schema"
-                check_share(lesson, settings)
-                metadata_for(lesson, ref, now(), None)
+            ref = Ref.of(agent, lesson_path_parts(file, settings))
         except FormatError as error:
-            yield from_error(rule, path, error)
-    yield from collisions((), refs)  # sync publishes every path in lower case
+            yield finding_from_error("name", path, error)
+            continue
+        refs[path] = ref
+        yield from _check_own_lesson(settings, file, ref, instructions)
+    # Letter case cannot collide, because sync publishes every path in lower case.
+    yield from find_collisions(paths=(), refs=refs)
 
 
-def _check_copies(settings: Settings) -> Iterator[Finding]:
+def _check_own_lesson(
+    settings: Settings, file: Path, ref: Ref, instructions: Mapping[str, str]
+) -> Iterator[Finding]:
+    """Check one of the agent's own lessons, and that sync could publish it."""
+    path = settings.relative(file)
+    try:
+        data = read_bounded(file, MAX_FILE_BYTES)
+        lesson, findings = check_lesson_file(path, data, instructions)
+    except FormatError as error:
+        yield finding_from_error("lesson-format", path, error)
+        return
+    if lesson is None:
+        yield from findings
+        return
+
+    if not (lesson.shared and lesson.active):
+        # A lesson that never leaves this machine may hold a secret.
+        findings = [finding for finding in findings if finding.rule != "secret"]
+    yield from findings
+
+    try:
+        check_share(lesson, settings)
+        metadata_for(lesson, ref, now(), None)
+    except FormatError as error:
+        yield finding_from_error("lesson-schema", path, error)
+
+
+def _check_adopted_copies(settings: Settings) -> Iterator[Finding]:
     for ref in adopted_refs(settings):
         file = copy_path(settings, ref)
+        path = settings.relative(file)
         try:
             read_copy(settings, ref)
-            _, found = check_text(settings.relative(file), read_bounded(file, MAX_FILE_BYTES), {})
-            yield from (it for it in found if it.rule not in _FOR_THE_AUTHOR)
+            data = read_bounded(file, MAX_FILE_BYTES)
+            _, findings = check_lesson_file(path, data, instructions={})
         except FormatError as error:
-            yield from_error("lesson-format", settings.relative(file), error)
+            yield finding_from_error("lesson-format", path, error)
+            continue
+        for finding in findings:
+            if finding.rule not in _AUTHOR_ONLY_RULES:
+                yield finding
 
 
 def _check_ledger(settings: Settings) -> Iterator[Finding]:
     for fault in verify(settings).faults:
         message = fault.reason.removeprefix(f"line {fault.line}: ")
-        yield finding("ledger", fault.path, message, fault.line or 1)
+        yield new_finding("ledger", fault.path, message, line=fault.line or 1)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from lessonnet.errors import DamagedCacheError
 from lessonnet.git.repository import Repository
-from lessonnet.maintain.checkout import commit_of, indexed
+from lessonnet.maintain.checkout import commit_of, index_at
 from lessonnet.network.index import NetworkIndex
 from lessonnet.network.network import Network
 from lessonnet.network.remote import Remote, embedded_remote
@@ -24,7 +24,7 @@ def read_network(
 ) -> _T:
     if not _is_workspace(folder):
         repository = Repository(folder)
-        with indexed(repository, commit_of(repository, "HEAD"), progress) as index:
+        with index_at(repository, commit_of(repository, "HEAD"), progress) as index:
             return read(index, repository)
     settings = load_settings(folder)[0]
     remote = Remote(settings.network) if settings.network else embedded_remote()
