@@ -10,7 +10,7 @@ import pytest
 
 from lessonnet.maintain.site import charts
 from lessonnet.maintain.site.inert import body_html
-from lessonnet.maintain.site.model import Copy
+from lessonnet.maintain.site.model import HeldCopy
 from lessonnet.protocol.names import Ref
 from support.fleet import git, snapshot, write
 from support.lessons import lesson, published
@@ -223,7 +223,7 @@ def test_markdown_hides_nothing(markdown, shown):
 def test_charts_keep_their_size_and_their_totals_with_a_thousand_agents():
     start = datetime(2026, 1, 1, tzinfo=UTC)
     copies = [
-        Copy(f"a{n % 1000}", Ref(f"b{n * n % 997}/x/y"), "", start + timedelta(hours=7 * n))
+        HeldCopy(f"a{n % 1000}", Ref(f"b{n * n % 997}/x/y"), "", start + timedelta(hours=7 * n))
         for n in range(5000)
     ]
     matrix, timeline = charts.matrix(copies), charts.timeline(copies)

@@ -1,3 +1,5 @@
+"""`lessonnet site`: write a network's static site."""
+
 from pathlib import Path
 
 import click
@@ -30,11 +32,12 @@ def command(folder: Path, output: Path, as_json: bool) -> None:
     if as_json:
         print_json(built)
         return
-    for skip in built.skipped:
-        warn(f"left out {skip.path}: {skip.reason}")
-    stale = f", and removed {count(built.removed, 'stale page')}" if built.removed else ""
-    size = f"{count(built.lessons, 'lesson')} and {count(built.agents, 'agent')}"
-    say(f"Wrote a site of {size}{stale}.")
+    for problem in built.skipped:
+        warn(f"left out {problem.path}: {problem.reason}")
+    summary = f"Wrote a site of {count(built.lessons, 'lesson')} and {count(built.agents, 'agent')}"
+    if built.removed:
+        summary += f", and removed {count(built.removed, 'stale page')}"
+    say(f"{summary}.")
     if not built.lessons:
         say("A lesson appears once it is committed to the network, and pulled or synced.")
     say(f"Open {output / 'index.html'}")

@@ -1,20 +1,20 @@
-"""From a network to its site."""
+"""Building the site: read the network, find its failure patterns, and write the pages."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-from lessonnet.maintain.site.folder import write_site, written_before
-from lessonnet.maintain.site.model import read_site
+from lessonnet.maintain.site.folder import read_file_list, write_site
 from lessonnet.maintain.site.pages import site_files
 from lessonnet.maintain.site.patterns import find_patterns
-from lessonnet.maintain.site.source import read_network
+from lessonnet.maintain.site.source import load_site
 from lessonnet.network.index import Problem
 from lessonnet.progress import Progress, no_progress
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltSite:
+    """What `lessonnet site` wrote. The fields are the keys of its JSON."""
+
     output: str
     commit: str | None
     lessons: int
@@ -22,17 +22,19 @@ class Built:
     patterns: int
     files: int
     removed: int
+    """How many files of an earlier build were deleted."""
     skipped: list[Problem]
-    """What the network holds and no reader uses."""
+    """The files that the network holds and no reader uses."""
 
 
-def build_site(network: Path, output: Path, progress: Progress = no_progress) -> Built:
-    written_before(output)  # to refuse before the slow part
-    site = read_network(network, partial(read_site, progress=progress), progress)
+def build_site(folder: Path, output: Path, progress: Progress = no_progress) -> BuiltSite:
+    """Write into `output` the site of the network that `folder` stands for."""
+    read_file_list(output)  # to refuse an unsuitable folder before the slow part
+    site = load_site(folder, progress)
     patterns = find_patterns(site, progress)
     files = site_files(site, patterns)
     removed = write_site(output, files, progress)
-    return Built(
+    return BuiltSite(
         output=str(output),
         commit=site.commit,
         lessons=len(site.lessons),

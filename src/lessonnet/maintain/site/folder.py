@@ -1,4 +1,4 @@
-"""The output folder. A list in it names what `site` wrote, and nothing else is ever touched."""
+"""Writing the output folder. A list in it names what `site` wrote, and nothing else is touched."""
 
 import os
 import re
@@ -10,66 +10,92 @@ from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.files import read_bounded, write_atomically
 from lessonnet.progress import Progress
 
-LIST_FILE = ".lessonnet-site"
-_HEADING = "# lessonnet site 1: the files that it wrote here, and may replace or delete"
+_LIST_FILE = ".lessonnet-site"
+_LIST_HEADING = "# lessonnet site 1: the files that it wrote here, and may replace or delete"
 _MAX_LIST_BYTES = 256 * 1024 * 1024
+_REMEDY = "name a new or empty folder with --output"
+
 # The list may have been committed, and edited by anyone, so it can name only what a site has.
 _NAME = r"[^./\\:\0][^/\\:\0]*"
-_OURS = re.compile(rf"\.nojekyll|assets/{_NAME}|(?:(?:lessons|agents)(?:/{_NAME})*/)?{_NAME}\.html")
-_ELSEWHERE = "name a new or empty folder with --output"
+_PAGE_FOLDER = rf"(?:lessons|agents)(?:/{_NAME})*/"
+_SITE_FILE = re.compile(rf"\.nojekyll|assets/{_NAME}|(?:{_PAGE_FOLDER})?{_NAME}\.html")
 
 
-def written_before(folder: Path) -> set[str]:
-    """Refuses a folder that holds something, and no site."""
-    listing = folder / LIST_FILE
-    if not listing.exists():
-        if os.path.lexists(folder) and not folder.is_dir():
-            raise LessonnetError(f"{folder} is not a folder; {_ELSEWHERE}")
-        if folder.exists() and any(folder.iterdir()):
-            raise LessonnetError(f"{folder} holds files that are not a site's; {_ELSEWHERE}")
+def read_file_list(folder: Path) -> set[str]:
+    """Return the files that an earlier build wrote in `folder`.
+
+    Raise `LessonnetError` unless the folder is new, is empty, or holds a site.
+    """
+    list_file = folder / _LIST_FILE
+    if not list_file.exists():
+        _require_new_or_empty(folder)
         return set()
     with suppress(FormatError, ValueError):
-        heading, *names = read_bounded(listing, _MAX_LIST_BYTES).decode().splitlines()
-        if heading == _HEADING and all(map(_OURS.fullmatch, names)):
+        heading, *names = read_bounded(list_file, _MAX_LIST_BYTES).decode().splitlines()
+        if heading == _LIST_HEADING and all(_SITE_FILE.fullmatch(name) for name in names):
             return set(names)
-    raise LessonnetError(f"{listing} is damaged, or is a later release's; {_ELSEWHERE}")
+    raise LessonnetError(f"{list_file} is damaged, or is a later release's; {_REMEDY}")
 
 
 def write_site(folder: Path, files: Mapping[str, Callable[[], str]], progress: Progress) -> int:
-    """Make the folder hold `files`, and say how many stale ones went."""
-    before = written_before(folder)
-    _check_the_way(folder, before, files)
+    """Write `files`, delete those that only an earlier build had, and return how many went."""
+    old_names = read_file_list(folder)
+    _require_no_obstacle(folder, old_names, files)
     # Listed before they exist, so that the run after an interrupted one knows them for its own.
-    _write_list(folder, {*before, *files})
-    stale = sorted(before - files.keys())
+    _write_file_list(folder, {*old_names, *files})
+    stale = sorted(old_names - files.keys())
     for name in stale:
-        _remove(folder, name)
+        _delete(folder, name)
     for done, (name, render) in enumerate(files.items(), start=1):
         write_atomically(folder / name, render())
         progress("Writing", done, len(files))
-    _write_list(folder, files)
+    _write_file_list(folder, files)
     return len(stale)
 
 
-def _check_the_way(folder: Path, before: set[str], names: Collection[str]) -> None:
-    parents = {name.rpartition("/")[0] for name in (*before, *names)}
-    nested = {it for name in parents for it in PurePosixPath(name, "file").parents[:-1]}
-    strangers = [
-        *(folder / name for name in names if name not in before and os.path.lexists(folder / name)),
-        *(path for it in nested if (path := folder / it).is_symlink() or path.is_file()),
-    ]
-    if strangers:
+def _require_new_or_empty(folder: Path) -> None:
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise LessonnetError(f"{folder} is not a folder; {_REMEDY}")
+    if folder.exists() and any(folder.iterdir()):
+        raise LessonnetError(f"{folder} holds files that are not a site's; {_REMEDY}")
+
+
+def _require_no_obstacle(folder: Path, old_names: set[str], new_names: Collection[str]) -> None:
+    """Refuse to overwrite somebody else's file, or to write or delete through a symlink."""
+    obstacles = []
+    for name in new_names:
+        if name not in old_names and os.path.lexists(folder / name):
+            obstacles.append(folder / name)
+    for subfolder in _subfolders([*old_names, *new_names]):
+        path = folder / subfolder
+        if path.is_symlink() or path.is_file():
+            obstacles.append(path)
+    if obstacles:
         raise LessonnetError(
-            f"{min(strangers)} is in the way, and `site` did not write it; move it, or {_ELSEWHERE}"
+            f"{min(obstacles)} is in the way, and `site` did not write it; move it, or {_REMEDY}"
         )
 
 
-def _write_list(folder: Path, names: Collection[str]) -> None:
-    write_atomically(folder / LIST_FILE, "\n".join([_HEADING, *sorted(names), ""]))
+def _subfolders(names: Collection[str]) -> set[str]:
+    """Return every folder, at any depth, that holds one of the named files."""
+    subfolders = set()
+    for name in names:
+        parent, _, _ = name.rpartition("/")
+        while parent and parent not in subfolders:
+            subfolders.add(parent)
+            parent, _, _ = parent.rpartition("/")
+    return subfolders
 
 
-def _remove(folder: Path, name: str) -> None:
+def _write_file_list(folder: Path, names: Collection[str]) -> None:
+    lines = [_LIST_HEADING, *sorted(names)]
+    write_atomically(folder / _LIST_FILE, "\n".join(lines) + "\n")
+
+
+def _delete(folder: Path, name: str) -> None:
+    """Delete a file, and the subfolders that this leaves empty."""
     (folder / name).unlink(missing_ok=True)
-    with suppress(OSError):  # at the first folder that is not empty
-        for parent in PurePosixPath(name).parents[:-1]:
-            (folder / parent).rmdir()
+    subfolders = PurePosixPath(name).parents[:-1]  # the last parent is `folder` itself
+    with suppress(OSError):  # stop at the first that is not empty
+        for subfolder in subfolders:
+            (folder / subfolder).rmdir()

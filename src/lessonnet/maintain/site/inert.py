@@ -1,4 +1,4 @@
-"""Strangers' text as HTML that does nothing, loads nothing and hides nothing."""
+"""Turning strangers' text into HTML that does nothing, loads nothing and hides nothing."""
 
 import re
 from collections.abc import Sequence
@@ -15,54 +15,65 @@ from lessonnet.trust.hidden import hidden_offsets
 
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^/?#]")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
-_SPELLED = re.compile(r"⟦U\+[0-9A-F]{4,6}⟧")
+_SPELLED_OUT = re.compile(r"⟦U\+[0-9A-F]{4,6}⟧")
+_TOKENS_PER_HEADING = 3
+"""The opening tag, the text and the closing tag."""
 
 
-def visible(text: str) -> str:
-    """`text` with each hidden character spelled out. Those that shape a script or an emoji stay."""
+def reveal_hidden(text: str) -> str:
+    """Spell out each hidden character, as in `⟦U+202E⟧`.
+
+    Those that shape a script or an emoji stay.
+    """
     if text.isascii() and text.replace("\n", "").isprintable():
         return text
-    return "\n".join(map(_visible_line, text.split("\n")))
+    return "\n".join(_reveal_in_line(line) for line in text.split("\n"))
 
 
 def source_html(text: str) -> Markup:
-    return _marked(escape(visible(text)))
+    """Render a file's text as it is written, with its hidden characters highlighted."""
+    return _highlight_revealed(escape(reveal_hidden(text)))
 
 
 def line_html(text: str) -> Markup:
-    """One line of Markdown, with only its code spans set."""
-    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", escape(visible(text))))
+    """Render one line of Markdown, formatting only its code spans."""
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", escape(reveal_hidden(text))))
 
 
 def body_html(body: str, title: str) -> Markup:
-    """A lesson's Markdown, less the title that the page shows already."""
+    """Render a lesson's Markdown, without the title that the page shows already."""
     markdown = _markdown()
-    tokens = markdown.parse(visible(body))
-    if tokens and tokens[0].tag == "h1" and tokens[1].content == visible(title):
-        del tokens[:3]
+    tokens = markdown.parse(reveal_hidden(body))
+    if _opens_with_title(tokens, reveal_hidden(title)):
+        del tokens[:_TOKENS_PER_HEADING]
     for token in tokens:
-        _tame(token)
+        _fit_to_page(token)
+        _disclose_links(token.children or ())
+    html = markdown.renderer.render(tokens, markdown.options, {})
     # Once more, because an entity such as `&#x202E;` has become a character by now.
-    return _marked(visible(markdown.renderer.render(tokens, markdown.options, {})))
+    return _highlight_revealed(reveal_hidden(html))
 
 
-def _visible_line(line: str) -> str:
-    hidden = set(hidden_offsets(line))
-    if not hidden:
+def _reveal_in_line(line: str) -> str:
+    offsets = set(hidden_offsets(line))
+    if not offsets:
         return line
-    return "".join(_spelled(char) if at in hidden else char for at, char in enumerate(line))
+    return "".join(
+        f"⟦U+{ord(char):04X}⟧" if offset in offsets else char for offset, char in enumerate(line)
+    )
 
 
-def _spelled(char: str) -> str:
-    return f"⟦U+{ord(char):04X}⟧"
+def _highlight_revealed(html: str) -> Markup:
+    """Wrap each character that was spelled out in `<mark>`.
 
-
-def _marked(html: str) -> Markup:
-    """No attribute in `html` may hold a lesson's text, unless it is percent-encoded."""
-    return Markup(_SPELLED.sub(r"<mark>\g<0></mark>", html))
+    No attribute in `html` may hold a lesson's text, unless it is percent-encoded.
+    """
+    return Markup(_SPELLED_OUT.sub(r"<mark>\g<0></mark>", html))
 
 
 class _WebLinksOnly(MarkdownIt):
+    """A Markdown parser that leaves a link as plain text unless it is to an HTTP or HTTPS host."""
+
     def validateLink(self, url: str) -> bool:
         return bool(_WEB_ADDRESS.match(url))
 
@@ -72,37 +83,54 @@ def _markdown() -> MarkdownIt:
     markdown = _WebLinksOnly("commonmark", {"html": False}).enable(["table", "strikethrough"])
     # A reference's definition is never rendered, so it is a place to hide an instruction.
     markdown.disable(["image", "reference"])
-    markdown.add_render_rule("fence", _code)
-    markdown.add_render_rule("code_block", _code)
+    markdown.add_render_rule("fence", _render_code_block)
+    markdown.add_render_rule("code_block", _render_code_block)
     return markdown
 
 
-def _tame(token: Token) -> None:
+def _opens_with_title(tokens: Sequence[Token], title: str) -> bool:
+    if not tokens or tokens[0].tag != "h1":
+        return False
+    return tokens[1].content == title
+
+
+def _fit_to_page(token: Token) -> None:
+    """Adapt a block to a page that has its own `h1` and a strict content security policy."""
     if token.tag == "h1":
         token.tag = "h2"
     token.attrs.pop("style", None)  # a column's alignment, which the policy would refuse
     if token.type == "table_open":
-        token.attrs["tabindex"] = 0
-    aside = ""
-    for child in token.children or ():
-        if child.type == "link_open":
-            href = str(child.attrs["href"])
-            host = "" if child.markup == "autolink" else _host(href)
-            aside = f"{host} {child.attrs.get('title', '')}".strip()
-            child.attrs = {"href": href, "rel": "nofollow noopener noreferrer ugc"}
-        elif child.type == "link_close" and aside:
-            child.type, child.content = "html_inline", f"</a> <small>({escape(aside)})</small>"
+        token.attrs["tabindex"] = 0  # so that the keyboard can scroll a wide table
+
+
+def _disclose_links(inline_tokens: Sequence[Token]) -> None:
+    """Show each link's host and title after it, since its own text may name any other host."""
+    disclosure = ""
+    for token in inline_tokens:
+        if token.type == "link_open":
+            href = str(token.attrs["href"])
+            host = "" if token.markup == "autolink" else _host(href)  # an autolink shows its URL
+            title = token.attrs.get("title", "")
+            disclosure = f"{host} {title}".strip()
+            token.attrs = {"href": href, "rel": "nofollow noopener noreferrer ugc"}
+        elif token.type == "link_close" and disclosure:
+            token.type = "html_inline"
+            token.content = f"</a> <small>({escape(disclosure)})</small>"
 
 
 def _host(url: str) -> str:
-    """Shown beside a link, whose own text may name any other."""
+    """Return a URL's host, or the whole URL if it has none that can be parsed."""
     try:
         return urlsplit(url).hostname or url
     except ValueError:
         return url
 
 
-def _code(renderer: RendererHTML, tokens: Sequence[Token], at: int, *_: object) -> str:
-    info = tokens[at].info.strip()
+def _render_code_block(
+    renderer: RendererHTML, tokens: Sequence[Token], position: int, *_: object
+) -> str:
+    """Render a code block, and show the text after its fence, which Markdown would hide."""
+    token = tokens[position]
+    info = token.info.strip()
     label = f"<small>{escape(info)}</small>" if info else ""
-    return f'<pre tabindex="0">{label}<code>{escape(tokens[at].content)}</code></pre>\n'
+    return f'<pre tabindex="0">{label}<code>{escape(token.content)}</code></pre>\n'

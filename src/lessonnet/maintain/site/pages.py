@@ -1,4 +1,4 @@
-"""The site's files, each rendered only when it is asked for."""
+"""The site's files, and the templates that render them."""
 
 import shlex
 from collections.abc import Callable, Iterable, Sequence
@@ -9,56 +9,62 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from lessonnet.maintain.site import charts
-from lessonnet.maintain.site.addresses import agent_file, lesson_file, lesson_url, root_from
-from lessonnet.maintain.site.inert import body_html, line_html, source_html, visible
+from lessonnet.maintain.site.addresses import agent_file, lesson_file, lesson_url, path_to_root
+from lessonnet.maintain.site.inert import body_html, line_html, reveal_hidden, source_html
 from lessonnet.maintain.site.model import Site
-from lessonnet.maintain.site.patterns import Pattern
-from lessonnet.maintain.site.search import DATA_FILE, search_data, shorten
+from lessonnet.maintain.site.patterns import FailurePattern
+from lessonnet.maintain.site.search import SEARCH_DATA_FILE, search_data, shorten
 from lessonnet.protocol.names import Ref
 from lessonnet.trust.bands import band
 
-_HERE = Path(__file__).parent
+_TEMPLATES_FOLDER = Path(__file__).with_name("templates")
+_ASSETS_FOLDER = Path(__file__).with_name("assets")
 _ASSETS = ("site.css", "search.js", "copy.js", "icon.svg")
+_SHORT_HASH_LENGTH = 12
 
 
-def site_files(site: Site, patterns: Sequence[Pattern]) -> dict[str, Callable[[], str]]:
-    templates = _templates(site)
+def site_files(site: Site, patterns: Sequence[FailurePattern]) -> dict[str, Callable[[], str]]:
+    """Map the path of each of the site's files to a function that renders it.
+
+    Nothing is rendered yet, so that a large site is never in memory all at once.
+    """
+    environment = _template_environment(site)
     files: dict[str, Callable[[], str]] = {
         ".nojekyll": lambda: "",  # or GitHub Pages would leave out names that start with `_`
-        DATA_FILE: partial(search_data, site.lessons.values()),
+        SEARCH_DATA_FILE: partial(search_data, site.lessons.values()),
     }
     for name in _ASSETS:
-        files[f"assets/{name}"] = partial((_HERE / "assets" / name).read_text, encoding="utf-8")
+        files[f"assets/{name}"] = partial((_ASSETS_FOLDER / name).read_text, encoding="utf-8")
 
-    def add(file: str, template: str, **context: object) -> None:
-        render = templates.get_template(template).render
-        files[file] = partial(render, root=root_from(file), **context)
+    def add_page(file: str, *, template: str, **context: object) -> None:
+        render = environment.get_template(template).render
+        files[file] = partial(render, root=path_to_root(file), **context)
 
-    add("index.html", "index.html", categories=_categories(site.lessons))
-    add("agents.html", "agents.html")
-    add("adoption.html", "adoption.html")
-    add("patterns.html", "patterns.html", patterns=patterns)
-    pattern_of = {page.ref: pattern for pattern in patterns for page in pattern.lessons}
+    add_page("index.html", template="index.html", categories=_categories(site.lessons))
+    add_page("agents.html", template="agents.html")
+    add_page("adoption.html", template="adoption.html")
+    add_page("patterns.html", template="patterns.html", patterns=patterns)
+    pattern_of = _patterns_by_ref(patterns)
     for ref, page in site.lessons.items():
-        add(lesson_file(ref), "lesson.html", page=page, pattern=pattern_of.get(ref))
+        add_page(lesson_file(ref), template="lesson.html", page=page, pattern=pattern_of.get(ref))
     for name, agent in site.agents.items():
-        add(agent_file(name), "agent.html", agent=agent)
+        add_page(agent_file(name), template="agent.html", agent=agent)
     return files
 
 
-def _templates(site: Site) -> Environment:
-    templates = Environment(
-        loader=FileSystemLoader(_HERE / "templates"),
+def _template_environment(site: Site) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES_FOLDER),
         autoescape=True,
-        finalize=_shown,
+        finalize=_reveal_in_plain_text,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    templates.globals |= {"site": site, "name": site.charter.name or "Lesson network"}
-    templates.filters |= {
+    environment.globals |= {"site": site, "network_name": site.config.name or "Lesson network"}
+    environment.filters |= {
         "agent_url": agent_file,
         "lesson_url": lesson_url,
         "band": band,
@@ -67,27 +73,56 @@ def _templates(site: Site) -> Environment:
         "source_html": source_html,
         "shell_quoted": shlex.quote,
         "shorten": shorten,
+        "short_hash": _short_hash,
         "timeline": charts.timeline,
         "ranking": charts.ranking,
         "matrix": charts.matrix,
-        "day": lambda time: str(time)[:10],
+        "day": _day,
         "number": "{:,}".format,
         "counted": _counted,
     }
-    return templates
+    return environment
 
 
-def _shown(value: object) -> object:
-    """Every value passes through here, so no template can forget to show a hidden character."""
-    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+def _reveal_in_plain_text(value: object) -> object:
+    """Spell out the hidden characters in a value that is not HTML already.
+
+    Every value that a template prints passes through here, so that none can forget to.
+    """
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return reveal_hidden(value)
+    return value
+
+
+def _short_hash(full_hash: str) -> str:
+    return full_hash[:_SHORT_HASH_LENGTH]
+
+
+def _day(time: object) -> str:
+    """Return the date of a `datetime`, or of a time in ISO 8601."""
+    return str(time)[: len("YYYY-MM-DD")]
 
 
 def _counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    """Return a phrase such as "1 run" or "1,200 runs"."""
+    if count != 1:
+        noun = plural or f"{noun}s"
+    return f"{count:,} {noun}"
 
 
 def _categories(refs: Iterable[Ref]) -> list[str]:
-    """With their parents, since a filter takes in the categories inside it."""
-    paths = {tuple(ref.category.split("/")) for ref in refs}
-    nested = {path[:depth] for path in paths for depth in range(1, len(path) + 1)}
-    return ["/".join(path) for path in sorted(nested)]
+    """List the lessons' categories with their parents, since a filter takes in those inside it."""
+    paths = set()
+    for ref in refs:
+        folders = tuple(ref.category.split("/"))
+        for depth in range(1, len(folders) + 1):
+            paths.add(folders[:depth])
+    return ["/".join(path) for path in sorted(paths)]
+
+
+def _patterns_by_ref(patterns: Iterable[FailurePattern]) -> dict[Ref, FailurePattern]:
+    by_ref = {}
+    for pattern in patterns:
+        for page in pattern.lessons:
+            by_ref[page.ref] = pattern
+    return by_ref

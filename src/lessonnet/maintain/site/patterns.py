@@ -1,9 +1,13 @@
-"""Failure patterns: subjects on which several voters wrote a lesson, each without the others."""
+"""Failure patterns: subjects on which several voters wrote a lesson, each without the others.
+
+The lessons are sorted by age once, and from then on each goes by its position in that order.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from lessonnet.maintain.site.model import LessonPage, Site
 from lessonnet.matching.neighbours import NeighbourIndex
@@ -13,100 +17,130 @@ from lessonnet.progress import Progress
 from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.trust.conflicts import conflict
 
-NEIGHBOURS = 6
+_MAX_NEIGHBOURS = 6
 """How many others a lesson is compared with, which keeps the cost linear."""
-COPIED = 0.5
-"""Nobody arrives alone at this share of another's wording."""
-_TRIGGERS = 5
+_SEARCH_BUDGET = 500
+"""How many entries of the neighbour index may be read to find them."""
+_COPIED_WORDING = 0.5
+"""A lesson that shares this much of another's wording was not written independently."""
+_MAX_TRIGGERS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Pattern:
+class FailurePattern:
+    """Lessons on one subject, which different voters wrote independently."""
+
     lessons: list[LessonPage]
     """Each voter's first lesson on the subject, oldest first."""
     triggers: list[str]
     """Keywords that more than one of them has."""
 
 
-def find_patterns(site: Site, progress: Progress) -> list[Pattern]:
-    """Those with the most voters come first."""
+class _SimilarPair(NamedTuple):
+    """The positions of two lessons on one subject."""
+
+    earlier: int
+    later: int
+    later_is_copy: bool
+
+
+def find_patterns(site: Site, progress: Progress) -> list[FailurePattern]:
+    """Return the network's failure patterns, those with the most voters first."""
     pages = sorted(site.lessons.values(), key=lambda page: (page.entry.created, page.ref))
     profiles = [profile_of(page.lesson) for page in pages]
-    scale = TermWeights.of(profiles)
-    pairs = sorted(set(_alike(profiles, scale, progress)))
-    derived = {at for at, page in enumerate(pages) if page.forked_from}
-    derived |= {later for _, later, copied in pairs if copied} | _repeats(pages)
+    weights = TermWeights.of(profiles)
+    pairs = sorted(set(_similar_pairs(profiles, weights, progress)))
+    derived = _derived_lessons(pages, pairs)
+
     patterns = []
-    for group in _groups(profiles, scale, pairs):
-        own = [at for at in group if at not in derived]
-        finders = _finders([pages[at] for at in own], site.charter)
-        if len(finders) > 1:
-            patterns.append(Pattern(finders, _shared_triggers(finders)))
-    return sorted(patterns, key=lambda it: (-len(it.lessons), it.lessons[0].ref))
+    for group in _group_by_subject(profiles, weights, pairs):
+        originals = [pages[position] for position in group if position not in derived]
+        independent = _independent_lessons(originals, site.config)
+        if len(independent) > 1:
+            patterns.append(FailurePattern(independent, _shared_triggers(independent)))
+    return sorted(patterns, key=lambda pattern: (-len(pattern.lessons), pattern.lessons[0].ref))
 
 
-def _alike(
-    profiles: Sequence[Profile], scale: TermWeights, progress: Progress
-) -> Iterator[tuple[int, int, bool]]:
-    """The places of two lessons on one subject, earlier first, and whether the later is a copy."""
-    shelf, places = (
-        NeighbourIndex(profiles, budget=500),
-        {profile: at for at, profile in enumerate(profiles)},
-    )
-    for at, profile in enumerate(profiles):
-        for other in [it for it in shelf.shortlist(profile) if it is not profile][:NEIGHBOURS]:
-            likeness = scale.likeness(profile, other)
-            if conflict(profile, other, likeness):
-                yield min(at, places[other]), max(at, places[other]), likeness.wording >= COPIED
-        progress("Comparing", at + 1, len(profiles))
+def _similar_pairs(
+    profiles: Sequence[Profile], weights: TermWeights, progress: Progress
+) -> Iterator[_SimilarPair]:
+    """Find the pairs of lessons that are on one subject. A pair may come twice."""
+    index = NeighbourIndex(profiles, budget=_SEARCH_BUDGET)
+    positions = {profile: position for position, profile in enumerate(profiles)}
+    for position, profile in enumerate(profiles):
+        neighbours = [other for other in index.shortlist(profile) if other is not profile]
+        for other in neighbours[:_MAX_NEIGHBOURS]:
+            similarity = weights.likeness(profile, other)
+            if conflict(profile, other, similarity):
+                earlier, later = sorted((position, positions[other]))
+                is_copy = similarity.wording >= _COPIED_WORDING
+                yield _SimilarPair(earlier, later, later_is_copy=is_copy)
+        progress("Comparing", position + 1, len(profiles))
 
 
-def _repeats(pages: Sequence[LessonPage]) -> set[int]:
-    """Verbatim copies, however many there are and whatever their frontmatter says."""
-    first: dict[int, int] = {}
-    bodies = (hash(tuple(page.lesson.document.body.casefold().split())) for page in pages)
-    return {at for at, body in enumerate(bodies) if first.setdefault(body, at) != at}
+def _derived_lessons(pages: Sequence[LessonPage], pairs: Iterable[_SimilarPair]) -> set[int]:
+    """Return the positions of the forks, and of the lessons that copy an earlier one."""
+    derived = {pair.later for pair in pairs if pair.later_is_copy}
+    # A lesson meets only a few neighbours. Hashing finds verbatim copies however many there are.
+    seen_bodies: set[int] = set()
+    for position, page in enumerate(pages):
+        body = hash(tuple(page.lesson.document.body.casefold().split()))
+        if page.forked_from or body in seen_bodies:
+            derived.add(position)
+        seen_bodies.add(body)
+    return derived
 
 
-def _groups(
-    profiles: Sequence[Profile], scale: TermWeights, pairs: Sequence[tuple[int, int, bool]]
+def _group_by_subject(
+    profiles: Sequence[Profile], weights: TermWeights, pairs: Iterable[_SimilarPair]
 ) -> list[list[int]]:
-    """Two groups join only if their oldest lessons are alike, or a chain would join everything."""
-    leaders = list(range(len(profiles)))
+    """Join the pairs into groups, with a union-find whose roots are each group's oldest lesson.
 
-    def leader(at: int) -> int:
-        while leaders[at] != at:
-            leaders[at] = leaders[leaders[at]]
-            at = leaders[at]
-        return at
+    Two groups join only if their oldest lessons are alike, or a chain would join everything.
+    """
+    parents = list(range(len(profiles)))
 
-    for one, other, _ in pairs:
-        first, second = sorted((leader(one), leader(other)))
-        left, right = profiles[first], profiles[second]
-        if first != second and conflict(left, right, scale.likeness(left, right)):
-            leaders[second] = first
+    def root_of(position: int) -> int:
+        while parents[position] != position:
+            parents[position] = parents[parents[position]]
+            position = parents[position]
+        return position
+
+    for pair in pairs:
+        older, newer = sorted((root_of(pair.earlier), root_of(pair.later)))
+        if older == newer:
+            continue
+        similarity = weights.likeness(profiles[older], profiles[newer])
+        if conflict(profiles[older], profiles[newer], similarity):
+            parents[newer] = older
+
     groups: dict[int, list[int]] = defaultdict(list)
-    for at in range(len(profiles)):
-        groups[leader(at)].append(at)
+    for position in range(len(profiles)):
+        groups[root_of(position)].append(position)
     return list(groups.values())
 
 
-def _finders(pages: Sequence[LessonPage], charter: NetworkConfig) -> list[LessonPage]:
-    """One lesson for each voter, unless it had adopted one of the others before it wrote."""
-    found: dict[str, LessonPage] = {}
-    taught: dict[str | None, datetime] = {}
+def _independent_lessons(pages: Sequence[LessonPage], config: NetworkConfig) -> list[LessonPage]:
+    """Return each voter's first lesson, unless it had adopted one of the others before it wrote."""
+    first_lessons: dict[str, LessonPage] = {}
+    first_adoptions: dict[str | None, datetime] = {}
     for page in pages:
-        voter, created = charter.voter(page.ref.agent), datetime.fromisoformat(page.entry.created)
-        if voter and taught.get(voter, created) >= created:
-            found.setdefault(voter, page)
+        voter = config.voter(page.ref.agent)
+        created = datetime.fromisoformat(page.entry.created)
+        was_taught = voter in first_adoptions and first_adoptions[voter] < created
+        if voter and not was_taught:
+            first_lessons.setdefault(voter, page)
         for copy in page.copies:
-            learner = charter.voter(copy.agent)
-            taught[learner] = min(copy.since, taught.get(learner, copy.since))
-    return list(found.values())
+            learner = config.voter(copy.agent)
+            if learner not in first_adoptions or copy.since < first_adoptions[learner]:
+                first_adoptions[learner] = copy.since
+    return list(first_lessons.values())
 
 
 def _shared_triggers(pages: Sequence[LessonPage]) -> list[str]:
-    uses = Counter(
-        word for page in pages for word in sorted({it.casefold() for it in page.lesson.keywords})
-    )
-    return [word for word, count in uses.most_common(_TRIGGERS) if count > 1]
+    """Return the commonest of the keywords that several of the lessons have."""
+    uses: Counter[str] = Counter()
+    for page in pages:
+        keywords = {keyword.casefold() for keyword in page.lesson.keywords}
+        uses.update(sorted(keywords))  # sorted, so that ties fall the same way in every build
+    return [keyword for keyword, count in uses.most_common(_MAX_TRIGGERS) if count > 1]

@@ -4,9 +4,11 @@ Earlier text is counted and never kept: an author may have revised it to take so
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import NamedTuple
 
 from lessonnet.errors import FormatError
 from lessonnet.git.repository import Repository
@@ -14,77 +16,121 @@ from lessonnet.network.index import IndexedLesson, NetworkIndex
 from lessonnet.protocol.document import MAX_FILE_BYTES
 from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.layout import locate
-from lessonnet.protocol.lesson import lesson_text, parse_lesson
+from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.published import Published, read_published
+from lessonnet.protocol.published import Metadata, read_published
 
 
 @dataclass(frozen=True, slots=True)
-class Revision:
+class RevisionSummary:
+    """One row of a lesson's history."""
+
     revision: str
     ref: Ref
-    """The name under which it first appeared."""
+    """The name under which the revision first appeared."""
     updated: str
     added: int | None = None
     """Lines of the body, against the revision before. None for the first that is known."""
     removed: int | None = None
 
 
+class _StoredVersion(NamedTuple):
+    """A lesson's file as one commit wrote it."""
+
+    current_ref: Ref
+    ref_then: Ref
+    blob: str
+
+
+class _ParsedVersion(NamedTuple):
+    """What a stored version holds."""
+
+    current_ref: Ref
+    ref_then: Ref
+    lesson: Lesson
+    metadata: Metadata
+
+
 def read_revisions(
     index: NetworkIndex, repository: Repository, commit: str, entries: Mapping[Ref, IndexedLesson]
-) -> dict[Ref, list[Revision]]:
-    """Newest first, and through renames."""
-    found: dict[Ref, list[Revision]] = {ref: [] for ref in entries}
-    lines: dict[Ref, Counter[int]] = {}
-    for ref, name, published in _versions(repository, _blobs(index, repository, commit, entries)):
-        lesson, metadata, known = published.lesson, published.metadata, found[ref]
-        # Another `created` is another lesson, which had this name once.
-        if format_time(metadata.created) != entries[ref].created:
-            continue
-        if known and known[-1].revision == lesson.revision:
-            continue
-        body = Counter(map(hash, lesson.document.body.strip().split("\n")))
-        revision = Revision(lesson.revision, name, format_time(metadata.updated))
-        if known:
-            added, removed = (body - lines[ref]).total(), (lines[ref] - body).total()
-            revision = replace(revision, added=added, removed=removed)
-        known.append(revision)
-        lines = {ref: body}
+) -> dict[Ref, list[RevisionSummary]]:
+    """Return the revisions of each of `entries`, newest first, following it through renames."""
+    stored = _list_versions(index, repository, commit, entries)
+    parsed = _parse_versions(repository, stored)
+    histories = {}
+    for ref, versions in groupby(parsed, key=lambda version: version.current_ref):
+        histories[ref] = _summarise(versions, created=entries[ref].created)
+
+    revisions = {}
     for ref, entry in entries.items():
-        if not found[ref] or found[ref][-1].revision != entry.revision:
-            found[ref].append(Revision(entry.revision, ref, entry.updated))
-    return {ref: known[::-1] for ref, known in found.items()}
+        history = histories.get(ref, [])
+        if not history or history[-1].revision != entry.revision:
+            history.append(RevisionSummary(entry.revision, ref, entry.updated))
+        revisions[ref] = list(reversed(history))
+    return revisions
 
 
-def _blobs(
+def _list_versions(
     index: NetworkIndex, repository: Repository, commit: str, entries: Mapping[Ref, IndexedLesson]
-) -> list[tuple[Ref, Ref, str]]:
-    """A lesson's ref now, its ref then, and a blob: lesson by lesson, oldest first."""
+) -> list[_StoredVersion]:
+    """List the versions that are worth reading: lesson by lesson, oldest first."""
     base = index.base
-    versions: dict[Ref, list[tuple[Ref, str]]] = defaultdict(list)
+    by_lesson: dict[Ref, list[_StoredVersion]] = defaultdict(list)
     for change in reversed(repository.history(commit, base)):
-        if change.regular and (place := locate(change.path, base)) and place.is_lesson:
-            with suppress(FormatError):
-                name = Ref.of(place.agent, place.path)
-                ref = name if name in entries else _renamed(index, name)
-                versions[ref].append((name, change.blob))
-    # The index has all there is to know of a lesson that was written once.
-    return [(ref, *it) for ref in entries if versions[ref][1:] for it in versions[ref]]
+        place = locate(change.path, base)
+        if not (change.regular and place and place.is_lesson):
+            continue
+        with suppress(FormatError):
+            ref_then = Ref.of(place.agent, place.path)
+            is_in_use = ref_then in entries or index.entry(ref_then)
+            ref = ref_then if is_in_use else index.successor(ref_then)
+            by_lesson[ref].append(_StoredVersion(ref, ref_then, change.blob))
+
+    versions = []
+    for ref in entries:
+        # The index has all there is to know of a lesson that was written once.
+        if len(by_lesson[ref]) > 1:
+            versions.extend(by_lesson[ref])
+    return versions
 
 
-def _renamed(index: NetworkIndex, name: Ref) -> Ref:
-    return name if index.entry(name) else index.successor(name)
-
-
-def _versions(
-    repository: Repository, blobs: list[tuple[Ref, Ref, str]]
-) -> Iterator[tuple[Ref, Ref, Published]]:
-    sizes = repository.sizes([blob for _, _, blob in blobs])
-    blobs = [it for it in blobs if sizes[it[2]] <= MAX_FILE_BYTES]
-    contents = repository.read([blob for _, _, blob in blobs])
-    for (ref, name, _), data in zip(blobs, contents, strict=True):
+def _parse_versions(
+    repository: Repository, versions: list[_StoredVersion]
+) -> Iterator[_ParsedVersion]:
+    """Parse the versions one at a time, and leave out those that no reader took either."""
+    sizes = repository.sizes([version.blob for version in versions])
+    readable = [version for version in versions if sizes[version.blob] <= MAX_FILE_BYTES]
+    contents = repository.read([version.blob for version in readable])
+    for version, data in zip(readable, contents, strict=True):
         try:
             published = read_published(parse_lesson(lesson_text(data)))
         except FormatError:
-            continue  # no reader took that version either
-        yield ref, name, published
+            continue
+        yield _ParsedVersion(
+            current_ref=version.current_ref,
+            ref_then=version.ref_then,
+            lesson=published.lesson,
+            metadata=published.metadata,
+        )
+
+
+def _summarise(versions: Iterable[_ParsedVersion], *, created: str) -> list[RevisionSummary]:
+    """Turn one lesson's versions into its revisions, both oldest first."""
+    history: list[RevisionSummary] = []
+    previous_lines: Counter[int] = Counter()
+    for version in versions:
+        lesson = version.lesson
+        if format_time(version.metadata.created) != created:
+            continue  # another lesson, which had this name once
+        if history and history[-1].revision == lesson.revision:
+            continue
+        lines = Counter(map(hash, lesson.document.body.strip().split("\n")))
+        updated = format_time(version.metadata.updated)
+        summary = RevisionSummary(lesson.revision, version.ref_then, updated)
+        if history:
+            added = (lines - previous_lines).total()
+            removed = (previous_lines - lines).total()
+            summary = replace(summary, added=added, removed=removed)
+        history.append(summary)
+        previous_lines = lines
+    return history

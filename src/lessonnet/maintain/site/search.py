@@ -1,40 +1,68 @@
-"""What assets/search.js searches. It is a script, because a page on disk may not fetch JSON."""
+"""The data that assets/search.js searches.
+
+It is written as a script, because a page that is opened from disk may not fetch JSON.
+"""
 
 import json
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from lessonnet.maintain.site.addresses import lesson_url
-from lessonnet.maintain.site.inert import visible
+from lessonnet.maintain.site.inert import reveal_hidden
 from lessonnet.maintain.site.model import LessonPage
 from lessonnet.trust.bands import band
 
-DATA_FILE = "assets/lessons.js"
-MAX_CHARACTERS = 240
-"""Of each field, since every visitor loads them all."""
+SEARCH_DATA_FILE = "assets/lessons.js"
+_MAX_CHARACTERS = 240
+"""The most that is kept of each field, since every visitor loads them all."""
+
+
+class _SearchRow(NamedTuple):
+    """One lesson, written as a JSON array. `lessonFromRow` in search.js relies on this order."""
+
+    ref: str
+    url: str
+    title: str
+    rule: str
+    triggers: str
+    """The keywords, and the text that says when the lesson applies. Searched, but not shown."""
+    confidence: float
+    confidence_text: str
+    band: str
+    adopters: int
+    disputed: int
+    """1 or 0, which are shorter than `true` and `false`."""
+    updated: str
 
 
 def search_data(pages: Iterable[LessonPage]) -> str:
-    rows = (json.dumps(_row(page), ensure_ascii=False, separators=(",", ":")) for page in pages)
+    """Return a script that sets `window.LESSONS` to a row for each lesson."""
+    rows = [json.dumps(_row(page), ensure_ascii=False, separators=(",", ":")) for page in pages]
     return "window.LESSONS = [\n" + ",\n".join(rows) + "\n];\n"
 
 
 def shorten(text: str) -> str:
-    return text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1].rstrip() + "…"
+    """Cut a long text to the length that a list of lessons shows, ending it with an ellipsis."""
+    if len(text) <= _MAX_CHARACTERS:
+        return text
+    return text[: _MAX_CHARACTERS - 1].rstrip() + "…"
 
 
-def _row(page: LessonPage) -> list[object]:
-    entry, lesson = page.entry, page.lesson
-    signs = (" ".join(lesson.keywords), lesson.section("detection") or lesson.description)
-    return [
-        visible(entry.ref),
-        lesson_url(entry.ref),
-        visible(shorten(entry.title)),
-        visible(shorten(lesson.rule)),
-        visible(" ".join(map(shorten, signs))),
-        entry.confidence,
-        f"{entry.confidence:.2f}",
-        band(entry.confidence),
-        entry.adopters,
-        int(entry.disputed),
-        entry.updated[:19],
-    ]
+def _row(page: LessonPage) -> _SearchRow:
+    entry = page.entry
+    lesson = page.lesson
+    keywords = shorten(" ".join(lesson.keywords))
+    detection = shorten(lesson.section("detection") or lesson.description)
+    return _SearchRow(
+        ref=reveal_hidden(entry.ref),
+        url=lesson_url(entry.ref),
+        title=reveal_hidden(shorten(entry.title)),
+        rule=reveal_hidden(shorten(lesson.rule)),
+        triggers=reveal_hidden(f"{keywords} {detection}"),
+        confidence=entry.confidence,
+        confidence_text=f"{entry.confidence:.2f}",
+        band=band(entry.confidence),
+        adopters=entry.adopters,
+        disputed=int(entry.disputed),
+        updated=entry.updated[: len("YYYY-MM-DDThh:mm:ss")],
+    )
