@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lessonnet.errors import UnreachableError, UsageError
-from lessonnet.git.run import git
+from lessonnet.git.run import GitResult, git
 from lessonnet.network.mirror import TIP, Mirror
 from lessonnet.network.remote import Remote, resolve_url
 
@@ -13,51 +13,66 @@ _TRANSPORT_SETTINGS = r"^(http\.|credential\.|url\.|user\.|core\.sshcommand$)"
 
 @dataclass(frozen=True)
 class Clone:
+    """A clone of the network that belongs to the user, and that we only ever fast-forward."""
+
     path: Path
 
     def create(self, remote: Remote, timeout: float) -> None:
+        """Clone the network to `path`."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         cloned = git("clone", "--", remote.url, self.path, cwd=self.path.parent, timeout=timeout)
         if not cloned.ok:
             raise UnreachableError(f"cannot clone {remote}: {cloned.failure_message}")
 
     def origin(self) -> Remote:
+        """Return the network that this is a clone of, with the settings needed to reach it."""
         # Without the test for `.git`, git would find whichever repository is above the folder.
         if not (self.path / ".git").exists():
             raise UsageError(
                 f"{self.path} is not a git clone; give --network-dir a clone of the network, "
                 "or give --network the network's URL or path"
             )
-        url = git("config", "--get", "remote.origin.url", cwd=self.path)
+        url = self._git("config", "--get", "remote.origin.url")
         if not url.ok:
             raise UsageError(
                 f"{self.path} is not a clone with a remote named origin; "
                 "add the network there with `git remote add origin URL`"
             )
-        push_url = git("config", "--get", "remote.origin.pushurl", cwd=self.path)
-        # CI systems put their credentials in the clone's own settings.
-        settings = git(
-            *("config", "--local", "--includes", "-z", "--get-regexp", _TRANSPORT_SETTINGS),
-            cwd=self.path,
-        )
-        pairs = (entry.partition("\n") for entry in settings.text.split("\0") if entry)
+        push_url = self._git("config", "--get", "remote.origin.pushurl")
         return Remote(
             url=resolve_url(url.text, self.path),
             push_url=resolve_url(push_url.text, self.path) if push_url.ok else None,
-            config=tuple((key, value if typed else "true") for key, typed, value in pairs),
+            config=self._transport_settings(),
         )
 
     def fast_forward(self, mirror: Mirror, branch: str) -> str | None:
-        """Bring the clone to the fetched tip, or say why it was left as it is."""
+        """Bring the clone to the fetched tip, or return why it was left as it is."""
         tracking = f"refs/remotes/origin/{branch}"
-        if git("symbolic-ref", "-q", "HEAD", cwd=self.path).text != f"refs/heads/{branch}":
+        if self._git("symbolic-ref", "-q", "HEAD").text != f"refs/heads/{branch}":
             return f"it is not on the branch {branch}"
-        if git("status", "--porcelain", "--untracked-files=no", cwd=self.path).output:
+        if self._git("status", "--porcelain", "--untracked-files=no").output:
             return "it has uncommitted changes"
-        for step in (
-            ("fetch", "--quiet", "--no-tags", str(mirror.path), f"+{TIP}:{tracking}"),
-            ("merge", "--quiet", "--ff-only", "--no-overwrite-ignore", tracking),
-        ):
-            if not (result := git(*step, cwd=self.path)).ok:
-                return result.failure_message
+        fetched = self._git("fetch", "--quiet", "--no-tags", mirror.path, f"+{TIP}:{tracking}")
+        if not fetched.ok:
+            return fetched.failure_message
+        merged = self._git("merge", "--quiet", "--ff-only", "--no-overwrite-ignore", tracking)
+        if not merged.ok:
+            return merged.failure_message
         return None
+
+    def _transport_settings(self) -> tuple[tuple[str, str], ...]:
+        """Return the clone's own settings for reaching a host. CI systems put credentials there."""
+        listing = self._git(
+            "config", "--local", "--includes", "-z", "--get-regexp", _TRANSPORT_SETTINGS
+        )
+        settings = []
+        for entry in listing.text.split("\0"):
+            if "\n" in entry:
+                key, _, value = entry.partition("\n")
+                settings.append((key, value))
+            elif entry:
+                settings.append((entry, "true"))  # what git takes a key with no value to mean
+        return tuple(settings)
+
+    def _git(self, *arguments: str | Path) -> GitResult:
+        return git(*arguments, cwd=self.path)

@@ -1,4 +1,4 @@
-"""The cached bare copy of a network, and the git plumbing that reads and extends it."""
+"""The cached bare copy of a network, and the git commands that fetch to it and push from it."""
 
 import re
 import shutil
@@ -7,17 +7,22 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from lessonnet.errors import LessonnetError, UnreachableError
 from lessonnet.git.repository import FileChange, Repository
 from lessonnet.git.run import GitResult, git, hide_credentials
+from lessonnet.network.fast_import import commit_script
 from lessonnet.network.remote import DEFAULT_BRANCH, Remote
 
 BRANCHES = "lessonnet/"
-"""An agent that publishes by branch has this before its name."""
+"""The name of an agent's own branch is this, and then the agent's name."""
 TIP = "refs/lessonnet/tip"
+"""The mirror's ref for the shared branch."""
 _OUTGOING = "refs/lessonnet/outgoing"
-_FETCHED = "refs/lessonnet/branches/"
+_AGENT_BRANCHES = "refs/lessonnet/branches/"
+
+_SHA256_ID_LENGTH = 64
 _LOST_RACE = re.compile(
     r"fetch first|non-fast-forward|failed to update ref|cannot lock ref|failed to lock"
     r"|incorrect old value|reference already exists|stale info"
@@ -32,8 +37,9 @@ class OvertakenError(RejectedError):
     """Another agent moved the branch first."""
 
 
-@dataclass(frozen=True)
-class Head:
+class Head(NamedTuple):
+    """A network's shared branch, and the commit that it is at."""
+
     branch: str
     commit: str | None
     """None in a network that has no commit yet."""
@@ -41,173 +47,215 @@ class Head:
 
 @dataclass(frozen=True)
 class NewCommit:
+    """A commit that is yet to be made."""
+
     agent: str
     message: str
     time: datetime
     files: Mapping[str, str | FileChange | None]
-    """New text by path, or a file that git has already. None deletes."""
+    """For each path: its new text, or a file that git has already, or None to delete it."""
 
 
 @dataclass(frozen=True)
 class Mirror(Repository):
+    """A bare repository in the cache that follows a network. Lock the cache to change it."""
+
     remote: Remote
     timeout: float
+    """The seconds that one transfer may take."""
 
     def ask_head(self) -> Head:
         """Ask the network for its shared branch and that branch's commit."""
-        listing = self._reach(
+        listing = self._ask_remote(
             "ls-remote", "--symref", "--", self.remote.url, "HEAD", "refs/heads/*"
-        )
-        heads = {
-            branch: commit
-            for commit, branch in re.findall(r"(?m)^(\w+)\trefs/heads/(.+)$", listing.text)
-        }
-        if not heads:
-            return Head(self._unborn_branch(), None)
+        ).text
+        branches = re.findall(r"(?m)^(\w+)\trefs/heads/(.+)$", listing)
+        commits = {branch: commit for commit, branch in branches}
+        if not commits:
+            return Head(self._unborn_branch(), commit=None)
+
+        candidates = re.findall(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listing)
         # HEAD names a missing branch when `main` was pushed to a repository made with `master`.
-        named = re.findall(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listing.text)
-        for branch in (*named, DEFAULT_BRANCH, "master", *(heads if len(heads) == 1 else ())):
-            if branch in heads:
-                return Head(branch, heads[branch])
+        candidates += [DEFAULT_BRANCH, "master"]
+        if len(commits) == 1:
+            candidates.extend(commits)
+        for branch in candidates:
+            if branch in commits:
+                return Head(branch, commits[branch])
         raise LessonnetError(f"{self.remote} has no default branch; set one on its host")
 
     def fetch(self, head: Head) -> Head:
-        """Fetch the shared branch, which may have moved on since `head` was asked for."""
-        self._prepare(head)
+        """Fetch the shared branch and return its head, which may have moved on from `head`."""
+        self._prepare(head.commit)
         self._fetch(self.remote.url, f"+refs/heads/{head.branch}:{TIP}")
-        return Head(head.branch, self._plumb("rev-parse", "--verify", TIP).text)
+        return Head(head.branch, self._run_checked("rev-parse", "--verify", TIP).text)
 
     def fetch_branches(self, url: str, agent: str = "") -> dict[str, str]:
-        """Fetch the branch of one agent, or of all, and give the commits by agent."""
-        self._prepare(Head("", None))
+        """Fetch the branch of one agent, or of all, and return `branches`."""
+        self._prepare(commit=None)
         # A pattern, because it is no error for one to match nothing.
-        refspec = f"+refs/heads/{BRANCHES}{agent}*:{_FETCHED}{agent}*"
-        self._fetch(url, refspec, "--prune")
+        refspec = f"+refs/heads/{BRANCHES}{agent}*:{_AGENT_BRANCHES}{agent}*"
+        self._fetch(url, refspec, options=["--prune"])
         return self.branches()
 
     def branches(self) -> dict[str, str]:
-        """The agents' branches as they were last fetched or pushed."""
-        listing = self._plumb("for-each-ref", "--format=%(objectname) %(refname)", _FETCHED)
-        pairs = (line.split() for line in listing.text.splitlines())
-        return {name.removeprefix(_FETCHED): commit for commit, name in pairs}
+        """Return the commit of each agent's branch, as it was last fetched or pushed."""
+        listing = self._run_checked(
+            "for-each-ref", "--format=%(objectname) %(refname)", _AGENT_BRANCHES
+        )
+        commits = {}
+        for line in listing.text.splitlines():
+            commit, ref = line.split()
+            commits[ref.removeprefix(_AGENT_BRANCHES)] = commit
+        return commits
 
     def commit(self, head: Head, commit: NewCommit) -> str:
-        """Build a commit on `head`. Git opens only the trees on the way to the changed paths."""
-        self._prepare(head)
-        when = f"{int(commit.time.timestamp())} +0000"
+        """Make a commit on `head` and return its id.
+
+        Git opens only the trees on the way to the changed paths.
+        """
+        self._prepare(head.commit)
         author = f"{commit.agent} <{commit.agent}@lessonnet.invalid>"
-        user = self._run("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
-        committer = user.text.rsplit(" ", 2)[0] if user.ok else author
-        stream = [
-            f"reset {_OUTGOING}\ncommit {_OUTGOING}\nmark :1\n",
-            f"author {author} {when}\ncommitter {committer} {when}\n",
-            _data(commit.message),
-            f"from {head.commit}\n" if head.commit else "",
-        ]
-        stream += [_file_command(path, content) for path, content in commit.files.items()]
-        stream.append("\nget-mark :1\ndone\n")
-        script = "".join(stream).encode()
-        return self._plumb("fast-import", "--quiet", "--force", "--done", stdin=script).text
+        script = commit_script(
+            ref=_OUTGOING,
+            parent=head.commit,
+            author=author,
+            committer=self._configured_user() or author,
+            time=commit.time,
+            message=commit.message,
+            files=commit.files,
+        )
+        return self._run_checked("fast-import", "--quiet", "--force", "--done", stdin=script).text
 
     def push(self, commit: str, branch: str) -> None:
+        """Push a commit to the shared branch."""
         self._push(self.remote.push_url or self.remote.url, [f"{commit}:refs/heads/{branch}"])
-        self._plumb("update-ref", TIP, commit)
+        self._run_checked("update-ref", TIP, commit)
 
     def move_branches(self, url: str, moves: Mapping[str, tuple[str | None, str | None]]) -> None:
-        """Move each agent's branch from one commit to another, unless it has moved meanwhile.
+        """Move each agent's branch from an old commit to a new one, unless it has moved meanwhile.
 
-        None stands for no branch.
+        None stands for no branch, so a move can also create or delete one.
         """
-        names = {agent: f"refs/heads/{BRANCHES}{agent}" for agent in moves}
-        self._push(
-            url,
-            [f"{new or ''}:{names[agent]}" for agent, (_, new) in moves.items()],
-            *(
-                f"--force-with-lease={names[agent]}:{old or ''}"
-                for agent, (old, _) in moves.items()
-            ),
-        )
-        updates = "".join(
-            f"update {_FETCHED}{agent} {new}\n" if new else f"delete {_FETCHED}{agent}\n"
-            for agent, (_, new) in moves.items()
-        )
-        self._plumb("update-ref", "--stdin", stdin=updates.encode())
+        refspecs = []
+        leases = []
+        local_updates = []
+        for agent, (old, new) in moves.items():
+            branch = f"refs/heads/{BRANCHES}{agent}"
+            refspecs.append(f"{new or ''}:{branch}")
+            leases.append(f"--force-with-lease={branch}:{old or ''}")
+            if new:
+                local_updates.append(f"update {_AGENT_BRANCHES}{agent} {new}\n")
+            else:
+                local_updates.append(f"delete {_AGENT_BRANCHES}{agent}\n")
+        self._push(url, refspecs, options=leases)
+        self._run_checked("update-ref", "--stdin", stdin="".join(local_updates).encode())
 
-    def _fetch(self, url: str, refspec: str, *options: str) -> None:
-        options += ("--quiet", "--no-tags", "--no-recurse-submodules")
-        fetched = self._run("fetch", *options, "--", url, refspec, timeout=self.timeout)
-        if not fetched.ok and "refs/lessonnet/" in fetched.error:
+    def _configured_user(self) -> str | None:
+        """Return the user as `NAME <EMAIL>`, if git knows that without guessing."""
+        identity = self._run("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT")
+        if not identity.ok:
+            return None
+        user, *_time_and_zone = identity.text.rsplit(" ", 2)
+        return user
+
+    def _fetch(self, url: str, refspec: str, options: Sequence[str] = ()) -> None:
+        command = ["fetch", *options, "--quiet", "--no-tags", "--no-recurse-submodules"]
+        result = self._run(*command, "--", url, refspec, timeout=self.timeout)
+        if not result.ok and "refs/lessonnet/" in result.error:
             # The git of a command that was killed lives on, and has just moved the same ref.
-            fetched = self._run("fetch", *options, "--", url, refspec, timeout=self.timeout)
-        if not fetched.ok:
-            self._check_sound()
-            raise _unreachable(url, fetched)
+            result = self._run(*command, "--", url, refspec, timeout=self.timeout)
+        if not result.ok:
+            self._check_not_damaged()
+            raise _unreachable(url, result)
 
-    def _push(self, url: str, refspecs: Sequence[str], *options: str) -> None:
-        options += ("--porcelain", "--no-follow-tags", "--no-recurse-submodules")
-        pushed = self._run("push", *options, "--", url, *refspecs, timeout=self.timeout)
-        if pushed.ok:
+    def _push(self, url: str, refspecs: Sequence[str], options: Sequence[str] = ()) -> None:
+        """Push, or raise the error that says whether it is worth trying again."""
+        command = ["push", *options, "--porcelain", "--no-follow-tags", "--no-recurse-submodules"]
+        result = self._run(*command, "--", url, *refspecs, timeout=self.timeout)
+        if result.ok:
             return
-        host = hide_credentials(url)
-        verdict = re.search(r"(?m)^!\t\S+\t(\[(?:remote )?rejected\].*)$", pushed.text)
-        if verdict and _LOST_RACE.search(verdict[1]):
-            raise OvertakenError(f"{host} refused the push: {pushed.failure_message}")
-        self._check_sound()
-        if not verdict:
-            raise _unreachable(url, pushed)
-        if "currently checked out" in verdict[1]:
-            raise RejectedError(
-                f"{host} has the shared branch checked out, so git refuses to push to "
-                "it; use a bare repository (`git clone --bare`) as the network"
+        rejection = _find_rejection(result)
+        if rejection and _LOST_RACE.search(rejection):
+            raise OvertakenError(
+                f"{hide_credentials(url)} refused the push: {result.failure_message}"
             )
-        if "Working directory" in verdict[1] or "working tree" in verdict[1]:
-            raise RejectedError(f"{host} has uncommitted changes; commit or undo them there")
-        raise RejectedError(f"{host} refused the push: {verdict[1]} {pushed.failure_message}")
+        self._check_not_damaged()
+        if rejection:
+            raise _rejected(url, rejection, result)
+        raise _unreachable(url, result)
 
-    def _prepare(self, head: Head) -> None:
+    def _prepare(self, commit: str | None) -> None:
+        """Create the mirror if need be, with the hash function of `commit`, and clear old locks."""
         if not self.path.exists():
-            hashing = "sha256" if len(head.commit or "") == 64 else "sha1"
-            self._plumb("init", "--bare", "--template=", f"--object-format={hashing}")
+            is_sha256 = commit is not None and len(commit) == _SHA256_ID_LENGTH
+            object_format = "sha256" if is_sha256 else "sha1"
+            self._run_checked("init", "--bare", "--template=", f"--object-format={object_format}")
         # We hold the cache's lock, so these were left by a git that was killed.
         for pattern in ("*.lock", "refs/lessonnet/**/*.lock", "objects/pack/tmp_*"):
             for stale in self.path.glob(pattern):
                 stale.unlink(missing_ok=True)
 
     def _unborn_branch(self) -> str:
-        """Only a clone is told which branch an empty repository expects."""
+        """Return the branch that an empty network expects, by making the mirror a clone of it.
+
+        Only a clone is told that name.
+        """
         shutil.rmtree(self.path, ignore_errors=True)
         with TemporaryDirectory(dir=self.path.parent) as scratch:
             draft = Path(scratch, "clone")
-            self._reach(
-                *("-c", f"init.defaultBranch={DEFAULT_BRANCH}", "clone", "--bare", "--no-local"),
-                *("--template=", "--", self.remote.url, str(draft)),
-            )
+            default_branch = f"init.defaultBranch={DEFAULT_BRANCH}"
+            command = ["-c", default_branch, "clone", "--bare", "--no-local", "--template="]
+            self._ask_remote(*command, "--", self.remote.url, str(draft))
             draft.rename(self.path)
-        return self._plumb("symbolic-ref", "HEAD").text.removeprefix("refs/heads/")
+        return self._run_checked("symbolic-ref", "HEAD").text.removeprefix("refs/heads/")
 
-    def _check_sound(self) -> None:
-        """Tell our own damage from the network's trouble."""
-        self._plumb("fsck", "--connectivity-only", "--no-dangling")
+    def _check_not_damaged(self) -> None:
+        """Raise if the mirror is damaged, so that a failure is not blamed on the network."""
+        self._run_checked("fsck", "--connectivity-only", "--no-dangling")
 
     @property
-    def _place(self) -> tuple[str, ...]:
-        return (f"--git-dir={self.path}", *super()._place)
+    def _git_options(self) -> tuple[str, ...]:
+        return (f"--git-dir={self.path}", *super()._git_options)
 
     @property
     def _cwd(self) -> Path:
-        return self.path.parent
+        return self.path.parent  # the mirror itself may not exist yet
 
     def _run(self, *arguments: str, stdin: bytes = b"", timeout: float | None = None) -> GitResult:
-        config = self.remote.config
         return git(
-            *self._place, *arguments, cwd=self._cwd, stdin=stdin, config=config, timeout=timeout
+            *self._git_options,
+            *arguments,
+            cwd=self._cwd,
+            stdin=stdin,
+            config=self.remote.config,
+            timeout=timeout,
         )
 
-    def _reach(self, *arguments: str) -> GitResult:
+    def _ask_remote(self, *arguments: str) -> GitResult:
+        """Run a git command that needs the network and not the mirror."""
         result = git(*arguments, cwd=self._cwd, config=self.remote.config, timeout=self.timeout)
         if not result.ok:
             raise _unreachable(self.remote.url, result)
         return result
+
+
+def _find_rejection(result: GitResult) -> str | None:
+    """Return why a ref was rejected, from the output of `git push --porcelain`."""
+    match = re.search(r"(?m)^!\t\S+\t(\[(?:remote )?rejected\].*)$", result.text)
+    return match[1] if match else None
+
+
+def _rejected(url: str, rejection: str, result: GitResult) -> RejectedError:
+    host = hide_credentials(url)
+    if "currently checked out" in rejection:
+        return RejectedError(
+            f"{host} has the shared branch checked out, so git refuses to push to "
+            "it; use a bare repository (`git clone --bare`) as the network"
+        )
+    if "Working directory" in rejection or "working tree" in rejection:
+        return RejectedError(f"{host} has uncommitted changes; commit or undo them there")
+    return RejectedError(f"{host} refused the push: {rejection} {result.failure_message}")
 
 
 def _unreachable(url: str, result: GitResult) -> UnreachableError:
@@ -216,16 +264,3 @@ def _unreachable(url: str, result: GitResult) -> UnreachableError:
         "Check the address, and that git can use it without asking for a password. "
         "Nothing is lost: the next sync catches up."
     )
-
-
-def _file_command(path: str, content: str | FileChange | None) -> str:
-    quoted = '"' + "".join(f"\\{byte:03o}" for byte in path.encode()) + '"'
-    if isinstance(content, str):
-        return f"M 100644 inline {quoted}\n{_data(content)}"
-    if content is None or content.deleted:
-        return f"D {quoted}\n"
-    return f"M {content.mode} {content.blob} {quoted}\n"
-
-
-def _data(text: str) -> str:
-    return f"data {len(text.encode())}\n{text}\n"

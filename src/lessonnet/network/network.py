@@ -19,33 +19,37 @@ from lessonnet.network.remote import Remote, create_embedded
 from lessonnet.progress import Progress
 
 MAX_ATTEMPTS = 60
-MAX_ATTEMPTS_IN_PLACE = 6
+MAX_ATTEMPTS_AT_ONE_HEAD = 6
+BASE_PAUSE_SECONDS = 0.1
 MAX_PAUSE_SECONDS = 3.0
 
 _T = TypeVar("_T")
 
 
 class Network:
-    """The workspaces on a machine share one cache for each network. Only its writers lock it."""
+    """A network and this machine's cache of it, which is a mirror and an index.
+
+    The workspaces on a machine share that cache. Only those that write to it lock it.
+    """
 
     def __init__(self, remote: Remote, timeout: float, progress: Progress) -> None:
         self.remote = remote
         self._progress = progress
         self._cache = user_cache_path("lessonnet") / remote.key
         self.index_file = self._cache / INDEX_FILE
-        self._lock = self._cache.with_suffix(".lock")
-        self._pins = user_data_path("lessonnet") / "pins" / f"{remote.key}.json"
+        self._lock_file = self._cache.with_suffix(".lock")
+        self._pins_file = user_data_path("lessonnet") / "pins" / f"{remote.key}.json"
         self.mirror = Mirror(self._cache / "mirror.git", remote, timeout)
 
     @contextmanager
     def cached(self) -> Iterator[NetworkIndex]:
-        """The index as it stands, which is empty before the first fetch."""
+        """Open the index as it stands, which is empty before the first fetch."""
         with open_index(self.index_file) as index:
             yield index
 
     @contextmanager
     def read(self) -> Iterator[NetworkIndex]:
-        """The index as of the last fetch, fetching first if there has been none."""
+        """Open the index as of the last fetch, fetching first if there has been none."""
         with self.cached() as index:
             fetched = index.head is not None
         if not fetched:
@@ -55,59 +59,70 @@ class Network:
 
     @contextmanager
     def writing(self) -> Iterator[NetworkIndex]:
-        with locked(self._lock), self.cached() as index:
+        """Lock the cache, and open the index to be changed."""
+        with locked(self._lock_file), self.cached() as index:
             yield index
 
     def fetch(self) -> None:
+        """Bring the cache up to date with the network."""
         with self.writing() as index:
             self.catch_up(index)
 
     def catch_up(self, index: NetworkIndex) -> Head:
+        """Fetch and index whatever is new, and return the head. Get `index` from `writing`."""
         self._progress("Fetching", 0, None)
         if self.remote.embedded:
             create_embedded(self.remote)
         head = self.mirror.ask_head()
         if head != index.head or not self.mirror.path.exists():
-            head = self.mirror.fetch(head) if head.commit else head
+            if head.commit:
+                head = self.mirror.fetch(head)
             update_index(index, self.mirror, head, self.pins(), self._progress)
         return head
 
     def land(self, index: NetworkIndex, head: Head, commit: NewCommit) -> str:
-        """Put a commit on the shared branch, which must still be at `head`."""
+        """Put a commit on the shared branch, which must still be at `head`, and return its id."""
         self._progress("Publishing", 0, None)
-        made = self.mirror.commit(head, commit)
-        self.mirror.push(made, head.branch)
-        update_index(index, self.mirror, Head(head.branch, made), self.pins(), self._progress)
-        return made
+        commit_id = self.mirror.commit(head, commit)
+        self.mirror.push(commit_id, head.branch)
+        update_index(index, self.mirror, Head(head.branch, commit_id), self.pins(), self._progress)
+        return commit_id
 
     def contend(self, index: NetworkIndex, attempt: Callable[[], _T]) -> _T:
-        """Try again, after a random pause, for as long as other writers get there first."""
-        tips: list[Head | None] = []
+        """Call `attempt`, and again after a random pause while other writers get there first."""
+        lost_at: list[Head | None] = []
         while True:
             try:
                 return attempt()
             except OvertakenError:
-                # A tip that does not move is no race: the remote has a stuck lock.
-                tips.append(index.head)
-                if len(tips) == MAX_ATTEMPTS or tips.count(tips[-1]) == MAX_ATTEMPTS_IN_PLACE:
+                head = index.head
+                lost_at.append(head)
+                # A head that does not move is no race: the remote has a stuck lock.
+                is_stuck = lost_at.count(head) == MAX_ATTEMPTS_AT_ONE_HEAD
+                if is_stuck or len(lost_at) == MAX_ATTEMPTS:
                     raise
-                time.sleep(random.uniform(0, min(MAX_PAUSE_SECONDS, 0.1 * 2 ** len(tips))))
+                longest_pause = min(MAX_PAUSE_SECONDS, BASE_PAUSE_SECONDS * 2 ** len(lost_at))
+                time.sleep(random.uniform(0, longest_pause))
 
     def pins(self) -> Pins:
-        return load_pins(self._pins)
+        """Load what this machine has verified of the network."""
+        return load_pins(self._pins_file)
 
     def repin(self) -> None:
         """Forget what was verified, so that the next fetch is trusted as a first one is."""
-        with locked(self._lock):
+        with locked(self._lock_file):
             self.index_file.unlink(missing_ok=True)
-            self._pins.unlink(missing_ok=True)
+            self._pins_file.unlink(missing_ok=True)
 
     def fast_forward(self, clone: Clone) -> str | None:
-        """Bring a user's clone to the fetched tip, or say why it was left as it is."""
+        """Bring a user's clone to the fetched tip, or return why it was left as it is."""
         with self.writing() as index:
             head = index.head
-            return clone.fast_forward(self.mirror, head.branch) if head and head.commit else None
+            if not head or not head.commit:
+                return None
+            return clone.fast_forward(self.mirror, head.branch)
 
     def discard_cache(self) -> None:
-        with locked(self._lock):
+        """Delete the mirror and the index, which the next fetch makes anew. The pins stay."""
+        with locked(self._lock_file):
             shutil.rmtree(self._cache, ignore_errors=True)

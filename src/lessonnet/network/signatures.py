@@ -18,36 +18,43 @@ _WAIT_SECONDS = 60
 
 
 def sign(data: bytes, key: Path, purpose: Purpose) -> str:
-    signed = _keygen("-Y", "sign", "-n", purpose, "-f", key, stdin=as_signed(data))
-    if signed.returncode:
-        raise _unusable(key, signed)
-    return signed.stdout.decode()
+    """Sign `data` with the key in a file, and return the signature."""
+    result = _ssh_keygen("-Y", "sign", "-n", purpose, "-f", key, stdin=as_signed(data))
+    if result.returncode != 0:
+        raise _unusable_key(key, result)
+    return result.stdout.decode()
 
 
 def signer(data: bytes, signature: bytes, keys: Sequence[str], purpose: Purpose) -> str | None:
-    """Which of `keys` made the signature."""
+    """Return the one of `keys` that made this signature of `data`, or None if none did."""
     with TemporaryDirectory() as scratch:
-        allowed, file = Path(scratch, "allowed"), Path(scratch, "signature")
-        file.write_bytes(as_signed(signature))
-        for key in reversed(keys):
-            allowed.write_text(f"signer {key}\n", encoding="utf-8")
-            options = ("-n", purpose, "-I", "signer", "-f", allowed, "-s", file)
-            if not _keygen("-Y", "verify", *options, stdin=as_signed(data)).returncode:
+        allowed_signers = Path(scratch, "allowed")
+        signature_file = Path(scratch, "signature")
+        signature_file.write_bytes(as_signed(signature))
+        options = ("-n", purpose, "-I", "signer", "-f", allowed_signers, "-s", signature_file)
+        for key in reversed(keys):  # the newest is listed last, and is the likeliest
+            allowed_signers.write_text(f"signer {key}\n", encoding="utf-8")
+            result = _ssh_keygen("-Y", "verify", *options, stdin=as_signed(data))
+            if result.returncode == 0:
                 return key
     return None
 
 
 def public_key(key: Path) -> str:
-    """`key` is a private key, or the public half of one that an SSH agent holds."""
-    public = key if key.suffix == ".pub" else key.with_name(f"{key.name}.pub")
-    if public.is_file():
-        return bare_key(public.read_text(encoding="utf-8", errors="replace"))
-    if (derived := _keygen("-y", "-f", key)).returncode:
-        raise _unusable(key, derived)
-    return bare_key(derived.stdout.decode(errors="replace"))
+    """Return the public half of a signing key, without its comment.
+
+    `key` is a private key's file, or the .pub file of a key that an SSH agent holds.
+    """
+    public_file = key if key.suffix == ".pub" else key.with_name(f"{key.name}.pub")
+    if public_file.is_file():
+        return bare_key(public_file.read_text(encoding="utf-8", errors="replace"))
+    result = _ssh_keygen("-y", "-f", key)
+    if result.returncode != 0:
+        raise _unusable_key(key, result)
+    return bare_key(result.stdout.decode(errors="replace"))
 
 
-def _keygen(*arguments: str | Path, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+def _ssh_keygen(*arguments: str | Path, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
     try:
         return subprocess.run(
             ["ssh-keygen", *arguments],
@@ -63,9 +70,9 @@ def _keygen(*arguments: str | Path, stdin: bytes = b"") -> "subprocess.Completed
         raise LessonnetError(f"ssh-keygen did not answer in {_WAIT_SECONDS} seconds") from None
 
 
-def _unusable(key: Path, result: "subprocess.CompletedProcess[bytes]") -> UsageError:
-    complaint = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+def _unusable_key(key: Path, result: "subprocess.CompletedProcess[bytes]") -> UsageError:
+    _, _, last_line = result.stderr.decode(errors="replace").strip().rpartition("\n")
     return UsageError(
-        f"cannot sign with {key} ({complaint}); "
+        f"cannot sign with {key} ({last_line}); "
         "name a private key with no passphrase, or the .pub file of a key in ssh-agent"
     )
