@@ -1,11 +1,16 @@
-"""Deciding, in the index, whose files a reader uses."""
+"""Deciding which network.toml is in force and whose files a reader uses.
 
-import json
+An agent is *admitted*, or else it is *set aside*: revoked, or not signed as the network requires.
+The decisions are written to the index, and what was verified is added to the pins.
+"""
+
 from collections.abc import Collection
 
 from lessonnet.errors import FormatError
 from lessonnet.network.identity import verify_directory, verify_network_config
-from lessonnet.network.index import CLASH, SET_ASIDE, NetworkIndex
+from lessonnet.network.index import NetworkIndex
+from lessonnet.network.index_lessons import CLASH, SET_ASIDE, VISIBLE
+from lessonnet.network.index_writer import IndexWriter
 from lessonnet.network.pins import Pins
 from lessonnet.protocol.network_config import (
     NETWORK_CONFIG_FILE,
@@ -14,68 +19,83 @@ from lessonnet.protocol.network_config import (
 )
 from lessonnet.protocol.toml import parse_toml
 
-_NO_CHARTER = f"{NETWORK_CONFIG_FILE} cannot be used, so nobody can be verified"
+_NO_USABLE_CONFIG = f"{NETWORK_CONFIG_FILE} cannot be used, so nobody can be verified"
 
 
-def admit_network_config(index: NetworkIndex, pins: Pins) -> None:
-    """Take the network's charter, or if it is unsound keep the last that was accepted."""
-    data, earlier = index.kept(NETWORK_CONFIG_FILE), NetworkConfig.of(pins.charter or {})
-    index.db.execute("DELETE FROM problems WHERE path = ?", [NETWORK_CONFIG_FILE])
+def admit_network_config(writer: IndexWriter, pins: Pins) -> None:
+    """Put the network's network.toml in force, or if it is unsound the last that was accepted."""
+    data = writer.index.file_contents(NETWORK_CONFIG_FILE)
+    signature = writer.index.file_contents(NETWORK_CONFIG_SIGNATURE)
+    earlier = NetworkConfig.of(pins.network_config or {})
+    writer.clear_problem(NETWORK_CONFIG_FILE)
     try:
-        charter = verify_network_config(data, index.kept(NETWORK_CONFIG_SIGNATURE), earlier)
-        if pins.seals and charter.id != earlier.id:
+        config = verify_network_config(data, signature, earlier)
+        if pins.manifests and config.id != earlier.id:
             raise FormatError("it is gone or has another id, though agents had signed for it")
-        pins.charter = {} if data is None else parse_toml(data, "network")
+        pins.network_config = {} if data is None else parse_toml(data, "network")
     except FormatError as error:
-        remedy = (
-            "the last sound one stays in force" if pins.charter is not None else "ask a maintainer"
-        )
-        index.report(NETWORK_CONFIG_FILE, None, f"{error}; {remedy}")
-    index.db.execute("DELETE FROM charter")
-    index.db.execute("INSERT INTO charter VALUES (?)", [json.dumps(pins.charter)])
-    vars(index).pop("config", None)
+        if pins.network_config is None:
+            remedy = "ask a maintainer"
+        else:
+            remedy = "the last sound one stays in force"
+        writer.add_problem(NETWORK_CONFIG_FILE, ref=None, reason=f"{error}; {remedy}")
+    writer.set_config(pins.network_config)
 
 
-def admit_agents(index: NetworkIndex, agents: Collection[str], pins: Pins) -> list[str]:
-    """Verify these agents' directories, and give those whose standing has changed."""
-    charter, changed = index.config, []
-    blind = index.db.execute("SELECT stored FROM charter").fetchone() == ("null",)
+def admit_agents(writer: IndexWriter, agents: Collection[str], pins: Pins) -> list[str]:
+    """Admit each of these agents or set it aside, and return those for which that is a change."""
+    index = writer.index
+    config = index.config
+    config_is_unusable = writer.config_is_unusable()
+    changed = []
     for agent in agents:
-        reason = _NO_CHARTER if blind else charter.revocation(agent)
-        if not reason and (
-            charter.keys(agent) or charter.require_signatures or agent in pins.seals
-        ):
-            reason = _verify(index, agent, pins)
-        if bool(reason) != bool(index.set_aside(agent)):
+        if config_is_unusable:
+            reason: str | None = _NO_USABLE_CONFIG
+        else:
+            reason = _reason_to_set_aside(index, agent, pins)
+
+        was_aside = bool(index.set_aside(agent))
+        if bool(reason) != was_aside:
             changed.append(agent)
-        index.db.execute("DELETE FROM aside WHERE agent = ?", [agent])
         if reason:
-            index.db.execute("INSERT INTO aside VALUES (?, ?)", (agent, reason))
-        mark_lessons(index, agent, charter.revoked_revisions)
-        index.recount(agent)
+            writer.set_agent_aside(agent, reason)
+        else:
+            writer.admit_agent(agent)
+        update_visibility(writer, agent, revoked=config.revoked_revisions)
+        writer.recount_listed(agent)
     return changed
 
 
-def mark_lessons(index: NetworkIndex, agent: str, revoked: Collection[str]) -> None:
-    db, aside = index.db, index.set_aside(agent)
-    for row, revision, hidden, twins in db.execute(
-        "SELECT id, revision, hidden, count(*) OVER (PARTITION BY ref) FROM lessons "
-        "WHERE ref BETWEEN ?1 || '/' AND ?1 || '0' AND +agent = ?1",
-        [agent],
-    ).fetchall():
-        due = SET_ASIDE if aside or revision in revoked else CLASH if twins > 1 else 0
-        if due != hidden:
-            db.execute("UPDATE lessons SET hidden = ? WHERE id = ?", (due, row))
+def update_visibility(writer: IndexWriter, agent: str, revoked: Collection[str]) -> None:
+    """Hide each of an agent's lessons that must not be used, and show the others."""
+    agent_is_aside = bool(writer.index.set_aside(agent))
+    for lesson in writer.visibility_of_lessons(agent):
+        if agent_is_aside or lesson.revision in revoked:
+            hidden = SET_ASIDE
+        elif lesson.files_with_ref > 1:
+            hidden = CLASH
+        else:
+            hidden = VISIBLE
+        if hidden != lesson.hidden:
+            writer.set_hidden(lesson.row_id, hidden)
 
 
-def _verify(index: NetworkIndex, agent: str, pins: Pins) -> str | None:
+def _reason_to_set_aside(index: NetworkIndex, agent: str, pins: Pins) -> str | None:
+    """Return why an agent's files must not be used, if so. Pin its manifest if that is sound."""
+    config = index.config
+    if revocation := config.revocation(agent):
+        return revocation
+    has_signed_before = agent in pins.manifests
+    if not (config.keys(agent) or config.require_signatures or has_signed_before):
+        return None
+
     directory = index.directory(agent)
-    if not directory.digests and directory.manifest is None and agent not in pins.seals:
-        return None  # listed, and yet to publish
+    if not directory.digests and directory.manifest is None and not has_signed_before:
+        return None  # it is in the roster, and has yet to publish
     try:
-        seal = verify_directory(directory, index.config, pins.seals.get(agent))
+        verified = verify_directory(directory, config, seen=pins.manifests.get(agent))
     except FormatError as error:
         return str(error)
-    if seal:
-        pins.seals[agent] = seal
+    if verified:
+        pins.manifests[agent] = verified
     return None

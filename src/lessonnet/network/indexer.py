@@ -1,18 +1,17 @@
 """Bringing the index to a new commit, by reading only the files that changed."""
 
-import json
-import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple
+from typing import NamedTuple
 
 from lessonnet.errors import FormatError
 from lessonnet.git.repository import FileChange, Repository
-from lessonnet.network.admission import admit_agents, admit_network_config, mark_lessons
+from lessonnet.network.admission import admit_agents, admit_network_config, update_visibility
 from lessonnet.network.index import NetworkIndex
+from lessonnet.network.index_writer import IndexWriter, RevisionKey
 from lessonnet.network.mirror import Head
 from lessonnet.network.pins import Pins
-from lessonnet.network.rows import File, LessonRows, Row, next_batch, read_file
+from lessonnet.network.rows import ParsedFile, ParsedLesson, TextRow, next_batch, parse_file
 from lessonnet.progress import Progress, no_progress
 from lessonnet.protocol.layout import AGENTS, ROOT, AgentPath, locate, size_limit
 from lessonnet.protocol.manifest import digest
@@ -21,210 +20,236 @@ from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE, NETWORK_CONFI
 from lessonnet.protocol.records import RECORD_FILE, parse_record
 from lessonnet.protocol.tombstones import RETIRED_FILE, parse_tombstones
 
-_BY_PATH = ("files", "tombstones", "votes", "capabilities", "problems")
 _MAINTAINERS = ""
-"""The owner of the files at the root."""
+"""Stands where an agent's name would, for network.toml and its signature."""
 
 
 def update_index(
     index: NetworkIndex, repository: Repository, head: Head, pins: Pins, progress: Progress
 ) -> None:
-    """One transaction, so a reader sees the old commit or the new one and a kill loses nothing."""
-    db = index.db
-    old_tip, old_base = db.execute("SELECT tip, base FROM state").fetchone() or (None, None)
+    """Bring the index to `head`, and save what was verified on the way to the pins.
+
+    It is one transaction, so a reader sees the old commit or the new one, and a kill loses nothing.
+    """
+    writer = IndexWriter(index)
+    old_head = index.head
+    old_commit = old_head.commit if old_head else None
+    old_base = writer.indexed_base()
     base = AGENTS if head.commit and repository.folders(head.commit, AGENTS) else ROOT
-    with db:
+    with writer.transaction():
         if head.commit is None or base != old_base:
-            old_tip = None
-            for table in ("lessons", "texts", "aside", "listed", *_BY_PATH):
-                db.execute(f"DELETE FROM {table}")
-        db.execute("DELETE FROM state")
-        db.execute("INSERT INTO state VALUES (?, ?, ?)", (head.branch, head.commit, base))
-        update = _Update(index, base, is_first=old_tip is None)
+            old_commit = None
+            writer.forget_all_files()
+        writer.set_state(head, base)
+        update = _Update(writer, base, from_scratch=old_commit is None)
         if head.commit:
-            update.apply(repository, repository.changes(old_tip, head.commit), progress)
-        update.admit(pins, everyone=old_tip is None)
+            update.apply(repository, repository.changes(old_commit, head.commit), progress)
+        update.admit(pins)
         update.weigh()
         pins.save()
 
 
 @contextmanager
-def supposing(index: NetworkIndex) -> Iterator[None]:
-    """Whatever is done to the index in here is undone."""
+def previewing(index: NetworkIndex) -> Iterator[None]:
+    """Undo, when the block ends, whatever it did to the index."""
     try:
         yield
     finally:
-        index.db.rollback()
+        IndexWriter(index).roll_back()
 
 
-def suppose(
+def preview_changes(
     index: NetworkIndex, repository: Repository, agent: str, changes: Sequence[FileChange]
 ) -> None:
-    """Show an agent its own directory with some changes made, and nothing of it set aside."""
-    if changes or index.set_aside(agent) or index.config.revoked_revisions:
-        update = _Update(index, index.base)
-        update.apply(repository, changes, no_progress)
-        index.db.execute("DELETE FROM aside WHERE agent = ?", [agent])
-        mark_lessons(index, agent, revoked=())
-        update.weigh()
+    """Show an agent its own directory with some changes made, and nothing of it set aside.
+
+    Call this only inside `previewing`.
+    """
+    if not (changes or index.set_aside(agent) or index.config.revoked_revisions):
+        return
+    writer = IndexWriter(index)
+    update = _Update(writer, index.base, from_scratch=False)
+    update.apply(repository, changes, no_progress)
+    writer.admit_agent(agent)
+    update_visibility(writer, agent, revoked=())
+    update.weigh()
+
+
+class _FileToRead(NamedTuple):
+    path: str
+    place: AgentPath
+    blob: str
 
 
 class _Update:
-    def __init__(self, index: NetworkIndex, base: str, is_first: bool = False) -> None:
-        self._index = index
-        self._db = index.db
+    """One update of the index, in three steps: `apply`, `admit` and `weigh`.
+
+    Each step notes whom and what it has touched, so that the later ones look at nothing else.
+    """
+
+    def __init__(self, writer: IndexWriter, base: str, *, from_scratch: bool) -> None:
+        self._writer = writer
         self._base = base
-        self._is_first = is_first
-        self._owners: set[str] = set()
-        self._to_weigh: set[tuple[str, str]] = set()
+        self._from_scratch = from_scratch
+        self._agents_to_admit: set[str] = set()
+        self._revisions_to_weigh: set[RevisionKey] = set()
 
     def apply(
         self, repository: Repository, changes: Sequence[FileChange], progress: Progress
     ) -> None:
-        from concurrent.futures import ThreadPoolExecutor  # commands that only read need none
+        """Replace what the index holds of each changed path with what is there now."""
+        files = []
+        for change in changes:
+            place = self._locate(change.path)
+            if place is None:
+                continue
+            if not self._from_scratch:
+                self._forget(change.path)
+            if self._accept(change, place):
+                files.append(_FileToRead(change.path, place, change.blob))
+        files = self._drop_oversized(repository, files)
+        self._read(repository, files, progress)
 
-        files = [(change, place) for change in changes if (place := self._take(change))]
-        sizes = repository.sizes([change.blob for change, _ in files])
-        files = [(it, place) for it, place in files if self._fits(it.path, place, sizes[it.blob])]
-        contents = repository.read([change.blob for change, _ in files])
-        unread = (
-            read_file(change.path, place, data, self._base)
-            for (change, place), data in zip(files, contents, strict=True)
-        )
-        most = self._db.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) // 5
-        batch, done = next_batch(unread, most), 0
-        with ThreadPoolExecutor(1) as beside:
-            while batch:
-                texts = [text for file in batch if (text := self._add(file))]
-                following = beside.submit(next_batch, unread, most)
-                self._add_texts(texts)
-                progress("Indexing", done := done + len(batch), len(files))
-                batch = following.result()
-
-    def admit(self, pins: Pins, everyone: bool) -> None:
-        if everyone or _MAINTAINERS in self._owners:
-            admit_network_config(self._index, pins)
-            rows = self._db.execute(
-                "SELECT DISTINCT agent FROM files UNION SELECT agent FROM aside"
-            )
-            self._owners.update(pins.seals, (agent for (agent,) in rows))
-            self._to_weigh.update(self._db.execute("SELECT DISTINCT revision, author FROM votes"))
-        for agent in admit_agents(self._index, sorted(self._owners - {_MAINTAINERS}), pins):
-            votes = self._db.execute("SELECT revision, author FROM votes WHERE agent = ?", [agent])
-            self._to_weigh.update(votes)
+    def admit(self, pins: Pins) -> None:
+        """Decide again about each agent whose files changed, or all if network.toml did."""
+        writer = self._writer
+        if self._from_scratch or _MAINTAINERS in self._agents_to_admit:
+            admit_network_config(writer, pins)
+            self._agents_to_admit.update(pins.manifests, writer.known_agents())
+            self._revisions_to_weigh.update(writer.revisions_voted_on())
+        agents = sorted(self._agents_to_admit - {_MAINTAINERS})
+        for agent in admit_agents(writer, agents, pins):
+            # Its votes have just begun to count, or ceased to.
+            self._revisions_to_weigh.update(writer.revisions_voted_on_by(agent))
 
     def weigh(self) -> None:
-        for revision, author in self._to_weigh:
-            for row, claim in self._db.execute(
-                "SELECT id, claim FROM lessons WHERE revision = ? AND agent = ?", (revision, author)
-            ).fetchall():
-                found = self._index.evidence(author, revision, claim)
-                self._db.execute(
-                    "UPDATE lessons SET (confidence, adopters, disputed, holders, rate) "
-                    "= (?, ?, ?, ?, ?) WHERE id = ?",
-                    (
-                        *(found.confidence, found.adoption_count, found.disputed),
-                        *(sum(voter.holds for voter in found.voters), found.success_rate, row),
-                    ),
-                )
+        """Store what the votes come to, for each revision that is new or whose votes changed."""
+        writer = self._writer
+        for author, revision in self._revisions_to_weigh:
+            for row_id, claim in writer.claims(author, revision).items():
+                writer.set_evidence(row_id, writer.index.evidence(author, revision, claim))
 
-    def _take(self, change: FileChange) -> AgentPath | None:
-        """Forget what was at a path, and say whether there is something to read there now."""
-        place = locate(change.path, self._base)
-        if change.path in (NETWORK_CONFIG_FILE, NETWORK_CONFIG_SIGNATURE):
-            place = AgentPath(_MAINTAINERS, (change.path,))
-        elif place is None or not (place.is_signed or place.is_seal):
-            return None
-        if not self._is_first:
-            self._forget(change.path)
-        try:
-            self._owners.add(place.agent and check_agent(place.agent))
-        except FormatError as error:
-            if not change.deleted:
-                self._report(change.path, place, str(error))
-            return None
-        if not change.regular and not change.deleted:
-            self._keep(change.path, place, None)
-            self._report(change.path, place, "a symlink or a submodule, not a regular file")
-        return place if change.regular else None
+    # Choosing what to read
 
-    def _fits(self, path: str, place: AgentPath, size: int) -> bool:
-        limit, refusal = size_limit(place)
-        if size <= limit:
-            return True
-        self._keep(path, place, None)
-        self._report(path, place, refusal)
-        return False
-
-    def _keep(self, path: str, place: AgentPath, data: bytes | None) -> None:
-        """Keep what verifying needs. A file that is not read matches no digest and no format."""
-        summed = "" if data is None else digest(data)
-        whole = None if place.is_signed else b"\0" if data is None else data
-        row = (path, place.agent, place.file, summed, whole)
-        self._db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)", row)
+    def _locate(self, path: str) -> AgentPath | None:
+        """Return whose file a path is, or None if it is not one that a reader acts on."""
+        if path in (NETWORK_CONFIG_FILE, NETWORK_CONFIG_SIGNATURE):
+            return AgentPath(_MAINTAINERS, (path,))
+        place = locate(path, self._base)
+        if place and (place.is_signed or place.is_seal):
+            return place
+        return None
 
     def _forget(self, path: str) -> None:
-        if row := self._db.execute("SELECT id FROM lessons WHERE path = ?", [path]).fetchone():
-            self._db.execute("DELETE FROM lessons WHERE id = ?", row)
-            self._db.execute("DELETE FROM texts WHERE rowid = ?", row)
-        self._to_weigh.update(
-            self._db.execute("SELECT revision, author FROM votes WHERE path = ?", [path])
-        )
-        for table in _BY_PATH:
-            self._db.execute(f"DELETE FROM {table} WHERE path = ?", [path])
+        self._revisions_to_weigh.update(self._writer.revisions_voted_on_in(path))
+        self._writer.forget_file(path)
+
+    def _accept(self, change: FileChange, place: AgentPath) -> bool:
+        """Note whose directory has changed, and return whether there is a file to read."""
+        if place.agent != _MAINTAINERS:
+            try:
+                check_agent(place.agent)
+            except FormatError as error:
+                if not change.deleted:
+                    self._report(change.path, place, str(error))
+                return False
+        self._agents_to_admit.add(place.agent)
+        if change.regular:
+            return True
+        if not change.deleted:
+            self._skip(change.path, place, "a symlink or a submodule, not a regular file")
+        return False
+
+    def _drop_oversized(
+        self, repository: Repository, files: list[_FileToRead]
+    ) -> list[_FileToRead]:
+        """Return the files that are small enough to read, and report the others."""
+        sizes = repository.sizes([file.blob for file in files])
+        small_enough = []
+        for file in files:
+            limit, too_large = size_limit(file.place)
+            if sizes[file.blob] <= limit:
+                small_enough.append(file)
+            else:
+                self._skip(file.path, file.place, too_large)
+        return small_enough
+
+    def _skip(self, path: str, place: AgentPath, reason: str) -> None:
+        """Record a file that is not read, in a form that matches no digest and no format."""
+        self._writer.add_file(path, place, digest="", data=None if place.is_signed else b"\0")
+        self._report(path, place, reason)
 
     def _report(self, path: str, place: AgentPath, reason: str) -> None:
         try:
             ref = Ref.of(place.agent, place.path) if place.is_lesson else None
         except FormatError:
             ref = None
-        self._index.report(path, ref, reason)
+        self._writer.add_problem(path, ref, reason)
 
-    def _add(self, file: File) -> Row | None:
-        """Gives a lesson's row for the text index."""
-        path, place, data, content = file
-        self._keep(path, place, data)
-        try:
-            if isinstance(content, FormatError):
-                raise content
-            if content:
-                return self._add_lesson(content)
-            if place.file == RETIRED_FILE:
-                self._add_tombstones(path, place.agent, data)
-            elif RECORD_FILE.fullmatch(place.file):
-                self._add_record(path, place.agent, data)
-        except FormatError as error:
-            self._report(path, place, str(error))
-        return None
+    # Reading
 
-    def _add_lesson(self, rows: LessonRows) -> Row:
-        query = f"INSERT OR REPLACE INTO lessons VALUES (NULL, {'?, ' * 14}0, 0, 0, NULL, 0)"
-        number = self._db.execute(query, rows.listing).lastrowid
-        if not self._is_first:  # then every vote is new, and has this weighed by itself
-            self._to_weigh.add((rows.revision, rows.author))
-        return number, *rows.text
+    def _read(self, repository: Repository, files: list[_FileToRead], progress: Progress) -> None:
+        """Stream files from git into the index, a batch at a time.
 
-    def _add_texts(self, rows: Sequence[Row]) -> None:
-        """In one statement, so that FTS5 writes its index once, and Python is free meanwhile."""
-        if rows:
-            values = ", ".join(["(?, ?, ?, ?, ?)"] * len(rows))
-            query = f"INSERT INTO texts (rowid, name, summary, body, head) VALUES {values}"
-            self._db.execute(query, [value for row in rows for value in row])
+        While SQLite indexes the texts of one batch, another thread parses the next.
+        """
+        from concurrent.futures import ThreadPoolExecutor  # commands that only read need none
 
-    def _add_record(self, path: str, agent: str, data: bytes) -> None:
-        votes, capabilities = parse_record(data)
-        if capabilities:
-            row = (path, agent, json.dumps(vars(capabilities)))
-            self._db.execute("INSERT INTO capabilities VALUES (?, ?, ?)", row)
-        for vote in votes:
-            self._db.execute(
-                "INSERT INTO votes VALUES (?, ?, ?, ?, ?)",
-                (path, agent, vote.ref.agent, vote.revision, json.dumps(vote.to_json())),
-            )
-            self._to_weigh.add((vote.revision, vote.ref.agent))
-
-    def _add_tombstones(self, path: str, agent: str, data: bytes) -> None:
-        self._db.executemany(
-            "INSERT OR REPLACE INTO tombstones VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [(path, ref, *astuple(stone)) for ref, stone in parse_tombstones(data, agent).items()],
+        contents = repository.read([file.blob for file in files])
+        parsed_files = (
+            parse_file(file.path, file.place, data, self._base)
+            for file, data in zip(files, contents, strict=True)
         )
+        limit = self._writer.max_texts_at_once
+        batch = next_batch(parsed_files, limit)
+        done = 0
+        with ThreadPoolExecutor(max_workers=1) as parser:
+            while batch:
+                texts = self._add_all_but_texts(batch)
+                following = parser.submit(next_batch, parsed_files, limit)
+                self._writer.add_texts(texts)
+                done += len(batch)
+                progress("Indexing", done, len(files))
+                batch = following.result()
+
+    def _add_all_but_texts(self, batch: list[ParsedFile]) -> dict[int, TextRow]:
+        """Add a batch of files, and return the texts of its lessons by the ids of their rows."""
+        texts = {}
+        for file in batch:
+            # A manifest needs only the digests of the files that it covers.
+            whole = None if file.place.is_signed else file.data
+            self._writer.add_file(file.path, file.place, digest=digest(file.data), data=whole)
+            if file.error is not None:
+                self._report(file.path, file.place, str(file.error))
+            elif file.lesson is not None:
+                row_id = self._add_lesson(file.lesson)
+                texts[row_id] = file.lesson.text
+            else:
+                self._add_meta_file(file)
+        return texts
+
+    def _add_lesson(self, lesson: ParsedLesson) -> int:
+        # From scratch every vote is new, and itself has its revision weighed.
+        if not self._from_scratch:
+            self._revisions_to_weigh.add(RevisionKey(lesson.row["agent"], lesson.row["revision"]))
+        return self._writer.add_lesson(lesson.row)
+
+    def _add_meta_file(self, file: ParsedFile) -> None:
+        """Add an agent's tombstones or one of its records. Other files have no rows to add."""
+        try:
+            if file.place.file == RETIRED_FILE:
+                self._writer.add_tombstones(
+                    file.path, parse_tombstones(file.data, file.place.agent)
+                )
+            elif RECORD_FILE.fullmatch(file.place.file):
+                self._add_record(file)
+        except FormatError as error:
+            self._report(file.path, file.place, str(error))
+
+    def _add_record(self, file: ParsedFile) -> None:
+        votes, capabilities = parse_record(file.data)
+        if capabilities:
+            self._writer.add_capabilities(file.path, file.place.agent, capabilities)
+        for vote in votes:
+            self._writer.add_vote(file.path, file.place.agent, vote)
+            self._revisions_to_weigh.add(RevisionKey(vote.ref.agent, vote.revision))

@@ -3,19 +3,21 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from lessonnet.errors import LessonnetError
 from lessonnet.git.repository import FileChange
 from lessonnet.network.branches import request_link, request_of
 from lessonnet.network.index import NetworkIndex
-from lessonnet.network.indexer import suppose, supposing
-from lessonnet.network.mirror import BRANCHES, NewCommit
+from lessonnet.network.indexer import preview_changes, previewing
+from lessonnet.network.mirror import BRANCHES, Head, NewCommit
 from lessonnet.network.network import Network
-from lessonnet.network.signing import Author, Signing
+from lessonnet.network.signing import Author, DirectorySigner
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(NamedTuple):
+    """What a workspace wants to publish, given the network as it was shown."""
+
     commit: NewCommit
     known: Collection[str]
     """The published files that the workspace can account for by itself."""
@@ -23,117 +25,170 @@ class Proposal:
 
 @dataclass(frozen=True)
 class Delivery:
+    """What came of publishing."""
+
     commit: str | None = None
+    """The commit that was pushed, if any."""
     branch: str | None = None
     """The agent's branch, while it has something that the shared one lacks."""
     link: str | None = None
+    """The web page that opens a pull request for that branch."""
     repaired: list[str] = field(default_factory=list)
     """Files that somebody else had changed in a signed directory."""
 
 
+Propose = Callable[[NetworkIndex], Proposal]
+
+
 class Publisher:
+    """Publishes for one author to one network, and signs where the network asks for that."""
+
     def __init__(self, network: Network, author: Author) -> None:
-        self._network, self._mirror = network, network.mirror
+        self._network = network
+        self._mirror = network.mirror
         self._author = author
-        self._url = author.fork or network.remote.push_url or network.remote.url
+        self._branch_url = author.fork or network.remote.push_url or network.remote.url
         self._repairs: list[FileChange] = []
 
-    def publish(self, propose: Callable[[NetworkIndex], Proposal], *, dry_run: bool) -> Delivery:
+    def publish(self, propose: Propose, *, dry_run: bool) -> Delivery:
         """Push what `propose` makes of the network, asking it again whenever that has moved."""
-        attempt = self._by_branch if self._author.by_branch else self._directly
+        attempt = self._publish_by_branch if self._author.by_branch else self._publish_directly
         with self._network.writing() as index:
-            delivery = self._network.contend(index, lambda: attempt(index, propose, dry_run))
+            delivery = self._network.contend(
+                index, lambda: attempt(index, propose, dry_run=dry_run)
+            )
         return replace(delivery, repaired=[change.path for change in self._repairs])
 
     @contextmanager
     def view(self, index: NetworkIndex) -> Iterator[NetworkIndex]:
-        """The index as `publish` would show it, by the last fetch."""
-        agent, by_branch = self._author.agent, self._author.by_branch
+        """Yield the index as `publish` would show it to `propose`, as of the last fetch."""
+        agent = self._author.agent
+        by_branch = self._author.by_branch
         if not (by_branch or index.set_aside(agent) or index.config.revoked_revisions):
-            yield index
+            yield index  # the author sees what everyone does, so no lock is needed
             return
-        with self._network.writing() as own:
-            known = by_branch and self._mirror.path.exists()
-            branch = self._mirror.branches().get(agent) if known else None
-            with self._own(own, self._pending(own, branch)):
-                yield own
+        with self._network.writing() as writable:
+            branch_tip = None
+            if by_branch and self._mirror.path.exists():
+                branch_tip = self._mirror.branches().get(agent)
+            with self._as_author_sees_it(writable, self._pending_changes(writable, branch_tip)):
+                yield writable
 
-    def _directly(
-        self, index: NetworkIndex, propose: Callable[[NetworkIndex], Proposal], dry_run: bool
+    def _publish_directly(
+        self, index: NetworkIndex, propose: Propose, *, dry_run: bool
     ) -> Delivery:
-        commit, proposed_on = self._draft(index, [], propose), index.head
+        """Make one attempt to push to the shared branch."""
+        # Draft before fetching, so that with nothing to publish the network is not asked again.
+        commit = self._draft(index, propose, pending=[])
+        drafted_on = index.head
         if dry_run or not commit.files:
             return Delivery()
-        if (head := self._network.catch_up(index)) != proposed_on:
-            commit = self._draft(index, [], propose)
-        return Delivery(self._network.land(index, head, commit) if commit.files else None)
+        head = self._network.catch_up(index)
+        if head != drafted_on:
+            commit = self._draft(index, propose, pending=[])
+        if not commit.files:
+            return Delivery()
+        return Delivery(commit=self._network.land(index, head, commit))
 
-    def _by_branch(
-        self, index: NetworkIndex, propose: Callable[[NetworkIndex], Proposal], dry_run: bool
+    def _publish_by_branch(
+        self, index: NetworkIndex, propose: Propose, *, dry_run: bool
     ) -> Delivery:
-        agent, head = self._author.agent, index.head
-        if not head or not head.commit:
+        """Make one attempt to bring the agent's branch up to date.
+
+        The branch is made anew as one commit on the shared one, or deleted if it asks for nothing.
+        """
+        agent = self._author.agent
+        fetched = index.head
+        if not fetched or not fetched.commit:
             raise LessonnetError(
                 f"{self._network.remote} is empty, so there is nothing to branch from; "
                 "a maintainer starts it with `lessonnet network init`"
             )
-        old = new = self._mirror.fetch_branches(self._url, agent).get(agent)
+        old_tip = self._mirror.fetch_branches(self._branch_url, agent).get(agent)
         head = self._network.catch_up(index)  # after the branch, which a merge deletes last
-        pending = self._pending(index, old)
-        commit = self._draft(index, pending, propose)
-        if commit.files and not dry_run:
-            files = {change.path: change for change in pending} | dict(commit.files)
-            new = self._mirror.commit(head, replace(commit, files=files))
-            pending = self._mirror.changes(head.commit, new)
-        if not dry_run and (new := new if pending else None) != old:
-            self._mirror.move_branches(self._url, {agent: (old, new)})
-        if not (pending or (dry_run and commit.files)):
+        pending = self._pending_changes(index, old_tip)
+        commit = self._draft(index, propose, pending=pending)
+        if dry_run:
+            if pending or commit.files:
+                return self._branch_delivery(head, pushed=None)
             return Delivery()
-        link = request_link(self._network.remote.url, self._url, head.branch, agent)
-        return Delivery(new if new != old else None, BRANCHES + agent, link)
 
-    def _pending(self, index: NetworkIndex, branch: str | None) -> list[FileChange]:
-        """What the branch still asks for. One that is out of date is made anew from the files."""
-        head, home = index.head, f"{index.base}{self._author.agent}/"
-        if not (branch and head and head.commit):
+        new_tip = old_tip
+        if commit.files:
+            files = {change.path: change for change in pending} | dict(commit.files)
+            new_tip = self._mirror.commit(head, replace(commit, files=files))
+            pending = self._mirror.changes(head.commit, new_tip)
+        if not pending:
+            new_tip = None
+        moved = new_tip != old_tip
+        if moved:
+            self._mirror.move_branches(self._branch_url, {agent: (old_tip, new_tip)})
+        if not pending:
+            return Delivery()
+        return self._branch_delivery(head, pushed=new_tip if moved else None)
+
+    def _branch_delivery(self, head: Head, *, pushed: str | None) -> Delivery:
+        agent = self._author.agent
+        link = request_link(
+            network=self._network.remote.url,
+            fork=self._branch_url,
+            shared_branch=head.branch,
+            agent=agent,
+        )
+        return Delivery(commit=pushed, branch=BRANCHES + agent, link=link)
+
+    def _pending_changes(self, index: NetworkIndex, branch_tip: str | None) -> list[FileChange]:
+        """Return what the agent's branch still asks for.
+
+        A branch that is out of date counts for nothing, and so is made anew from the workspace.
+        """
+        head = index.head
+        if not (branch_tip and head and head.commit):
             return []
-        request = request_of(self._mirror, head.commit, branch, home)
-        strays = any(not change.path.startswith(home) for change in request.changes)
-        stale = request.overtaken or strays or self._brings_revoked(index, request.changes)
-        return [] if stale else request.changes
+        home = f"{index.base}{self._author.agent}/"
+        request = request_of(self._mirror, head.commit, branch_tip, home)
+        leaves_home = any(not change.path.startswith(home) for change in request.changes)
+        if request.overtaken or leaves_home or self._brings_revoked(index, request.changes):
+            return []
+        return request.changes
 
     def _brings_revoked(self, index: NetworkIndex, changes: list[FileChange]) -> bool:
-        if not (revoked := index.config.revoked_revisions):
+        """Return whether these changes would publish a revision that the maintainers revoked."""
+        revoked = index.config.revoked_revisions
+        if not revoked:
             return False
         paths = {change.path for change in changes}
-        with supposing(index):
-            suppose(index, self._mirror, self._author.agent, changes)
-            entries = index.published_by(self._author.agent)
-        return any(entry.path in paths and entry.revision in revoked for entry in entries)
+        with previewing(index):
+            preview_changes(index, self._mirror, self._author.agent, changes)
+            lessons = index.published_by(self._author.agent)
+        return any(lesson.path in paths and lesson.revision in revoked for lesson in lessons)
 
     def _draft(
-        self,
-        index: NetworkIndex,
-        pending: list[FileChange],
-        propose: Callable[[NetworkIndex], Proposal],
+        self, index: NetworkIndex, propose: Propose, *, pending: list[FileChange]
     ) -> NewCommit:
+        """Return the commit that `propose` asks for, with any repairs and a signature added."""
         if reason := index.config.revocation(self._author.agent):
             raise LessonnetError(f"nothing was published: {reason}")
-        with self._own(index, pending) as signing:
+        with self._as_author_sees_it(index, pending) as signer:
             proposal = propose(index)
             commit = proposal.commit
             repairs = {change.path: change for change in self._repairs}
-            return replace(
-                commit, files={**repairs, **commit.files, **signing.seal(commit, proposal.known)}
-            )
+            signature_files = signer.signature_files(commit, proposal.known)
+            return replace(commit, files={**repairs, **commit.files, **signature_files})
 
     @contextmanager
-    def _own(self, index: NetworkIndex, pending: list[FileChange]) -> Iterator[Signing]:
+    def _as_author_sees_it(
+        self, index: NetworkIndex, pending: list[FileChange]
+    ) -> Iterator[DirectorySigner]:
+        """Show the author's directory with its pending changes made and any tampering undone.
+
+        Yields the signer for the directory in that state, and notes the repairs that it takes.
+        """
         agent = self._author.agent
-        with supposing(index):
-            suppose(index, self._mirror, agent, pending)
-            seen = self._network.pins().seals.get(agent) if index.config.keys(agent) else None
-            signing = Signing(index, self._author, seen)
-            self._repairs = signing.repairs(self._mirror)
-            suppose(index, self._mirror, agent, self._repairs)
-            yield signing
+        with previewing(index):
+            preview_changes(index, self._mirror, agent, pending)
+            seen = self._network.pins().manifests.get(agent) if index.config.keys(agent) else None
+            signer = DirectorySigner(index, self._author, seen)
+            self._repairs = signer.repairs(self._mirror)
+            preview_changes(index, self._mirror, agent, self._repairs)
+            yield signer

@@ -1,7 +1,10 @@
-"""Reading a network's file into what the index keeps of it, with no database at hand."""
+"""Parsing a network's files into the rows that the index keeps of them.
+
+Nothing here touches the database, so it can run in a thread beside the one that writes.
+"""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from lessonnet.errors import FormatError
 from lessonnet.protocol.fields import format_time
@@ -10,62 +13,109 @@ from lessonnet.protocol.lesson import lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import read_published
 
-Row = tuple[object, ...]
-
-_FILES_AT_ONCE = 2000
-_BYTES_AT_ONCE = 16 << 20
+_MAX_BATCH_FILES = 2000
+_MAX_BATCH_BYTES = 16 * 1024 * 1024
 
 
-class LessonRows(NamedTuple):
-    author: str
+class LessonRow(TypedDict):
+    """The columns of the table `lessons` that come from the lesson's file."""
+
+    path: str
+    ref: Ref
+    agent: str
+    category: str
+    lesson_id: str
+    title: str
     revision: str
-    listing: Row
-    text: Row
+    claim: float
+    status: str
+    created: str
+    updated: str
+    snapshot: int
+    stated_rate: float | None
 
 
-class File(NamedTuple):
+class TextRow(NamedTuple):
+    """The columns of the table `texts`, which is searched."""
+
+    name: str
+    summary: str
+    body: str
+    head: str
+
+
+class ParsedLesson(NamedTuple):
+    """The two rows that the index keeps of a lesson."""
+
+    row: LessonRow
+    text: TextRow
+
+
+class ParsedFile(NamedTuple):
+    """A file of the network. Only a lesson has been parsed, which is the slow part of indexing."""
+
     path: str
     place: AgentPath
     data: bytes
-    content: LessonRows | FormatError | None
-    """None if it is no lesson."""
+    lesson: ParsedLesson | None = None
+    error: FormatError | None = None
+    """Why it could not be parsed, if it is where a lesson belongs."""
 
 
-def read_file(path: str, place: AgentPath, data: bytes, base: str) -> File:
+def parse_file(path: str, place: AgentPath, data: bytes, base: str) -> ParsedFile:
+    """Parse a file if it is a lesson. What is wrong with it is returned, and not raised."""
+    if not place.is_lesson:
+        return ParsedFile(path, place, data)
     try:
-        rows = _rows(path, Ref.of(place.agent, place.path), data, base) if place.is_lesson else None
+        lesson = _parse_lesson(path, Ref.of(place.agent, place.path), data, base)
     except FormatError as error:
-        return File(path, place, data, error)
-    return File(path, place, data, rows)
+        return ParsedFile(path, place, data, error=error)
+    return ParsedFile(path, place, data, lesson=lesson)
 
 
-def next_batch(files: Iterator[File], most: int) -> list[File]:
-    batch, size = [], 0
+def next_batch(files: Iterator[ParsedFile], limit: int) -> list[ParsedFile]:
+    """Take the next files: at most `limit`, and few enough to hold in memory."""
+    max_files = min(limit, _MAX_BATCH_FILES)
+    batch = []
+    batch_bytes = 0
     for file in files:
         batch.append(file)
-        size += len(file.data)
-        if len(batch) == min(most, _FILES_AT_ONCE) or size >= _BYTES_AT_ONCE:
+        batch_bytes += len(file.data)
+        if len(batch) == max_files or batch_bytes >= _MAX_BATCH_BYTES:
             break
     return batch
 
 
-def _rows(path: str, ref: Ref, data: bytes, base: str) -> LessonRows | None:
+def _parse_lesson(path: str, ref: Ref, data: bytes, base: str) -> ParsedLesson | None:
+    """Return a published lesson's rows, or None for Markdown that is not meant as a lesson."""
     lesson = parse_lesson(lesson_text(data))
     if base == ROOT and not lesson.block.values:
         return None  # a page under docs/, say: at the root, not every folder is an agent's
     metadata = read_published(lesson).metadata
-    if metadata.agent_origin != ref.agent:
-        raise lesson.block.error("agent_origin", f"must be {ref.agent}, whose directory this is")
+    agent = ref.agent
+    if metadata.agent_origin != agent:
+        raise lesson.block.error("agent_origin", f"must be {agent}, whose directory this is")
+
     title = lesson.title or ref.slug
-    summary = " ".join((lesson.description, lesson.section("rule"), *lesson.keywords))
-    return LessonRows(
-        author=ref.agent,
-        revision=lesson.revision,
-        listing=(
-            *(path, ref, ref.agent, ref.category, metadata.lesson_id),
-            *(title, lesson.revision, metadata.confidence, lesson.status),
-            *(format_time(metadata.created), format_time(metadata.updated)),
-            *(metadata.adoption_count, metadata.success_rate, metadata.confidence),
-        ),
-        text=(f"{title} {ref}", summary, lesson.document.body, lesson.document.head),
+    text = TextRow(
+        name=f"{title} {ref}",
+        summary=" ".join((lesson.description, lesson.section("rule"), *lesson.keywords)),
+        body=lesson.document.body,
+        head=lesson.document.head,
     )
+    row: LessonRow = {
+        "path": path,
+        "ref": ref,
+        "agent": agent,
+        "category": ref.category,
+        "lesson_id": metadata.lesson_id,
+        "title": title,
+        "revision": lesson.revision,
+        "claim": metadata.confidence,
+        "status": lesson.status,
+        "created": format_time(metadata.created),
+        "updated": format_time(metadata.updated),
+        "snapshot": metadata.adoption_count,
+        "stated_rate": metadata.success_rate,
+    }
+    return ParsedLesson(row, text)
