@@ -77,3 +77,15 @@ def test_exports_are_not_read_back_nor_removed_by_another_agent_or_a_typo(alice,
     assert bob.json("convert", "--to", "skills", "-o", skills(alice)[0].parent)["removed"] == []
     file.write_text("---\n[")
     assert alice.json("convert", "--to", "skills", code=1)["removed"] == []
+
+
+@pytest.mark.parametrize("better", ["a", "b"])
+def test_of_two_lessons_with_one_rule_agents_md_gets_the_better(alice, better):
+    for name in "ab":
+        confidence = 0.95 if name == better else 0.2
+        alice.write(f"{name}.md", lesson(name, "Quote paths.", f"confidence: {confidence}\n"))
+    alice.json("convert", "--to", "agents-md")
+    [line] = [
+        line for line in (alice.root / "AGENTS.md").read_text().split("\n") if "Quote" in line
+    ]
+    assert line.endswith(f"Confidence: high. Details: lessons/{better}.md")

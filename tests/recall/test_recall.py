@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from lessonnet import Workspace
+from lessonnet.matching.triggers.kind import TriggerInput
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.recall import text
-from lessonnet.recall.store import Store
-from lessonnet.recall.triggers import fired
+from lessonnet.recall.freshness import fresh_index
+from lessonnet.recall.location import IndexLocation
+from lessonnet.recall.ranking import count_fired
 from support.lessons import lesson, triggered
 from support.programs import downloaded
 
@@ -39,8 +41,10 @@ def test_keywords_mean_what_they_do_in_gptme(alice):
     @given(st.text("ab *-", min_size=1, max_size=7), st.text("abAB -_", max_size=12))
     def check(keyword, asked):
         alice.write("x.md", triggered(f"'{keyword}'", "Zzz."))
-        with Store(alice.root).fresh() as catalogue:
-            assert bool(fired(catalogue, asked, ())) == _match_keyword(keyword, asked)
+        with fresh_index(IndexLocation(alice.root)) as index:
+            assert bool(count_fired(index, TriggerInput(asked, ()))) == _match_keyword(
+                keyword, asked
+            )
 
     check()
 

@@ -9,11 +9,12 @@ from lessonnet.api.joined_network import JoinedNetwork, per_network
 from lessonnet.api.joined_networks import JoinedNetworks
 from lessonnet.errors import DamagedCacheError, UsageError
 from lessonnet.processes import run_shell
-from lessonnet.recall.choice import Query
+from lessonnet.recall.freshness import warm_index
+from lessonnet.recall.location import BENCHMARK_LESSONS, IndexLocation
 from lessonnet.recall.outcome import Outcome, forget_old_runs, qualified, record_outcome
 from lessonnet.recall.prune import Archived, PruneResult, archive_own, disable_copies, harmful
-from lessonnet.recall.recall import recall
-from lessonnet.recall.store import UNDER_TEST, Store
+from lessonnet.recall.query import Query
+from lessonnet.recall.recall import context_text, recall
 from lessonnet.recall.text import tokens
 from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
@@ -58,18 +59,19 @@ def recall_lessons(
 ) -> Recall:
     """Return the active lessons that match `text`, best first."""
     _require_workspace(networks.settings)
-    query = Query(text, aside="", tools=tuple(tools), role=role, task_type=task_type, budget=budget)
-    found = recall(_store(networks), query, session)
+    query = Query(text, tools=tuple(tools), role=role, task_type=task_type, budget=budget)
+    shown = recall(_index_location(networks), query, session)
     lessons = [
         Recalled(
-            path=match.path,
-            ref=qualified(match.network, match.ref),
-            confidence=match.confidence,
-            score=match.score,
+            path=choice.lesson.path,
+            ref=qualified(choice.lesson.network, choice.lesson.ref),
+            confidence=choice.lesson.confidence,
+            score=choice.score,
         )
-        for match in found.matches
+        for choice in shown
     ]
-    return Recall(lessons, found.text, tokens(found.text))
+    context = context_text(shown)
+    return Recall(lessons, context, tokens(context))
 
 
 def end_run(
@@ -86,12 +88,12 @@ def end_run(
     _require_workspace(settings)
     if success is None:
         success = _run_check(networks)
-    if success is None or _store(networks).under_test:
+    if success is None or _index_location(networks).in_benchmark:
         return Outcome(success, recorded=False)
     outcome = record_outcome(settings, session, success, facts)
     # Take in the new evidence now, to spare the next prompt that work.
     Tally(settings, save=True, hurried=True)
-    _refresh_index(_store(networks))
+    _refresh_index(_index_location(networks))
     return outcome
 
 
@@ -102,7 +104,7 @@ def prune(networks: JoinedNetworks, *, dry_run: bool) -> PruneResult:
         Tally(settings, save=True)  # brings the stored counts up to date with the ledger
         if not dry_run:
             forget_old_runs(settings)
-    lessons = harmful(_store(networks))
+    lessons = harmful(_index_location(networks))
     if not dry_run:
         for joined in networks.all:
             _disable_copies_from(joined, lessons)
@@ -117,24 +119,24 @@ def _disable_copies_from(joined: JoinedNetwork, lessons: Sequence[Archived]) -> 
         disable_copies(lessons, adopted)
 
 
-def _store(networks: JoinedNetworks) -> Store:
-    """Return the recall index. It is told only the overrides, so as to be the hook's if none."""
+def _index_location(networks: JoinedNetworks) -> IndexLocation:
+    """Locate the recall index. With no overrides, it is the one that the hook uses."""
     settings = networks.settings
     lessons = None if networks.overrides.lessons is None else settings.lessons
-    return Store(settings.root, lessons=lessons, agent=networks.overrides.agent)
+    return IndexLocation(settings.root, lessons=lessons, agent=networks.overrides.agent)
 
 
-def _refresh_index(store: Store) -> None:
-    """Bring the recall index up to date, if one has been built. Opening it does that."""
-    if store.path.exists():
-        with suppress(DamagedCacheError), store.fresh():
-            pass
+def _refresh_index(location: IndexLocation) -> None:
+    """Bring the recall index up to date, if one has been built."""
+    if location.index_file.exists():
+        with suppress(DamagedCacheError):
+            warm_index(location)
 
 
 def _require_workspace(settings: Settings) -> None:
     """Refuse a folder with no sign of a workspace, so as to leave no state in it."""
     signs = (settings.state, settings.lessons, settings.root / SETTINGS_FILE)
-    if not any(path.exists() for path in signs) and not os.environ.get(UNDER_TEST):
+    if not any(path.exists() for path in signs) and not os.environ.get(BENCHMARK_LESSONS):
         raise UsageError(NO_WORKSPACE)
 
 

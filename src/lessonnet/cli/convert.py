@@ -7,13 +7,13 @@ import click
 from lessonnet.cli import options, views
 from lessonnet.cli.output import count, print_json, say
 from lessonnet.errors import UsageError
-from lessonnet.hosts.convert import Converter, Format
+from lessonnet.hosts.convert.converter import Conversion, Converter, OutputFormat
 
 
 @click.command("convert", cls=options.Command)
 @click.option(
     "--to",
-    type=click.Choice(get_args(Format), case_sensitive=False),
+    type=click.Choice(get_args(OutputFormat), case_sensitive=False),
     help="Write the active lessons in this form.",
 )
 @click.option(
@@ -32,7 +32,7 @@ from lessonnet.hosts.convert import Converter, Format
 @options.dry_run
 @options.as_json
 def command(
-    to: Format | None,
+    to: OutputFormat | None,
     output: Path | None,
     source: Path | None,
     force: bool,
@@ -44,19 +44,23 @@ def command(
     if to and not source:
         converter.write(to, output)
     elif source and not (to or output):
-        converter.read(source, force)
+        converter.read(source, force=force)
     else:
         raise UsageError("pass either --to FORMAT or --from PATH")
     result = converter.result
     if as_json:
         print_json(result)
     else:
-        for path in result.written:
-            say(f"{'Would write' if dry_run else 'Wrote'} {path}")
-        for path in result.removed:
-            say(f"{'Would remove' if dry_run else 'Removed'} {path}")
-        views.skipped(result.skipped)
-        if result.unchanged or not result.written:
-            say(f"{count(len(result.unchanged), 'file')} unchanged.")
+        _print_conversion(result, dry_run=dry_run)
     if any(skip.error for skip in result.skipped):
         sys.exit(1)
+
+
+def _print_conversion(result: Conversion, *, dry_run: bool) -> None:
+    for path in result.written:
+        say(f"{'Would write' if dry_run else 'Wrote'} {path}")
+    for path in result.removed:
+        say(f"{'Would remove' if dry_run else 'Removed'} {path}")
+    views.skipped(result.skipped)
+    if result.unchanged or not result.written:
+        say(f"{count(len(result.unchanged), 'file')} unchanged.")

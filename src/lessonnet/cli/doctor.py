@@ -14,13 +14,16 @@ _COLOURS = {"ok": "green", "off": None, "broken": "red"}
 @options.as_json
 def command(as_json: bool) -> None:
     """Say what is wired up, and what to mend."""
-    found = examine(Path())
+    diagnoses = examine(Path())
     if as_json:
-        print_json(found)
+        print_json(diagnoses)
     else:
-        for it in found:
-            say(f"{it.state:8}{it.subject:13}{it.detail}", _COLOURS[it.state])
-            if it.remedy:
-                say(f"{'':21}{it.remedy}")
-    if any(it.state == "broken" for it in found):
+        for diagnosis in diagnoses:
+            say(
+                f"{diagnosis.state:8}{diagnosis.subject:13}{diagnosis.detail}",
+                _COLOURS[diagnosis.state],
+            )
+            if diagnosis.remedy:
+                say(f"{'':21}{diagnosis.remedy}")
+    if any(diagnosis.state == "broken" for diagnosis in diagnoses):
         sys.exit(1)

@@ -1,18 +1,20 @@
 import click
 
-from lessonnet.cli import HOOKED_HOSTS
 from lessonnet.cli.output import warn
-from lessonnet.hosts import hook
+from lessonnet.hosts.hook import answer_event
+from lessonnet.hosts.registry import find_hook_host, hook_hosts
+
+_HOST_NAMES = " or ".join(host.name for host in hook_hosts())
+_HELP = f"""Answer a host's event, given as JSON on standard input.
+
+HOST is {_HOST_NAMES}. `install` sets this up. It always exits 0.
+"""
 
 
-@click.command("hook")
+@click.command("hook", help=_HELP)
 @click.argument("host")
 def command(host: str) -> None:
-    """Answer a host's event, given as JSON on standard input.
-
-    HOST is claude-code or codex. `install` sets this up. It always exits 0.
-    """
-    if host.lower() in HOOKED_HOSTS:
-        hook.main(HOOKED_HOSTS[host.lower()])
+    if registration := find_hook_host(host):
+        answer_event(registration)
     else:  # to these hosts, a usage error's exit code would mean "block the prompt"
-        warn(f"there is no hook for {host}; use claude-code or codex")
+        warn(f"there is no hook for {host}; use {_HOST_NAMES}")

@@ -1,13 +1,15 @@
 import click
 
-from lessonnet.cli import options, views
+from lessonnet.cli import options
+from lessonnet.cli.wiring import host_argument, print_installation
 from lessonnet.hosts.install import install
+from lessonnet.hosts.registry import Registration
 
 
 @click.command("install", cls=options.Command)
-@options.host
+@host_argument
 @options.as_json
-def command(host: str, as_json: bool) -> None:
+def command(host: Registration, as_json: bool) -> None:
     """Have a host recall lessons in this workspace."""
     result = install(options.workspace().root, host)
-    views.installation(result, as_json)
+    print_installation(result, as_json=as_json)

@@ -213,12 +213,6 @@ def change(function: _F) -> _F:
     )
 
 
-host = click.argument(
-    "host",
-    type=click.Choice(["claude-code", "claude", "codex", "gptme"], case_sensitive=False),
-    metavar="{claude-code|codex|gptme}",
-    callback=lambda ctx, parameter, name: "claude-code" if name == "claude" else name,
-)
 folder = click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
 force_adoption = click.option(

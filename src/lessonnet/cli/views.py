@@ -25,7 +25,6 @@ from lessonnet.workspace.lesson_files import ADOPTED_COPY
 from lessonnet.workspace.results import Decision, Skip
 
 if TYPE_CHECKING:
-    from lessonnet.hosts.install import Installation
     from lessonnet.workspace.adopt.by_hand import AdoptResult
     from lessonnet.workspace.adopt.review import Review
     from lessonnet.workspace.catalog import Listing
@@ -208,16 +207,3 @@ def _print_adoption(result: AdoptResult, *, dry_run: bool, by_policy: bool) -> N
     if not (result.adopted or result.unchanged or result.held):
         say("Nothing to adopt.")
     warnings(result.warnings)
-
-
-def installation(result: Installation, as_json: bool) -> None:
-    """Print what `install` or `uninstall` changed."""
-    if as_json:
-        print_json(result)
-        return
-    for path in result.changed:
-        say(f"Changed {path}.")
-    if not result.changed:
-        say("Nothing had to change.")
-    for note in result.notes:
-        say(note)

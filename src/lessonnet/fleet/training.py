@@ -20,7 +20,7 @@ from lessonnet.fleet.sandbox import (
 )
 from lessonnet.processes import run_shell
 from lessonnet.protocol.digests import sha256_of
-from lessonnet.recall.store import UNDER_TEST
+from lessonnet.recall.location import BENCHMARK_LESSONS
 from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.settings import DEFAULT_AGENT, Settings
 
@@ -48,7 +48,7 @@ class Training:
         self.bootcamp = Bootcamp(settings.root)
         self._settings = settings
         # A run that `prove` makes is no credit to the agent, and leaves no trace.
-        self._is_benchmark = bool(os.environ.get(UNDER_TEST))
+        self._is_benchmark = bool(os.environ.get(BENCHMARK_LESSONS))
 
     def start(self, challenge: Challenge, folder: Path) -> None:
         """Fill an empty folder with the code before the change, its tests, and the statement."""

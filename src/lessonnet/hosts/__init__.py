@@ -1,1 +1,1 @@
-"""The agents' hosts: hooks, the gptme plugin, the MCP server and other tools' files."""
+"""Hosts: the programs that run agents. Each has a module here and a line in `registry`."""

@@ -14,17 +14,17 @@ from lessonnet.files import write_atomically
 
 
 def consent(root: Path, host: str) -> bool | None:
-    """None if the user has not said."""
-    return _file(root, host).read_bytes().strip() == b"on" if _file(root, host).exists() else None
+    """Return whether the user has turned a host on or off here, or None if they have not said."""
+    file = consent_file(root, host)
+    if not file.exists():
+        return None
+    return file.read_bytes().strip() == b"on"
 
 
-def set_consent(root: Path, host: str, given: bool) -> list[str]:
-    """Gives the file if that changed it."""
-    changed = [str(_file(root, host))] * (consent(root, host) != given)
-    write_atomically(_file(root, host), "on\n" if given else "off\n")
-    return changed
+def set_consent(root: Path, host: str, *, given: bool) -> None:
+    write_atomically(consent_file(root, host), "on\n" if given else "off\n")
 
 
-def _file(root: Path, host: str) -> Path:
-    name = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
-    return user_data_path("lessonnet") / "hosts" / f"{name}.{host}.v1"
+def consent_file(root: Path, host: str) -> Path:
+    workspace = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+    return user_data_path("lessonnet") / "hosts" / f"{workspace}.{host}.v1"

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from lessonnet.errors import LessonnetError, UnreachableError, UsageError
 from lessonnet.processes import CommandResult, run_shell
-from lessonnet.recall.store import UNDER_TEST
+from lessonnet.recall.location import BENCHMARK_LESSONS
 from lessonnet.workspace.settings_tables import ProveSettings
 
 CONNECT_SECONDS = 15
@@ -35,7 +35,7 @@ def execute(job: Job) -> CommandResult:
             file = Path(folder, name)
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(text.encode())
-        variables = {**job.variables, UNDER_TEST: folder}
+        variables = {**job.variables, BENCHMARK_LESSONS: folder}
         return run_shell(job.command, job.cwd, job.timeout, variables=variables)
 
 

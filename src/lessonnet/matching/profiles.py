@@ -1,16 +1,22 @@
-"""Reading from a lesson what is compared of it."""
+"""Building a lesson's profile: the parts of it that are compared with other lessons."""
 
 import re
 import zlib
 from collections import defaultdict
 
 from lessonnet.matching.similarity import SKETCH_SIZE, Profile, RuleTerms
-from lessonnet.matching.words import senses, terms, words
+from lessonnet.matching.thesaurus import senses
+from lessonnet.matching.words import terms, words
 from lessonnet.protocol.lesson import Lesson
 
 MAX_RULE_CHARACTERS = 1000
 
+# In a subject, a term of the title, the rule or the keywords weighs 1.
+_CONTEXT_WEIGHT = 0.5
 _SENSE_WEIGHT = 0.8
+_TRIGGER_WEIGHT = 1.5
+"""A whole keyword weighs most, since two lessons that share one fire at the same moment."""
+
 _SECTION_HEADING = re.compile(r"(?m)^##.*")
 _CLAUSE_END = re.compile(r"[,;:()—]|\.\s|\b(?:but|unless|because|since|so)\b")
 _NEGATION = re.compile(
@@ -20,31 +26,56 @@ _NEGATION = re.compile(
 
 def profile_of(lesson: Lesson) -> Profile:
     rule = lesson.rule[:MAX_RULE_CHARACTERS]
-    subject: dict[str, float] = defaultdict(float)
-    for text, weight in (
+    triggers = frozenset(" ".join(keyword.casefold().split()) for keyword in lesson.keywords)
+    return Profile(
+        rule=rule,
+        rule_terms=_rule_terms(rule),
+        triggers=triggers,
+        subject=_subject(lesson, rule, triggers),
+        sketch=_sketch(lesson.document.body),
+    )
+
+
+def _subject(lesson: Lesson, rule: str, triggers: frozenset[str]) -> dict[str, float]:
+    """Weigh the terms, senses and whole keywords that say what a lesson is about."""
+    weighted_fields = (
         (lesson.title, 1.0),
         (rule, 1.0),
         (" ".join(lesson.keywords), 1.0),
-        (lesson.section("context")[:MAX_RULE_CHARACTERS], 0.5),
-    ):
+        (lesson.section("context")[:MAX_RULE_CHARACTERS], _CONTEXT_WEIGHT),
+    )
+    subject: dict[str, float] = defaultdict(float)
+    for text, weight in weighted_fields:
         for term in dict.fromkeys(terms(text)):
             subject[term] += weight
     for term, weight in list(subject.items()):
         for sense in senses(term):
             subject[sense] = max(subject[sense], _SENSE_WEIGHT * weight)
-    body = words(_SECTION_HEADING.sub("", lesson.document.body))
-    runs = set(map(" ".join, zip(body, body[1:], body[2:], strict=False)))
-    sketch = sorted(map(zlib.crc32, map(str.encode, runs)))[:SKETCH_SIZE]
-    triggers = frozenset(" ".join(k.casefold().split()) for k in lesson.keywords)
-    subject |= {f'"{trigger}"': 1.5 for trigger in triggers}  # these fire at the same moment
-    return Profile(rule, _reading(rule), triggers, dict(subject), tuple(sketch))
+    for trigger in triggers:
+        subject[f'"{trigger}"'] = _TRIGGER_WEIGHT
+    return dict(subject)
 
 
-def _reading(rule: str) -> RuleTerms:
-    asked, forbidden = set(), set()
+def _sketch(body: str) -> tuple[int, ...]:
+    """Return the lowest hashes of a body's runs of three words, leaving out its headings."""
+    body_words = words(_SECTION_HEADING.sub("", body))
+    triples = zip(body_words, body_words[1:], body_words[2:], strict=False)
+    runs = set(map(" ".join, triples))
+    hashes = sorted(map(zlib.crc32, map(str.encode, runs)))
+    return tuple(hashes[:SKETCH_SIZE])
+
+
+def _rule_terms(rule: str) -> RuleTerms:
+    """Sort a rule's terms into those that it asks for and those that it forbids."""
+    asked: set[str] = set()
+    forbidden: set[str] = set()
     for clause in _CLAUSE_END.split(rule.lower()):
-        first, *negated = _NEGATION.split(clause, maxsplit=1)
-        asked.update(terms(first))
-        forbidden.update(terms(" ".join(negated)))
-    meanings = {sense for term in asked | forbidden for sense in senses(term)}
-    return RuleTerms(*map(frozenset, (words(rule), asked, forbidden, meanings)))
+        before_negation, *after_negation = _NEGATION.split(clause, maxsplit=1)
+        asked.update(terms(before_negation))
+        forbidden.update(terms(" ".join(after_negation)))
+    return RuleTerms(
+        words=frozenset(words(rule)),
+        asked=frozenset(asked),
+        forbidden=frozenset(forbidden),
+        senses=frozenset(sense for term in asked | forbidden for sense in senses(term)),
+    )

@@ -1,6 +1,6 @@
-"""How alike lessons are, in subject and in wording. No model is involved.
+"""Measuring how alike two lessons are, in subject and in wording. No model is involved.
 
-The hook imports this, and cannot afford `dataclasses`.
+The hook imports this module, and cannot afford `dataclasses`.
 """
 
 import math
@@ -9,50 +9,73 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 SKETCH_SIZE = 64
+
 _PRIOR_LESSONS = 10
+"""Added to a library's size, so that among a handful of lessons all terms weigh about the same."""
 
 
 class RuleTerms(NamedTuple):
-    """What a rule says."""
+    """What a rule says, as sets."""
 
     words: frozenset[str]
     asked: frozenset[str]
+    """The terms that no negation covers."""
     forbidden: frozenset[str]
     """The terms between a negation and the end of its clause."""
     senses: frozenset[str]
 
+    @property
+    def terms(self) -> frozenset[str]:
+        return self.asked | self.forbidden
+
 
 class Profile:
-    """What is compared of one lesson.
+    """What is compared of one lesson. Two profiles are equal only if they are the same object.
 
-    `subject` has a weight by term, over the fields that say when the lesson applies and what it
-    asks. `sketch` has the lowest hashes of its runs of three words: a fair sample of its wording.
+    `subject` has a weight for each term in the fields that say when the lesson applies and what it
+    asks. `sketch` has the lowest hashes of its runs of three words, a fair sample of its wording.
     """
 
     def __init__(
         self,
         rule: str,
-        reading: RuleTerms,
+        rule_terms: RuleTerms,
         triggers: frozenset[str],
         subject: dict[str, float],
         sketch: tuple[int, ...],
     ) -> None:
-        self.rule, self.reading, self.triggers = rule, reading, triggers
-        self.subject, self.sketch = subject, sketch
+        self.rule = rule
+        self.rule_terms = rule_terms
+        self.triggers = triggers
+        self.subject = subject
+        self.sketch = sketch
 
     @classmethod
-    def from_json(cls, stored: list[Any]) -> Self:
-        rule, reading, triggers, subject, sketch = stored
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        rule_terms = {name: frozenset(terms) for name, terms in stored["rule_terms"].items()}
         return cls(
-            rule, RuleTerms(*map(frozenset, reading)), frozenset(triggers), subject, (*sketch,)
+            rule=stored["rule"],
+            rule_terms=RuleTerms(**rule_terms),
+            triggers=frozenset(stored["triggers"]),
+            subject=stored["subject"],
+            sketch=tuple(stored["sketch"]),
         )
 
-    def to_json(self) -> list[Any]:
-        reading = [sorted(part) for part in self.reading]
-        return [self.rule, reading, sorted(self.triggers), self.subject, self.sketch]
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "rule": self.rule,
+            "rule_terms": {
+                name: sorted(terms) for name, terms in self.rule_terms._asdict().items()
+            },
+            "triggers": sorted(self.triggers),
+            "subject": self.subject,
+            "sketch": self.sketch,
+        }
 
 
 class Similarity(NamedTuple):
+    """How alike two lessons are. Each measure runs from 0 to 1."""
+
     subject: float
     """The cosine of the two subjects, with terms weighted by their rarity."""
     wording: float
@@ -64,32 +87,42 @@ class Similarity(NamedTuple):
 
 
 class TermWeights:
-    """Weighs terms by how rare they are among some lessons. A handful all weigh about the same."""
+    """Compares lessons, weighing each term by how rare it is in a library (TF-IDF)."""
 
-    def __init__(self, size: int, lessons_with: Mapping[str, float]) -> None:
-        self._size = size + _PRIOR_LESSONS
-        self._lessons_with = lessons_with
+    def __init__(self, library_size: int, lessons_with_term: Mapping[str, float]) -> None:
+        self._library_size = library_size + _PRIOR_LESSONS
+        self._lessons_with_term = lessons_with_term
         self._vectors: dict[Profile, dict[str, float]] = {}
 
     @classmethod
     def of(cls, profiles: Sequence[Profile]) -> Self:
-        return cls(len(profiles), Counter(term for profile in profiles for term in profile.subject))
+        """Return the weights for a library that consists of these lessons."""
+        lessons_with_term = Counter(term for profile in profiles for term in profile.subject)
+        return cls(len(profiles), lessons_with_term)
 
     def likeness(self, one: Profile, other: Profile) -> Similarity:
-        left, right = self._vector(one), self._vector(other)
+        left = self._unit_vector(one)
+        right = self._unit_vector(other)
         cosine = sum(left[term] * right[term] for term in left.keys() & right.keys())
-        if not (common := set(one.sketch).intersection(other.sketch)):
-            return Similarity(round(cosine, 6), 0.0)
-        sample = sorted({*one.sketch, *other.sketch})[:SKETCH_SIZE]
-        return Similarity(round(cosine, 6), len(common.intersection(sample)) / len(sample))
+        return Similarity(subject=round(cosine, 6), wording=_shared_wording(one, other))
 
-    def _vector(self, profile: Profile) -> dict[str, float]:
+    def _unit_vector(self, profile: Profile) -> dict[str, float]:
         if profile not in self._vectors:
-            # Two lessons having a term is what is being looked for, so it does not count as common.
+            # That two lessons share a term is what we look for, so it does not make it common.
             weights = {
-                term: weight * math.log(self._size / max(2, self._lessons_with.get(term, 0)))
+                term: weight
+                * math.log(self._library_size / max(2, self._lessons_with_term.get(term, 0)))
                 for term, weight in profile.subject.items()
             }
             length = math.hypot(*weights.values())
             self._vectors[profile] = {term: weight / length for term, weight in weights.items()}
         return self._vectors[profile]
+
+
+def _shared_wording(one: Profile, other: Profile) -> float:
+    """Estimate the Jaccard index of two bodies from their sketches (bottom-k MinHash)."""
+    common = set(one.sketch).intersection(other.sketch)
+    if not common:
+        return 0.0
+    sample = sorted({*one.sketch, *other.sketch})[:SKETCH_SIZE]
+    return len(common.intersection(sample)) / len(sample)

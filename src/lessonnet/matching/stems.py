@@ -1,26 +1,12 @@
-"""Stemming with SQLite's Porter tokenizer, which the standard library already has."""
+"""Reducing English words to their stems, so that `pushed` finds `push`."""
 
-import sqlite3
-from collections.abc import Iterable
+from functools import lru_cache
 
 
-class Stemmer:
-    def __init__(self) -> None:
-        self._stems: dict[str, str] = {}
-        self._db = sqlite3.connect(":memory:")
-        self._db.executescript(
-            "CREATE VIRTUAL TABLE text USING fts5 (words, content = '', tokenize = 'porter ascii');"
-            "CREATE VIRTUAL TABLE tokens USING fts5vocab (text, instance);"
-        )
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """Return the Snowball stem of a lower-case word."""
+    from Stemmer import Stemmer
 
-    def stems(self, words: Iterable[str]) -> list[str]:
-        words = [word[:40] for word in words]
-        if new := [word for word in dict.fromkeys(words) if word not in self._stems]:
-            self._db.execute("INSERT INTO text VALUES (?)", [" ".join(new)])
-            found = dict(self._db.execute("SELECT offset, term FROM tokens"))
-            self._db.rollback()
-            self._stems |= {word: found[at] for at, word in enumerate(new)}
-        return [self._stems[word] for word in words]
-
-    def close(self) -> None:
-        self._db.close()
+    stemmer = Stemmer("english", 0)  # a new one each time, as threads cannot share one
+    return str(stemmer.stemWord(word))

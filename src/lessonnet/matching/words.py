@@ -1,12 +1,15 @@
-"""The words of a text that say what it is about."""
+"""Splitting a text into words and terms.
+
+A *content word* is a word that is not mere grammar. A *term* is the stem of a content word.
+"""
 
 import re
-import unicodedata
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import cache
+
+from lessonnet.matching.stems import stem
 
 # Grammar, and the words in which any rule on any subject is phrased.
-_EMPTY_WORDS = frozenset(
+_STOP_WORDS = frozenset(
     """
     a about above after again against all also always am an and another any anything are as at
     avoid be because been before being below between both but by can cannot could did do does doing
@@ -30,58 +33,39 @@ EVERYDAY_WORDS = """
     right run save script see server set shell show start state step string system task tell test
     text thank thing think time tool try type update user value version want work write wrong yes
 """
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han: pairs stand for words
-_WORD = rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+)"
+# Thai, kana and Han put no spaces between words, so each pair of characters stands for one.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_PAIR_OR_WORD = rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+)"
 
 
 def words(text: str) -> list[str]:
-    if text.isascii():  # the general pattern takes longer to compile than a recall may
+    """Return the words of a text in lower case, in any script."""
+    if text.isascii():  # the general pattern takes longer to compile than a whole recall
         return re.findall("[a-z0-9]+", text.lower())
+
+    import unicodedata
+
     folded = unicodedata.normalize("NFKC", text).casefold()
-    return [pair or word for pair, word in re.findall(_WORD, folded)]
+    return [pair or word for pair, word in re.findall(_PAIR_OR_WORD, folded)]
 
 
 def content_words(text: str) -> list[str]:
-    return [word for word in words(text) if word not in _EMPTY_WORDS]
+    """Return the words that say what a text is about."""
+    return [word for word in words(text) if word not in _STOP_WORDS]
 
 
 def terms(text: str) -> list[str]:
-    return [_stem(word) for word in content_words(text)]
+    """Return the stems of a text's content words."""
+    return [stem(word) for word in content_words(text)]
 
 
-def is_common(text: str) -> bool:
-    """Whether a lower-case keyword is an everyday word, or so short that it is inside many."""
-    if len(text) <= 2:
-        return text.isascii()
-    return text in _EMPTY_WORDS or _stem(text) in _everyday()
-
-
-@cache
-def _everyday() -> frozenset[str]:
-    return frozenset(map(_stem, EVERYDAY_WORDS.split()))
-
-
-def senses(term: str) -> list[str]:
-    """The thesaurus's groups that hold a term, each under a name that no word has."""
-    return _thesaurus().get(term, [])
-
-
-def synonyms() -> list[list[str]]:
-    text = Path(__file__).with_name("thesaurus.txt").read_text(encoding="utf-8")
-    return [line.split() for line in text.splitlines() if not line.startswith("#")]
+def is_common(keyword: str) -> bool:
+    """Tell whether a lower-case keyword is an everyday word, or so short that it is inside many."""
+    if len(keyword) <= 2:
+        return keyword.isascii()
+    return keyword in _STOP_WORDS or stem(keyword) in _everyday_terms()
 
 
 @cache
-def _thesaurus() -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for number, group in enumerate(synonyms()):
-        for term in set(map(_stem, group)):
-            groups.setdefault(term, []).append(f"~{number}")
-    return groups
-
-
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    from Stemmer import Stemmer  # the hook imports this module, and never stems with it
-
-    return str(Stemmer("english", 0).stemWord(word))  # a stemmer cannot be shared by threads
+def _everyday_terms() -> frozenset[str]:
+    return frozenset(stem(word) for word in EVERYDAY_WORDS.split())

@@ -1,4 +1,4 @@
-"""Recording how a run ended, once."""
+"""Recording how a run ended, exactly once."""
 
 import math
 import time
@@ -9,15 +9,20 @@ from typing import Any
 
 from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.protocol.labels import label
-from lessonnet.recall.runs import RUNS, Run
+from lessonnet.recall.runs import RUNS_FOLDER, Exposure, Run, lessons_by_arm
 from lessonnet.workspace.settings import DEFAULT_NETWORK, NO_NETWORK, Settings
 
 KEEP_RUNS_DAYS = 90
 MAX_LABEL_CHARACTERS = 100
 
+_SECONDS_PER_DAY = 86_400
+_LABELS = ("role", "task_type")
+
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a run ended, and the lessons on which that is evidence."""
+
     success: bool | None
     """None if the check gave no result, so that the run counts for neither arm."""
     recorded: bool
@@ -29,67 +34,81 @@ class Outcome:
 def record_outcome(
     settings: Settings, session: str, success: bool, facts: Mapping[str, str | float | None]
 ) -> Outcome:
+    """Enter a run's result in the ledger. `facts` are its role, task type, model and costs."""
     if not session:
         raise UsageError("the session's id is empty; give the one that `recall` was given")
-    with (run := Run(settings.root, session)).lock():
-        pending, last = _since_last_outcome(run)
-        if last is not None and not pending:
-            if last != success:
-                raise LessonnetError(
-                    f"this run is on record as a {'success' if last else 'failure'}"
-                )
+    run = Run(settings.root, session)
+    with run.lock():
+        open_notes, last_result = _since_last_outcome(run)
+        if last_result is not None and not open_notes:
+            if last_result != success:
+                result = "success" if last_result else "failure"
+                raise LessonnetError(f"this run is on record as a {result}")
             return Outcome(success, recorded=False)
-        known = {"role": settings.recall.role, "task_type": settings.recall.task_type}
-        for source in (*pending, facts):
-            known |= {k: v for k, v in source.items() if v is not None and k != "lessons"}
-        lessons = [it for event in pending for it in event["lessons"] if it["counted"]]
-        arms = {
-            arm: [
-                {key: it[key] for key in ("network", "ref", "revision")}
-                for it in lessons
-                if it["arm"] == arm
-            ]
-            for arm in ("shown", "withheld")
-        }
-        entry: dict[str, object] = {
+
+        exposures = [Exposure(**lesson) for note in open_notes for lesson in note["lessons"]]
+        arms = lessons_by_arm(exposure for exposure in exposures if exposure.counted)
+        stamp = f"{time.time_ns():x}"
+        entry = {
             "kind": "outcome",
             "agent": settings.agent,
             "run": run.id,
             "success": success,
+            **arms,
+            **_facts_of_run(settings, open_notes, facts),
+            "stamp": stamp,
         }
-        entry |= arms | {k: _checked(k, v) for k, v in known.items() if v is not None}
-        run.note({"closing": (stamp := f"{time.time_ns():x}"), "success": success}, durably=True)
-        run.ledger.append([entry | {"stamp": stamp}])
-        run.note({"closed": stamp})
-    shown, withheld = ([qualified(it["network"], it["ref"]) for it in arm] for arm in arms.values())
-    return Outcome(success, True, shown, withheld)
+        # After a crash between these three, the stamp tells whether the ledger got the entry.
+        run.add_note({"closing": stamp, "success": success}, durably=True)
+        run.ledger.append([entry])
+        run.add_note({"closed": stamp})
+    return Outcome(
+        success, recorded=True, shown=_refs(arms["shown"]), withheld=_refs(arms["withheld"])
+    )
 
 
 def qualified(network: str, ref: str) -> str:
-    return ref if network in (DEFAULT_NETWORK, NO_NETWORK) else f"{network}:{ref}"
+    """Return a ref as users name it: after its network's name, unless that is the default."""
+    if network in (DEFAULT_NETWORK, NO_NETWORK):
+        return ref
+    return f"{network}:{ref}"
 
 
 def forget_old_runs(settings: Settings) -> None:
-    for file in (settings.local / RUNS).glob("*.jsonl"):
+    """Delete the journals of runs that have long been silent."""
+    cutoff = time.time() - KEEP_RUNS_DAYS * _SECONDS_PER_DAY
+    for file in (settings.local / RUNS_FOLDER).glob("*.jsonl"):
         with suppress(FileNotFoundError):
-            if file.stat().st_mtime < time.time() - KEEP_RUNS_DAYS * 86_400:
+            if file.stat().st_mtime < cutoff:
                 file.unlink()
 
 
+def _refs(lessons: list[dict[str, str]]) -> list[str]:
+    return [qualified(lesson["network"], lesson["ref"]) for lesson in lessons]
+
+
 def _since_last_outcome(run: Run) -> tuple[list[dict[str, Any]], bool | None]:
-    """A resumed session may have had more lessons since it last ended."""
-    events, pending, last = run.events(), [], None
-    closed = {event.get("closed") for event in events}
-    for event in events:
-        if "lessons" in event:
-            pending.append(event)
-        elif "closing" in event and (event["closing"] in closed or _landed(run, event["closing"])):
-            pending, last = [], event["success"]
-    return pending, last
+    """Return the notes of exposures that no outcome covers, and the last outcome's result.
+
+    A resumed session may have had more lessons since it last ended.
+    """
+    notes = run.notes()
+    closed_stamps = {note.get("closed") for note in notes}
+    open_notes = []
+    last_result = None
+    for note in notes:
+        if "lessons" in note:
+            open_notes.append(note)
+        elif "closing" in note:
+            stamp = note["closing"]
+            if stamp in closed_stamps or _is_in_ledger(run, stamp):
+                open_notes = []
+                last_result = note["success"]
+    return open_notes, last_result
 
 
-def _landed(run: Run, stamp: str) -> bool:
-    """Only after a crash: whether the ledger got an outcome that was never acknowledged."""
+def _is_in_ledger(run: Run, stamp: str) -> bool:
+    """Tell whether the ledger has an outcome. This reads all of it, so it is for after a crash."""
     mark = f'"stamp":"{stamp}"'.encode()
     for path in run.ledger.folder.glob("*.jsonl"):
         with path.open("rb") as file:
@@ -98,13 +117,25 @@ def _landed(run: Run, stamp: str) -> bool:
     return False
 
 
+def _facts_of_run(
+    settings: Settings, notes: list[dict[str, Any]], given: Mapping[str, str | float | None]
+) -> dict[str, str | float]:
+    """Gather a run's facts. What is given now wins over its recalls, and they over the settings."""
+    facts: dict[str, Any] = {"role": settings.recall.role, "task_type": settings.recall.task_type}
+    for note in notes:
+        facts |= {name: note[name] for name in _LABELS if note.get(name) is not None}
+    facts |= {name: value for name, value in given.items() if value is not None}
+    return {name: _checked(name, value) for name, value in facts.items() if value is not None}
+
+
 def _checked(name: str, value: Any) -> str | float:
-    if name in ("role", "task_type", "model"):
+    """Return a fact as the ledger stores it, or raise if it cannot be stored."""
+    if name in (*_LABELS, "model"):
         if not value.isprintable() or len(value) > MAX_LABEL_CHARACTERS:
             raise UsageError(
                 f"the {name} must be one line of at most {MAX_LABEL_CHARACTERS} characters"
             )
-        return str(value) if name == "model" else label(value)
+        return label(value) if name in _LABELS else str(value)
     if not 0 <= value < math.inf:
         raise UsageError(f"the {name} must be a number, 0 or more")
     return value if isinstance(value, int) else float(value)

@@ -1,4 +1,4 @@
-"""Archiving the lessons that are shown to harm."""
+"""Archiving the lessons that have been shown to harm."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,8 +7,9 @@ from pathlib import Path
 from lessonnet.files import write_atomically
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
+from lessonnet.recall.freshness import fresh_index
+from lessonnet.recall.location import IndexLocation
 from lessonnet.recall.outcome import qualified
-from lessonnet.recall.store import Store
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.lesson_files import read_text
 
@@ -22,25 +23,32 @@ class Archived:
 
 @dataclass(frozen=True)
 class PruneResult:
+    """The lessons that `prune` archived, or in a dry run would archive."""
+
     archived: list[Archived]
 
 
-def harmful(store: Store) -> list[Archived]:
-    with store.fresh() as catalogue:
-        query = "SELECT path, network, ref, harm FROM lessons WHERE harm NOT NULL ORDER BY path"
-        rows = catalogue.db.execute(query).fetchall()
-    return [Archived(path, qualified(network, ref), reason) for path, network, ref, reason in rows]
+def harmful(location: IndexLocation) -> list[Archived]:
+    """Return the active lessons that have been shown to harm, each with the evidence."""
+    with fresh_index(location) as index:
+        return [
+            Archived(lesson.path, qualified(lesson.network, lesson.ref), str(lesson.harm))
+            for lesson in index.harmful()
+        ]
 
 
-def disable_copies(lessons: Sequence[Archived], adopted_lessons: AdoptedLessons) -> None:
+def disable_copies(lessons: Sequence[Archived], adopted: AdoptedLessons) -> None:
+    """Disable those of the lessons that are copies from one network."""
     for lesson in lessons:
-        copy = adopted_lessons.copies.get(Ref(lesson.ref.rpartition(":")[2]))
-        if copy and adopted_lessons.settings.relative(copy.path) == lesson.path:
-            adopted_lessons.disable(copy, "evidence", lesson.reason)
+        _, _, bare_ref = lesson.ref.rpartition(":")
+        copy = adopted.copies.get(Ref(bare_ref))
+        if copy and adopted.settings.relative(copy.path) == lesson.path:
+            adopted.disable(copy, "evidence", lesson.reason)
 
 
 def archive_own(file: Path, reason: str) -> None:
-    """The text stays where it is, and the next sync retires it."""
-    if (lesson := parse_lesson(read_text(file))).active:
+    """Mark a lesson as archived if it is still active. The file stays, and a sync retires it."""
+    lesson = parse_lesson(read_text(file))
+    if lesson.active:
         document = lesson.document.with_key("status", "archived")
         write_atomically(file, document.with_key("archived_because", reason).text)

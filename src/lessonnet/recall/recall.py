@@ -1,63 +1,67 @@
-"""Recalling lessons for a run: choosing, withholding, and recording both."""
+"""Recalling lessons for a run: choosing them, withholding some for trials, and recording both."""
 
 import os
-from typing import NamedTuple
 
 from lessonnet.errors import DamagedCacheError
 from lessonnet.recall import text
-from lessonnet.recall.choice import Match, Query, choose
-from lessonnet.recall.runs import Run
-from lessonnet.recall.store import Catalogue, Store
+from lessonnet.recall.choice import Choice, choose
+from lessonnet.recall.freshness import fresh_index
+from lessonnet.recall.index.reader import RecallIndex
+from lessonnet.recall.location import IndexLocation
+from lessonnet.recall.query import Query
+from lessonnet.recall.runs import Exposure, Run
 
 
-class Selection(NamedTuple):
-    matches: list[Match]
-    text: str
+def recall(location: IndexLocation, query: Query, session: str | None) -> list[Choice]:
+    """Return the lessons to show, best first.
 
-
-def recall(store: Store, query: Query, session: str | None) -> Selection:
-    """With no session, or in a benchmark, nothing is withheld or recorded."""
+    With no session, or in a benchmark, nothing is withheld or recorded.
+    """
     query = query._replace(
         role=query.role or os.environ.get("LESSONNET_ROLE"),
         task_type=query.task_type or os.environ.get("LESSONNET_TASK_TYPE"),
     )
     try:
-        shown = _attempt(store, query, session)
-    except DamagedCacheError:
-        shown = _attempt(store, query, session)
-    lines = "".join(line for _, line in shown)
-    return Selection([match for match, _ in shown], lines and text.HEADING + lines)
+        return _recall_once(location, query, session)
+    except DamagedCacheError:  # the index has been deleted, so this builds it again
+        return _recall_once(location, query, session)
 
 
-def _attempt(store: Store, query: Query, session: str | None) -> list[tuple[Match, str]]:
-    with store.fresh() as catalogue:
-        if not session or store.under_test:
-            return choose(catalogue, query, ())
-        with (run := Run(store.root, session)).lock():
-            return _for_run(catalogue, query, run)
+def context_text(shown: list[Choice]) -> str:
+    """Return the text to add to an agent's context, which is empty if there is no lesson."""
+    if not shown:
+        return ""
+    return text.HEADING + "".join(choice.line for choice in shown)
 
 
-def _for_run(catalogue: Catalogue, query: Query, run: Run) -> list[tuple[Match, str]]:
-    earlier = {it["revision"] for event in run.events() for it in event.get("lessons", ())}
+def _recall_once(location: IndexLocation, query: Query, session: str | None) -> list[Choice]:
+    with fresh_index(location) as index:
+        if not session or location.in_benchmark:
+            return choose(index, query)
+        run = Run(location.root, session)
+        with run.lock():
+            return _recall_for_run(index, query, run)
+
+
+def _recall_for_run(index: RecallIndex, query: Query, run: Run) -> list[Choice]:
+    agent = index.state.agent
+    shown = []
+    exposures = []
     # The draw comes after the choice, so that nothing else differs between the two arms.
-    if not (chosen := choose(catalogue, query, earlier)):
-        return []
-    arms: dict[str, list[dict[str, str]]] = {"shown": [], "withheld": []}
-    notes, shown = [], []
-    for match, line in chosen:
-        arm = (
-            "withheld"
-            if run.withholds(catalogue.state["agent"], match.revision, match.withhold or 0)
-            else "shown"
+    for choice in choose(index, query, run.revisions_met()):
+        lesson = choice.lesson
+        is_withheld = run.withholds(agent, lesson.revision, lesson.withhold or 0)
+        if not is_withheld:
+            shown.append(choice)
+        exposures.append(
+            Exposure(
+                network=lesson.network,
+                ref=lesson.ref,
+                revision=lesson.revision,
+                arm="withheld" if is_withheld else "shown",
+                counted=lesson.withhold is not None,
+            )
         )
-        arms[arm].append(
-            names := {"network": match.network, "ref": match.ref, "revision": match.revision}
-        )
-        notes.append({**names, "arm": arm, "counted": match.withhold is not None})
-        if arm == "shown":
-            shown.append((match, line))
-    run.ledger.append(
-        [{"kind": "exposure", "agent": catalogue.state["agent"], "run": run.id, **arms}]
-    )
-    run.note({"lessons": notes, "role": query.role, "task_type": query.task_type})
+    if exposures:
+        run.record_exposures(agent, exposures, role=query.role, task_type=query.task_type)
     return shown

@@ -1,51 +1,101 @@
-"""What each run was shown or denied, kept until its result is known.
+"""Each run's journal: what it was shown or denied, kept until its result is known.
 
 The ledger has the same facts, but finding one run there would mean reading all of it.
 """
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lessonnet.files import locked
 from lessonnet.protocol.digests import sha256_of
 from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.root import STATE, local_folder
 
-RUNS = "runs"
+RUNS_FOLDER = "runs"
+
+_ID_DIGITS = 24
+_DRAW_DIGITS = 12
+
+
+class Exposure(NamedTuple):
+    """That a lesson was chosen for a run."""
+
+    network: str
+    ref: str
+    revision: str
+    arm: str
+    """The run's arm of the lesson's trial: `shown` or `withheld`."""
+    counted: bool
+    """Whether the run's result is evidence on the lesson."""
+
+
+def lessons_by_arm(exposures: Iterable[Exposure]) -> dict[str, list[dict[str, str]]]:
+    """Return the `shown` and `withheld` keys of a ledger entry."""
+    arms: dict[str, list[dict[str, str]]] = {"shown": [], "withheld": []}
+    for exposure in exposures:
+        lesson = {"network": exposure.network, "ref": exposure.ref, "revision": exposure.revision}
+        arms[exposure.arm].append(lesson)
+    return arms
 
 
 class Run:
+    """One session of an agent."""
+
     def __init__(self, root: Path, session: str) -> None:
-        self.id = sha256_of(session.encode(errors="replace"))[:24]
-        """A session's own name may be a path or a prompt, so it is stored nowhere."""
+        # A session's own name may be a path or a prompt, so it is stored nowhere.
+        self.id = sha256_of(session.encode(errors="replace"))[:_ID_DIGITS]
         self.ledger = Ledger(root / STATE)
-        self.file = local_folder(root) / RUNS / f"{self.id}.jsonl"
+        self._journal = local_folder(root) / RUNS_FOLDER / f"{self.id}.jsonl"
 
     def lock(self) -> AbstractContextManager[None]:
-        return locked(self.file.parent.with_suffix(".lock"))
+        return locked(self._journal.parent.with_suffix(".lock"))
 
-    def events(self) -> list[dict[str, Any]]:
-        events = []
-        for line in self.file.read_bytes().splitlines() if self.file.exists() else ():
+    def withholds(self, agent: str | None, revision: str, share: float) -> bool:
+        """Draw whether this run goes without a revision. Every time, the draw comes out the same.
+
+        Each agent has its own draw, since a fleet may name its runs after the tasks that it shares.
+        """
+        digest = sha256_of(f"{agent} {self.id} {revision}".encode())
+        return bool(int(digest[:_DRAW_DIGITS], 16) < share * 16**_DRAW_DIGITS)
+
+    def revisions_met(self) -> set[str]:
+        """Return the revisions that this run has been shown or denied."""
+        return {
+            exposure["revision"] for note in self.notes() for exposure in note.get("lessons", ())
+        }
+
+    def record_exposures(
+        self,
+        agent: str | None,
+        exposures: Sequence[Exposure],
+        *,
+        role: str | None,
+        task_type: str | None,
+    ) -> None:
+        entry = {"kind": "exposure", "agent": agent, "run": self.id, **lessons_by_arm(exposures)}
+        self.ledger.append([entry])
+        lessons = [exposure._asdict() for exposure in exposures]
+        self.add_note({"lessons": lessons, "role": role, "task_type": task_type})
+
+    def notes(self) -> list[dict[str, Any]]:
+        """Read the journal, oldest note first."""
+        if not self._journal.exists():
+            return []
+        notes = []
+        for line in self._journal.read_bytes().splitlines():
             with suppress(ValueError, RecursionError):  # torn by a crash
-                events.append(json.loads(line))
-        return [event for event in events if isinstance(event, dict)]
+                notes.append(json.loads(line))
+        return [note for note in notes if isinstance(note, dict)]
 
-    def note(self, event: Mapping[str, object], durably: bool = False) -> None:
-        self.file.parent.mkdir(exist_ok=True)
-        with self.file.open("a", encoding="utf-8") as file:
-            file.write(f"\n{json.dumps(event)}")
+    def add_note(self, note: Mapping[str, object], *, durably: bool = False) -> None:
+        self._journal.parent.mkdir(exist_ok=True)
+        with self._journal.open("a", encoding="utf-8") as file:
+            # The line end comes first, so that a torn note cannot spoil the next.
+            file.write(f"\n{json.dumps(note)}")
             if durably:
                 file.flush()
                 os.fsync(file.fileno())
-
-    def withholds(self, agent: str | None, revision: str, share: float) -> bool:
-        """A fair draw, which comes out the same however often it is asked for.
-
-        Each agent has its own, since a fleet may name its runs after the tasks that it shares.
-        """
-        return int(sha256_of(f"{agent} {self.id} {revision}".encode())[:12], 16) < share * 16**12

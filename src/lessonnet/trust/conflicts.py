@@ -1,7 +1,8 @@
-"""Whether two lessons conflict, and how.
+"""Telling whether two lessons conflict, and how.
 
-Whether is decided by their subjects. The kind is a reading of their rules that only guides the
-person who looks: contradictions are more alike than reworded duplicates, so nothing is merged.
+Their subjects decide whether they do. The kind of conflict is a reading of their rules that only
+guides the person who looks. Contradictions are more alike than reworded duplicates are, so no two
+lessons are ever merged on its word.
 """
 
 from typing import Literal
@@ -10,68 +11,106 @@ from lessonnet.matching.similarity import Profile, RuleTerms, Similarity
 
 ConflictKind = Literal["duplicate", "contradiction", "overlap"]
 
+# Cosines of two subjects.
 SAME_SUBJECT = 0.32
 SAME_SUBJECT_AND_TRIGGER = 0.15
 _UNRELATED = 0.05
-_TOUCHING, _COMPARABLE, _ALIKE, _SAME = 0.15, 0.4, 0.5, 0.8
-"""Shares of wording, or of a rule's terms, that two lessons have in common."""
 
-_NUMBERS = "one two three four five six seven eight nine ten twelve twenty"
+# Shares of their wording, or of their rules' terms, that two lessons have in common.
+_TOUCHING = 0.15
+_COMPARABLE = 0.4
+_ALIKE = 0.5
+_SAME = 0.8
+
+_MIN_TERMS_OF_SAME_RULE = 3
+_MIN_SHARE_FORBIDDEN = 0.6
+
+_NUMBER_WORDS = "one two three four five six seven eight nine ten twelve twenty"
 _OPPOSITES = (
-    *(("before", "after"), ("first", "last"), ("enable", "disable"), ("on", "off")),
-    *(("include", "exclude"), ("allow", "forbid"), ("above", "below"), ("least", "most")),
+    {"before", "after"},
+    {"first", "last"},
+    {"enable", "disable"},
+    {"on", "off"},
+    {"include", "exclude"},
+    {"allow", "forbid"},
+    {"above", "below"},
+    {"least", "most"},
 )
 
 
-def conflict(one: Profile, other: Profile, likeness: Similarity) -> ConflictKind | None:
-    if likeness.subject < _UNRELATED and likeness.wording < _ALIKE:
+def conflict(one: Profile, other: Profile, similarity: Similarity) -> ConflictKind | None:
+    """Return the kind of conflict between two lessons, if they have one."""
+    if similarity.subject < _UNRELATED and similarity.wording < _ALIKE:
         return None
-    left, right = one.reading, other.reading
-    agreement = _agreement(left, right)
-    opposed = left != right and (
-        _forbids(left, right)
-        or _forbids(right, left)
-        or (agreement >= _COMPARABLE and _differ_in_a_detail(left, right))
-    )
-    bar = SAME_SUBJECT_AND_TRIGGER if one.triggers & other.triggers else SAME_SUBJECT
-    # Alike bodies may only share a template, so their rules must be alike too.
-    copied = likeness.wording >= _SAME or (likeness.wording >= _ALIKE and agreement >= _ALIKE)
-    same_rule = agreement >= _SAME and len(left.asked | left.forbidden) >= 3
-    if not (likeness.subject >= bar or copied or same_rule):
+
+    agreement = _agreement(one.rule_terms, other.rule_terms)
+    same_rule = agreement >= _SAME and len(one.rule_terms.terms) >= _MIN_TERMS_OF_SAME_RULE
+    same_subject = _have_same_subject(one, other, similarity)
+    if not (same_rule or same_subject or _is_copied(similarity, agreement)):
         return None
-    if opposed:
+
+    if one.rule_terms == other.rule_terms:
+        return "duplicate"
+    if _are_opposed(one.rule_terms, other.rule_terms, agreement):
         return "contradiction"
-    return "duplicate" if left == right or same_rule else "overlap"
+    return "duplicate" if same_rule else "overlap"
 
 
-def exclude_each_other(one: Profile, other: Profile, likeness: Similarity) -> bool:
-    """Whether two lessons may repeat or contradict each other. One trigger is not enough."""
-    kind = conflict(one, other, likeness)
+def exclude_each_other(one: Profile, other: Profile, similarity: Similarity) -> bool:
+    """Tell whether two lessons may repeat or contradict each other, and so not share a run.
+
+    A shared trigger is not enough: their rules must touch as well.
+    """
+    kind = conflict(one, other, similarity)
     if kind in ("contradiction", "duplicate"):
         return True
-    touch = _agreement(one.reading, other.reading) >= _TOUCHING or bool(
-        one.reading.senses & other.reading.senses
-    )
-    return touch and (kind is not None or bool(one.triggers & other.triggers))
+    if kind is None and one.triggers.isdisjoint(other.triggers):
+        return False
+    if one.rule_terms.senses & other.rule_terms.senses:
+        return True
+    return _agreement(one.rule_terms, other.rule_terms) >= _TOUCHING
+
+
+def _have_same_subject(one: Profile, other: Profile, similarity: Similarity) -> bool:
+    if one.triggers & other.triggers:
+        return similarity.subject >= SAME_SUBJECT_AND_TRIGGER
+    return similarity.subject >= SAME_SUBJECT
+
+
+def _is_copied(similarity: Similarity, agreement: float) -> bool:
+    if similarity.wording >= _SAME:
+        return True
+    # Alike bodies may only share a template, so their rules must be alike too.
+    return similarity.wording >= _ALIKE and agreement >= _ALIKE
 
 
 def _agreement(one: RuleTerms, other: RuleTerms) -> float:
-    """Dice's coefficient of the two rules' terms."""
-    mine, theirs = one.asked | one.forbidden, other.asked | other.forbidden
-    return 2 * len(mine & theirs) / max(1, len(mine) + len(theirs))
+    """Return Dice's coefficient of two rules' terms."""
+    left = one.terms
+    right = other.terms
+    return 2 * len(left & right) / max(1, len(left) + len(right))
+
+
+def _are_opposed(one: RuleTerms, other: RuleTerms, agreement: float) -> bool:
+    if _forbids(one, other) or _forbids(other, one):
+        return True
+    return agreement >= _COMPARABLE and _differ_in_a_detail(one, other)
 
 
 def _forbids(one: RuleTerms, other: RuleTerms) -> bool:
+    """Tell whether most of what `one` forbids is something that `other` asks for."""
     clashing = (one.forbidden & other.asked) - other.forbidden
-    return bool(clashing) and len(clashing) >= 0.6 * len(one.forbidden)
+    return bool(clashing) and len(clashing) >= _MIN_SHARE_FORBIDDEN * len(one.forbidden)
 
 
 def _differ_in_a_detail(one: RuleTerms, other: RuleTerms) -> bool:
-    mine, theirs = one.words - other.words, other.words - one.words
-    return (_has_a_number(mine) and _has_a_number(theirs)) or any(
-        mine & {*pair} and theirs & {*pair} for pair in _OPPOSITES
-    )
+    """Tell whether two rules give different numbers, or use opposite words."""
+    only_in_one = one.words - other.words
+    only_in_other = other.words - one.words
+    if _has_a_number(only_in_one) and _has_a_number(only_in_other):
+        return True
+    return any(only_in_one & pair and only_in_other & pair for pair in _OPPOSITES)
 
 
 def _has_a_number(words: frozenset[str]) -> bool:
-    return any(map(str.isdecimal, words)) or not words.isdisjoint(_NUMBERS.split())
+    return any(word.isdecimal() for word in words) or not words.isdisjoint(_NUMBER_WORDS.split())

@@ -8,11 +8,10 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lessonnet.matching.triggers.registry import written_triggers
 from lessonnet.protocol.lesson import Lesson
 from lessonnet.trust.hidden import texts_in
 from lessonnet.trust.secrets import ALLOW_MARKER
-
-MAX_WILDCARDS = 2
 
 _DOWNLOAD = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
 _SHELL = r"(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|iex|invoke-expression)\b"
@@ -65,21 +64,17 @@ class Flag:
 
 def screen(lesson: Lesson) -> list[Flag]:
     """Return a flag for each kind of danger in a lesson, at the first place where it appears."""
-    flags = list(_slow_triggers(lesson))
+    flags = list(_trigger_hazards(lesson))
     if comment := _first_hidden_comment(lesson):
         flags.append(comment)
     flags.extend(_dangerous_forms(lesson))
     return flags
 
 
-def _slow_triggers(lesson: Lesson) -> Iterator[Flag]:
-    header = lesson.document.header
-    if lesson.patterns:
-        what = "has a regex trigger, which gptme runs with no time limit"
-        yield Flag(header.line_of("match", "patterns"), what)
-    if any(keyword.count("*") > MAX_WILDCARDS for keyword in lesson.keywords):
-        what = f"has a keyword with over {MAX_WILDCARDS} wildcards, which is slow to match"
-        yield Flag(header.line_of("match", "keywords"), what)
+def _trigger_hazards(lesson: Lesson) -> Iterator[Flag]:
+    for kind, triggers in reversed(written_triggers(lesson).items()):  # regexes before keywords
+        if hazard := kind.hazard(triggers):
+            yield Flag(lesson.document.header.line_of("match", kind.name), hazard)
 
 
 def _first_hidden_comment(lesson: Lesson) -> Flag | None:

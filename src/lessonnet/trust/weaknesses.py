@@ -1,75 +1,73 @@
-"""What is allowed in a lesson, but keeps it from doing its job."""
+"""Finding what is allowed in a lesson, but keeps it from doing its job."""
 
-import re
-import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from lessonnet.matching.words import is_common
+from lessonnet.matching.triggers.registry import written_triggers
+from lessonnet.protocol.header import Header
 from lessonnet.protocol.lesson import Lesson
 from lessonnet.trust.secrets import redact
 
 MAX_TRIGGERS_CHECKED = 200
-
-_MATCHES_ANYTHING = re.compile(r"(?:[\^$.*+?()|]|\\[wWsSb])*")
+"""Of each kind."""
+MAX_QUOTED_CHARACTERS = 80
 
 
 @dataclass(frozen=True)
 class Weakness:
     rule: str
+    """The name of the validation rule that it breaks."""
     line: int
     message: str
 
 
-def weaknesses(lesson: Lesson, name: str, standing: Mapping[str, str]) -> Iterator[Weakness]:
-    """`standing` is the lower-case text that an agent sees in every run, by its file's name."""
-    header = lesson.document.header
+def weaknesses(lesson: Lesson, name: str, always_loaded: Mapping[str, str]) -> Iterator[Weakness]:
+    """Yield the weaknesses of the lesson in the file called `name`.
+
+    `always_loaded` is the lower-case text that an agent sees in every run, by its file's name.
+    """
     if not lesson.section("rule"):
         yield Weakness("no-rule", 1, "it has no `## Rule` section")
-    if not (lesson.keywords or lesson.patterns or lesson.tools):
+    yield from _weak_triggers(lesson, always_loaded)
+    yield from _gptme_pitfalls(lesson.document.header, name)
+
+
+def _weak_triggers(lesson: Lesson, always_loaded: Mapping[str, str]) -> Iterator[Weakness]:
+    header = lesson.document.header
+    triggers_by_kind = written_triggers(lesson)
+    if not triggers_by_kind:
         message = "it has no trigger under `match`, so gptme will never show it"
         yield Weakness("no-trigger", header.line_of("match"), message)
-    yield from _triggers(lesson, standing)
-    for key, message in (
-        ("keywords", "gptme ignores a top-level `keywords`"),
-        ("globs", "gptme discards `match` and `status` beside `globs`"),
-    ):
-        if key in header.data:
-            yield Weakness(f"gptme-{key}", header.line_of(key), message)
+    for kind, triggers in triggers_by_kind.items():
+        for trigger in triggers[:MAX_TRIGGERS_CHECKED]:
+            for rule, message in kind.faults(trigger, always_loaded, quote=_quoted):
+                yield Weakness(rule, _line_of_trigger(header, kind.name, trigger), message)
+
+
+def _quoted(trigger: str) -> str:
+    """Return a trigger as it may be printed: short, and with no secret in it."""
+    return repr(redact(trigger)[:MAX_QUOTED_CHARACTERS])
+
+
+def _line_of_trigger(header: Header, key: str, trigger: str) -> int:
+    """Return the line that holds a trigger or, if it is spelt with escapes, that of its key."""
+    before, found, _ = header.text_of("match").partition(trigger)
+    if not found:
+        return header.line_of("match", key)
+    return header.line_of("match") + before.count("\n")
+
+
+def _gptme_pitfalls(header: Header, file_name: str) -> Iterator[Weakness]:
+    """Yield what gptme would misread, though lessonnet reads it well."""
+    if "keywords" in header.data:
+        message = "gptme ignores a top-level `keywords`"
+        yield Weakness("gptme-keywords", header.line_of("keywords"), message)
+    if "globs" in header.data:
+        message = "gptme discards `match` and `status` beside `globs`"
+        yield Weakness("gptme-globs", header.line_of("globs"), message)
     if "---" in header.text:
         line = header.first_line + header.text.count("\n", 0, header.text.index("---"))
         message = "gptme ends the frontmatter early at the `---` inside it"
         yield Weakness("gptme-dashes", line, message)
-    if "template" in name.lower():
+    if "template" in file_name.lower():
         yield Weakness("gptme-template", 1, "gptme skips a file whose name holds `template`")
-
-
-def _triggers(lesson: Lesson, standing: Mapping[str, str]) -> Iterator[Weakness]:
-    def line_of(key: str, trigger: str) -> int:
-        header = lesson.document.header
-        before, found, _ = header.text_of("match").partition(trigger)
-        return (
-            header.line_of("match") + before.count("\n") if found else header.line_of("match", key)
-        )
-
-    for keyword in lesson.keywords[:MAX_TRIGGERS_CHECKED]:
-        plain = keyword.lower().strip().strip("*")
-        causes = [f"occurs in {name}" for name, text in standing.items() if plain in text]
-        if causes := ["is one common word"] if is_common(plain) else causes:
-            message = f"the keyword {redact(keyword)[:80]!r} {causes[0]}, so it will always fire"
-            yield Weakness("always-fires", line_of("keywords", keyword), message)
-    for pattern in lesson.patterns[:MAX_TRIGGERS_CHECKED]:
-        line = line_of("patterns", pattern)
-        if not _compiles(pattern):
-            yield Weakness("bad-pattern", line, "a pattern is no valid regex, so it never fires")
-        elif _MATCHES_ANYTHING.fullmatch(pattern):
-            yield Weakness("always-fires", line, "a pattern fits any text, so it will always fire")
-
-
-def _compiles(pattern: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            re.compile(pattern)
-    except (re.error, OverflowError, RecursionError):
-        return False
-    return True

@@ -1,0 +1,16 @@
+"""Claude Code."""
+
+from lessonnet.hosts.claude_format import ClaudeFormatHost
+from lessonnet.hosts.host import HookHost
+
+HOST: HookHost = ClaudeFormatHost(
+    name="claude-code",
+    settings_file=".claude/settings.json",
+    hooks={
+        "SessionStart": None,
+        "UserPromptSubmit": None,
+        "SessionEnd": None,
+        "PostToolUseFailure": None,
+    },
+    install_note="Restart Claude Code to load the hooks.",
+)

@@ -1,0 +1,102 @@
+"""Claude Code's format for hooks: its payloads, replies and settings. Other hosts use it too."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lessonnet.hosts.host import PROMPT, SESSION_END, SESSION_START, TOOL_FAILURE, Event
+
+if TYPE_CHECKING:
+    from lessonnet.hosts.hook_settings import HookSettingsFile
+    from lessonnet.hosts.results import Diagnosis, Installation
+
+_GPTME_TOOL_NAMES = {"Bash": "shell", "Edit": "patch", "apply_patch": "patch", "Write": "save"}
+
+
+class ClaudeFormatHost:
+    """A `HookHost` that speaks this format.
+
+    `settings_file` is a path from the workspace's root. `hooks` has the events to be called for,
+    each with the tools that it is limited to. `install_note` says what the user must do next.
+    """
+
+    max_context_characters = 10_000  # Claude Code cuts a longer text to a preview
+
+    def __init__(
+        self, name: str, settings_file: str, hooks: Mapping[str, str | None], install_note: str
+    ) -> None:
+        self.name = name
+        self.settings_file = settings_file
+        self.hooks = hooks
+        self.install_note = install_note
+
+    def parse_event(self, payload: Mapping[str, Any]) -> Event | None:
+        match payload["hook_event_name"]:
+            case "SessionStart":
+                return _event(SESSION_START, payload)
+            case "SessionEnd":
+                return _event(SESSION_END, payload)
+            case "UserPromptSubmit":
+                return _event(PROMPT, payload)._replace(prompt=payload["prompt"])
+            case "PostToolUseFailure" if not payload.get("is_interrupt"):
+                return _failure(payload, payload.get("error"))
+            case "PostToolUse" if self.has_failed(payload):
+                return _failure(payload, payload.get("tool_response"))
+        return None
+
+    def has_failed(self, payload: Mapping[str, Any]) -> bool:
+        """Tell whether the call that a `PostToolUse` payload is about has failed."""
+        response = payload.get("tool_response")
+        return isinstance(response, dict) and bool(response.get("exit_code"))
+
+    def format_reply(self, payload: Mapping[str, Any], context: str) -> str:
+        output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
+        return json.dumps({"hookSpecificOutput": output})
+
+    def install(self, root: Path) -> "Installation":
+        return self._settings(root).install()
+
+    def uninstall(self, root: Path) -> "Installation":
+        return self._settings(root).uninstall()
+
+    def diagnose(self, root: Path) -> "Diagnosis":
+        return self._settings(root).diagnose()
+
+    def _settings(self, root: Path) -> "HookSettingsFile":
+        from lessonnet.hosts.hook_settings import HookSettingsFile
+
+        return HookSettingsFile(root, self.settings_file, self.name, self.hooks, self.install_note)
+
+
+def _event(kind: str, payload: Mapping[str, Any]) -> Event:
+    project = os.environ.get("CLAUDE_PROJECT_DIR")
+    return Event(
+        kind=kind,
+        session=str(payload.get("session_id") or ""),
+        cwd=Path(payload.get("cwd") or ".").resolve(),
+        project=Path(project) if project else None,
+    )
+
+
+def _failure(payload: Mapping[str, Any], error: object) -> Event:
+    tool = payload.get("tool_name") or ""
+    tool_input = payload.get("tool_input")
+    command = tool_input.get("command", "") if isinstance(tool_input, dict) else tool_input
+    return _event(TOOL_FAILURE, payload)._replace(
+        tools=(tool, _GPTME_TOOL_NAMES.get(tool, tool)),
+        command=_text_in(command),
+        error=_text_in(error),
+    )
+
+
+def _text_in(value: object) -> str:
+    """Join all the text in a JSON value, since each tool gives its result a shape of its own."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict):
+        return _text_in(list(value.values()))
+    if isinstance(value, list):
+        return " ".join(_text_in(item) for item in value)
+    return ""

@@ -1,0 +1,1 @@
+"""Writing lessons as other tools' files, and reading those files as lessons."""

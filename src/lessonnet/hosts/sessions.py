@@ -1,0 +1,58 @@
+"""What lessonnet does when a session starts or ends. Slow work gets a process of its own."""
+
+import sys
+from pathlib import Path
+
+from lessonnet.hosts.consent import consent
+from lessonnet.hosts.hook_log import log_failure, rotated_log
+from lessonnet.recall.freshness import fresh_index
+from lessonnet.recall.location import IndexLocation
+from lessonnet.workspace.settings_tables import HookSettings
+
+_HANDOVER_FILES = ("baton.json", "LOG.md", "Agent.lock")
+
+
+def start_session(root: Path, host: str) -> str:
+    """Start a sync if the settings ask for one. Return the brief that an earlier agent left."""
+    if _allowed_hooks(root, host).sync:
+        _run_in_background(root, "sync")
+    if not any((root / name).exists() for name in _HANDOVER_FILES):
+        return ""
+
+    from lessonnet.fleet.brief import brief
+
+    return brief(root).text
+
+
+def end_session(root: Path, host: str, session: str) -> None:
+    """Have the settings' `check` judge a session. It may take minutes, and no host waits."""
+    if session and _allowed_hooks(root, host).check is not None:
+        _run_in_background(root, "outcome", f"--session={session}")
+
+
+def _allowed_hooks(root: Path, host: str) -> HookSettings:
+    """Return the settings under [hooks], or ones that run nothing if they may not be used."""
+    nothing = HookSettings()
+    location = IndexLocation(root)
+    with fresh_index(location) as index:
+        hooks = index.state.hooks
+    if location.in_benchmark or hooks == nothing:
+        return nothing
+    if not consent(root, host):
+        log_failure(root, PermissionError(f"[hooks] waits for `lessonnet install {host}` here"))
+        return nothing
+    return hooks
+
+
+def _run_in_background(root: Path, *arguments: str) -> None:
+    import subprocess
+
+    with rotated_log(root).open("ab") as log:
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "lessonnet", *arguments],
+            cwd=root,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=log,
+            start_new_session=True,
+        )

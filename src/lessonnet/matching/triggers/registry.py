@@ -1,0 +1,24 @@
+"""The kinds of trigger. Recall, `validate`, the screen, the site and `convert` all read this."""
+
+from typing import TYPE_CHECKING
+
+from lessonnet.matching.triggers import keywords, patterns, tools
+from lessonnet.matching.triggers.kind import TriggerKind
+
+if TYPE_CHECKING:
+    from lessonnet.protocol.lesson import Lesson
+
+TRIGGER_KINDS: list[TriggerKind] = [
+    keywords.Keywords(),
+    patterns.Patterns(),
+    tools.Tools(),
+]
+
+
+def written_triggers(lesson: "Lesson") -> dict[TriggerKind, tuple[str, ...]]:
+    """Return a lesson's triggers as its author wrote them, for each kind of which it has any."""
+    by_kind = {}
+    for kind in TRIGGER_KINDS:
+        if written := lesson.match.texts(kind.name):
+            by_kind[kind] = written
+    return by_kind

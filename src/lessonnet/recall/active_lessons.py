@@ -1,0 +1,93 @@
+"""Reading one file under lessons/ as a lesson that may be recalled."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from lessonnet.errors import FormatError
+from lessonnet.protocol.lesson import Lesson, parse_lesson
+from lessonnet.protocol.names import Ref, is_lesson_file
+from lessonnet.protocol.published import NO_CLAIM
+from lessonnet.trust.hidden import find_hidden
+from lessonnet.workspace.adopt.copies import AdoptedCopy, parse_copy
+from lessonnet.workspace.lesson_files import read_text
+from lessonnet.workspace.settings import ADOPTED, DEFAULT_AGENT, NO_NETWORK, Settings
+
+WITHHOLD_ON_PROBATION = 0.5
+
+_CODE_IN_RULE = re.compile(r"(?ims)^## Rule\b[^#]{1,1000}?^```\w*\n([^`]{1,200})^```")
+
+
+@dataclass(frozen=True)
+class ActiveLesson:
+    """An own lesson or an adopted copy, with its part in the trials."""
+
+    lesson: Lesson
+    network: str
+    ref: Ref
+    withhold: float | None
+    """The share of runs that go without it. None if its runs are no evidence."""
+    adopted: bool = False
+    on_probation: bool = False
+
+    @property
+    def rule(self) -> str:
+        """The line to show. A rule that leads up to a short block of code comes with the code."""
+        rule = self.lesson.rule or self.lesson.title or self.ref.slug
+        if rule.endswith(":") and (code := _CODE_IN_RULE.search(self.lesson.document.body)):
+            one_line = "; ".join(code[1].strip().splitlines())
+            return f"{rule} `{one_line}`"
+        return rule
+
+    @property
+    def claim(self) -> float:
+        return NO_CLAIM if self.lesson.claim is None else self.lesson.claim
+
+
+def read_active_lesson(file: Path, settings: Settings) -> ActiveLesson | None:
+    """Read a file, and return None if it is no lesson or is not active."""
+    parts = file.relative_to(settings.lessons).parts
+    folders = [folder.lower() for folder in parts[:-1]]
+    is_adopted = folders[:1] == [ADOPTED]
+    is_template = not is_adopted and "templates" in folders
+    if is_template or not is_lesson_file(file.name) or file.is_symlink():
+        return None
+    if not "".join(parts).isprintable():
+        raise FormatError("its path has a character that cannot be printed; rename it")
+
+    text = read_text(file)
+    lesson = parse_lesson(text)
+    if not lesson.active:
+        return None
+    if hidden := find_hidden(lesson):
+        raise FormatError(f"{hidden[0]}; delete it")
+
+    withhold = settings.recall.withhold if lesson.allows_trial else 0
+    if not is_adopted:
+        ref = Ref.of(settings.agent or DEFAULT_AGENT, parts)
+        # What the agent's own operator wrote is always shown.
+        return ActiveLesson(lesson, NO_NETWORK, ref, withhold if lesson.learned else 0)
+    copy = parse_copy(text, _ref_of_copy(parts[1:]), file)
+    return ActiveLesson(
+        lesson=lesson,
+        network=copy.source,
+        ref=copy.ref,
+        withhold=_share_withheld(copy, withhold),
+        adopted=True,
+        on_probation=copy.on_probation,
+    )
+
+
+def _ref_of_copy(parts: tuple[str, ...]) -> Ref:
+    """Return the ref for a path under adopted/, which may start with `@network/`."""
+    if parts[0].startswith("@") and len(parts) > 1:
+        parts = parts[1:]
+    agent, *path = parts
+    # A file that lies directly in adopted/ has no path, and is refused for its agent's name.
+    return Ref.of(agent, path or ["_.md"])
+
+
+def _share_withheld(copy: AdoptedCopy, usual_share: float) -> float | None:
+    if not usual_share or copy.edited:
+        return None
+    return WITHHOLD_ON_PROBATION if copy.on_probation else usual_share

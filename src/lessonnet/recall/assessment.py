@@ -1,0 +1,86 @@
+"""Assessing a workspace's lessons, by its ledger and by its networks as last fetched."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from lessonnet.network.index import NetworkIndex, open_index
+from lessonnet.network.network import Network
+from lessonnet.progress import no_progress
+from lessonnet.protocol.names import Ref
+from lessonnet.protocol.network_config import NetworkConfig
+from lessonnet.protocol.records import Vote
+from lessonnet.recall.index.writer import AssessmentRow, ClaimRow
+from lessonnet.trust.evidence import weigh
+from lessonnet.trust.judgement import evidence_of_harm, own_confidence
+from lessonnet.workspace.ledger.tally import TALLY_FILE, Tally
+from lessonnet.workspace.settings import Settings
+
+_LOCK_WAIT_SECONDS = 1.0
+
+
+class _NetworkEvidence(NamedTuple):
+    settings: Settings
+    tally: Tally
+    network_index: NetworkIndex | None
+    """None if the network has never been fetched."""
+
+
+class Assessor:
+    """Gives each lesson its confidence, and says whether it has been shown to harm."""
+
+    def __init__(self, networks: Sequence[_NetworkEvidence]) -> None:
+        self._default = networks[0]
+        self._by_name = {network.settings.source: network for network in networks}
+
+    def assess(self, lesson: ClaimRow) -> AssessmentRow:
+        settings, tally, index = self._by_name.get(lesson.network, self._default)
+        ref = Ref(lesson.ref)
+        votes = index.votes_on(ref.agent, lesson.revision) if index else {}
+        own_vote = tally.vote_on(ref, lesson.revision)
+        if settings.member in votes:  # it has what this agent's other machines found
+            own_vote |= votes.pop(settings.member)
+        if not votes and _is_blank(own_vote):
+            return AssessmentRow(lesson.id, lesson.claim, harm=None, confirmed=lesson.written)
+
+        others = weigh(lesson.claim, ref.agent, votes, index.config if index else NetworkConfig())
+        confirmed = lesson.written
+        if last_success := tally.last_confirmed(lesson.revision):
+            confirmed = max(confirmed, datetime.fromisoformat(last_success).timestamp())
+        return AssessmentRow(
+            id=lesson.id,
+            confidence=own_confidence(lesson.claim, others, own_vote),
+            harm=evidence_of_harm(lesson.claim, others, own_vote, adopted=lesson.adopted),
+            confirmed=confirmed,
+        )
+
+
+@contextmanager
+def open_assessor(networks: Sequence[Settings]) -> Iterator[Assessor]:
+    """Open the evidence of each network. Raise, rather than wait for a sync that is writing."""
+    with ExitStack() as stack:
+        evidence = []
+        for settings in networks:
+            index = None
+            index_file = _index_file(settings)
+            if index_file.exists():
+                index = stack.enter_context(open_index(index_file, _LOCK_WAIT_SECONDS))
+            tally = Tally(settings, save=False, hurried=True)
+            evidence.append(_NetworkEvidence(settings, tally, index))
+        yield Assessor(evidence)
+
+
+def evidence_files(networks: Sequence[Settings]) -> list[str]:
+    """Return the files that change when there is new evidence."""
+    tally_file = networks[0].local / TALLY_FILE
+    return [str(tally_file), *(str(_index_file(settings)) for settings in networks)]
+
+
+def _index_file(settings: Settings) -> Path:
+    return Network(settings.remote, settings.timeout, no_progress).index_file
+
+
+def _is_blank(vote: Vote) -> bool:
+    return not (vote.since or vote.shown or vote.withheld or vote.helped or vote.harmed)

@@ -1,0 +1,36 @@
+-- A change here, or to what is read into these tables, takes a new number in INDEX_FILE.
+BEGIN;
+
+-- One row: the settings that recall needs, and what the files were like when they were read.
+CREATE TABLE state (json);
+
+-- Every Markdown file under lessons/. `problem` says why one could not be read.
+CREATE TABLE files (file BLOB PRIMARY KEY, stamp, lesson, problem) WITHOUT ROWID;
+
+-- The active lessons. `scopes` is JSON, or null for a lesson that applies everywhere.
+CREATE TABLE lessons (
+    id INTEGER PRIMARY KEY, path, network, ref, revision TEXT, rule, adopted, probation, scopes,
+    withhold, claim, written, confidence, confirmed, harm
+);
+CREATE INDEX lessons_by_revision ON lessons (revision);
+
+-- What is too large to read for every lesson: its search weights, its profile and its embedding.
+CREATE TABLE details (id INTEGER PRIMARY KEY, weights, profile);
+CREATE TABLE embeddings (id INTEGER PRIMARY KEY, embedding);
+
+CREATE TABLE triggers (key TEXT, lesson INTEGER, kind, literal, pattern);
+CREATE INDEX triggers_by_key ON triggers (key, lesson, kind, literal, pattern);
+CREATE INDEX triggers_by_lesson ON triggers (lesson);
+
+-- Finds the lessons that have a feature. `main` has the features that say what a lesson is about.
+CREATE VIRTUAL TABLE texts USING fts5 (main, rest, content = '', tokenize = "ascii tokenchars '~'");
+
+-- For each feature: the lessons that have it, the same in weighted hundredths, and the lessons
+-- that have it in their profile's subject.
+CREATE TABLE features (feature TEXT PRIMARY KEY, lessons, shares, subjects) WITHOUT ROWID;
+
+-- The thesaurus and the everyday words, stemmed beforehand so that the hook need not do it.
+CREATE TABLE vocabulary (term TEXT PRIMARY KEY, senses, everyday) WITHOUT ROWID;
+
+PRAGMA user_version = 1;
+COMMIT;
