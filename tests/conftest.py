@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from support.fleet import Agent, Hub
 from support.networks import Key, Maintainer
+from support.released import RELEASE_0_1, unpack_release
 
 settings.register_profile(
     "seeded",
@@ -75,3 +76,9 @@ def test_data():
 @pytest.fixture(scope="session")
 def real_lessons(test_data):
     return test_data / "gptme-contrib-lessons"
+
+
+@pytest.fixture(scope="session")
+def release_0_1(tmp_path_factory):
+    """The folder from which Python imports release 0.1."""
+    return unpack_release(RELEASE_0_1, tmp_path_factory.mktemp("release"))

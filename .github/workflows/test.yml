@@ -19,6 +19,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # the mixed fleet runs release 0.1 from the history
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
