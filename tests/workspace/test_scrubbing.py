@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from lessonnet.workspace.ledger.store import Ledger
 from support.lessons import frontmatter, token
 
 X = "alice/tools/x"
@@ -58,3 +59,23 @@ def test_a_decline_is_scrubbed_and_still_entered_only_once(alice, bob):
         bob.json("adopt", "--auto")
     [decline] = [entry for entry in bob.ledger() if entry["kind"] == "decline"]
     assert "/home/sam" not in " ".join(decline["reasons"])
+
+
+def test_a_reason_that_release_0_1_left_unpublished_is_scrubbed(bob, hub):
+    adoption = bob.ledger()[-1]
+    entry = {key: adoption[key] for key in ("agent", "network", "ref", "revision")}
+    entry |= {"kind": "feedback", "verdict": "harmed", "reason": TYPED, "counted": True}
+    Ledger(bob.root / ".lessonnet").append([entry])
+    bob.sync()
+    assert published_notes(hub) == [SCRUBBED]
+    assert bob.sync()["commit"] is None
+    assert len(list(bob.root.glob(".lessonnet/ledger/*.jsonl"))) == 1
+
+
+def test_a_run_s_facts_and_the_notes_for_the_next_agent_are_scrubbed(bob):
+    bob.json("outcome", "--session", "s", "--success", "--model", "/home/sam/models/small.gguf")
+    assert bob.ledger()[-1]["model"] == "~/models/small.gguf"
+    assert bob.json("fleet", "baton", "take", "--work", TYPED)["work"] == [SCRUBBED]
+    assert bob.json("fleet", "baton", "refine", "--done", TYPED)["work"] == []
+    [entry] = bob.json("fleet", "log", "--objective", "Deploy", "--outcome", TYPED)
+    assert entry["outcome"] == SCRUBBED

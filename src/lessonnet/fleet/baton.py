@@ -11,6 +11,7 @@ from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.fleet.stored import read_stored, write_stored
 from lessonnet.git.run import git
 from lessonnet.protocol.schemas import load_stored
+from lessonnet.trust.scrubber import scrub
 from lessonnet.trust.secrets import find_secrets
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.settings import Settings
@@ -106,7 +107,7 @@ def _with_items(baton: Baton, added: Mapping[str, Sequence[str]], done: Sequence
     finished = {_find_item(all_items, text) for text in done}
 
     def merged(old: Sequence[str], new: Sequence[str]) -> list[str]:
-        unique = dict.fromkeys([*old, *new])
+        unique = dict.fromkeys([*old, *map(scrub, new)])
         return [item for item in unique if item.strip() and item not in finished]
 
     return replace(
@@ -119,7 +120,7 @@ def _with_items(baton: Baton, added: Mapping[str, Sequence[str]], done: Sequence
 
 def _find_item(items: Sequence[str], text: str) -> str:
     """Return the one item that equals `text`, or else the one that contains it."""
-    matches = [item for item in items if item == text]
+    matches = [item for item in items if item in (text, scrub(text))]
     if not matches:
         matches = [item for item in items if text.lower() in item.lower()]
     if len(matches) != 1:

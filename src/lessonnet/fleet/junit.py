@@ -12,6 +12,7 @@ from defusedxml import ElementTree
 
 from lessonnet.errors import FormatError
 from lessonnet.processes import run_shell
+from lessonnet.trust.scrubber import scrub
 
 DEFAULT_COMMAND = "{python} -m pytest -o addopts="
 TIMEOUT_SECONDS = 600
@@ -47,7 +48,7 @@ class Suite:
             result = run_shell(command, folder, self.timeout, _pytest_variables(folder, report))
             if result.code is None or not report.is_file():
                 raise FormatError(
-                    f"the tests wrote no report to {{junit}}, as {result.failure_message}"
+                    f"the tests wrote no report to {{junit}}, as {scrub(result.failure_message)}"
                 )
             return _read_report(report, folder)
 

@@ -17,6 +17,7 @@ from lessonnet.learn.streams import MAX_DOCUMENT_BYTES, objects
 from lessonnet.protocol.document import decode
 from lessonnet.protocol.labels import label
 from lessonnet.protocol.names import check_agent
+from lessonnet.trust.scrubber import scrub
 from lessonnet.workspace.ledger.audit import entries_of
 from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.settings import Settings
@@ -115,8 +116,7 @@ def _agent_name(display_name: str) -> str:
 
 
 def _task_type(text: str) -> str:
-    printable = "".join(filter(str.isprintable, text))
-    return label(printable)[:_MAX_TASK_TYPE_LENGTH]
+    return label(scrub(text))[:_MAX_TASK_TYPE_LENGTH]
 
 
 def _ledger_entry(agent: str, attempts: Sequence[_Attempt]) -> dict[str, object]:

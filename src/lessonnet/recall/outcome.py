@@ -10,6 +10,7 @@ from typing import Any
 from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.protocol.labels import label
 from lessonnet.recall.runs import RUNS_FOLDER, Exposure, Run, lessons_by_arm
+from lessonnet.trust.scrubber import scrub
 from lessonnet.workspace.settings import DEFAULT_NETWORK, NO_NETWORK, Settings
 
 KEEP_RUNS_DAYS = 90
@@ -135,7 +136,8 @@ def _checked(name: str, value: Any) -> str | float:
             raise UsageError(
                 f"the {name} must be one line of at most {MAX_LABEL_CHARACTERS} characters"
             )
-        return label(value) if name in _LABELS else str(value)
+        scrubbed = scrub(value)[:MAX_LABEL_CHARACTERS]
+        return label(scrubbed) if name in _LABELS else scrubbed
     if not 0 <= value < math.inf:
         raise UsageError(f"the {name} must be a number, 0 or more")
     return value if isinstance(value, int) else float(value)

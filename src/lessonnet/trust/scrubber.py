@@ -1,8 +1,8 @@
 """The one scrubber for text that may leave the machine.
 
-Free text passes through it on its way into a draft, the ledger, a record, a commit message or a
-copy's `disabled_because`. It would rather hide an innocent word than let a password out: "the
-token is refreshed hourly" becomes "the token is *** hourly".
+Free text passes through it on its way into a draft, the ledger, a record, a prompt, the baton,
+the log or a copy's `disabled_because`. It would rather hide an innocent word than let a password
+out: "the token is refreshed hourly" becomes "the token is *** hourly".
 """
 
 import re

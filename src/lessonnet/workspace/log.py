@@ -1,11 +1,13 @@
 """Reading and adding to `LOG.md`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from lessonnet.errors import FormatError
 from lessonnet.files import read_bounded, write_atomically
 from lessonnet.protocol.document import decode
 from lessonnet.protocol.log import LOG_FILE, LogEntry, parse_log
+from lessonnet.trust.scrubber import scrub
 from lessonnet.trust.secrets import find_secrets
 from lessonnet.workspace.settings import Settings
 
@@ -23,6 +25,13 @@ def add_entry(settings: Settings, entry: LogEntry) -> None:
     """Add an entry to the end of the workspace's log. Every byte that is there stays."""
     if secrets := find_secrets(entry.text):
         raise FormatError(f"the entry holds what looks like {secrets[0].kind}; reword it")
+    entry = replace(
+        entry,
+        objective=scrub(entry.objective),
+        outcome=scrub(entry.outcome),
+        lesson=scrub(entry.lesson),
+        next=scrub(entry.next),
+    )
     path = settings.root / LOG_FILE
     with settings.lock():
         log = _read_checked(path).decode() or EMPTY_LOG

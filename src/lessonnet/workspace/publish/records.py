@@ -11,6 +11,7 @@ from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import RECORDS, Capabilities, Vote, dump_record
 from lessonnet.protocol.schemas import UPGRADE
+from lessonnet.trust.scrubber import scrub_vote
 from lessonnet.workspace.ledger.tally import Tally
 
 _Votes = dict[tuple[Ref, str], Vote]
@@ -62,8 +63,8 @@ def plan_records(
 
         has_changed = votes != published_votes or work != published_work
         if has_changed and path not in too_new:
-            records.votes[path] = list(votes.values())
-            records.files[path] = dump_record(votes.values(), work)
+            records.votes[path] = [scrub_vote(vote) for vote in votes.values()]
+            records.files[path] = dump_record(records.votes[path], work)
     return records
 
 
