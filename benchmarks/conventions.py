@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from lessonnet import Workspace
-from lessonnet.maintain.founding import found_network
+from lessonnet.maintain.founding import create_network
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def write_transcripts(url: str, folder: Path) -> None:
 
 
 def story(url: str, home: Path) -> None:
-    found_network(network := home / "network", None, (), "")
+    create_network(network := home / "network", None, (), "")
     a, b = (Workspace.init(home / name, agent=name, network=network) for name in "ab")
     write_transcripts(url, home / "logs")
     drafts = a.learn(home / "logs").drafts

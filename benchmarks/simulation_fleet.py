@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.protocol.records import Stance, Vote
-from lessonnet.trust.evidence import DISABLE_BELOW, Evidence, weigh
+from lessonnet.trust.evidence import DISABLE_BELOW, Evidence, weigh_evidence
 from lessonnet.trust.judgement import (
     end_of_probation,
     evidence_of_harm,
@@ -48,7 +48,9 @@ class Lesson:
                 self.reweigh()
 
     def reweigh(self) -> None:
-        self.evidence = found = weigh(self.claim, self.ref.agent, self.votes, NetworkConfig())
+        self.evidence = found = weigh_evidence(
+            self.claim, self.ref.agent, self.votes, NetworkConfig()
+        )
         self.holders = sum(voter.holds for voter in found.voters)
         self.passes = not self.policy.thresholds(found.confidence, found.adoption_count)[1]
         self.stale = False

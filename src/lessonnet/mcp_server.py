@@ -11,7 +11,7 @@ from typing import Any, Literal
 from lessonnet.api.workspace import Workspace
 from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.workspace import drafts
-from lessonnet.workspace.adopt.candidates import is_file_name
+from lessonnet.workspace.adopt.candidates import is_existing_file
 from lessonnet.workspace.settings import load_settings
 
 _INSTRUCTIONS = (
@@ -85,7 +85,7 @@ class _Tools:
         if "\0" in lesson:  # no file has such a name, and resolving it would raise
             return lesson
         file = (self._root / lesson).resolve()
-        if not is_file_name(lesson) and not is_file_name(str(file)):
+        if not is_existing_file(lesson) and not is_existing_file(str(file)):
             return lesson
         lessons_folder = load_settings(self._root)[0].lessons.resolve()
         if not file.is_relative_to(lessons_folder) or not file.is_file():

@@ -5,7 +5,7 @@ import pytest
 from lessonnet import Workspace
 from lessonnet.errors import FormatError
 from lessonnet.learn.readers import registry
-from lessonnet.learn.readers.events import Event
+from lessonnet.learn.readers.events import TranscriptEvent
 from support.fleet import write
 
 TURNS = [
@@ -21,7 +21,7 @@ NODES = [{"id": 1, "title": "Polling", "status": "abandoned"}]
 
 
 def event(line, turn):
-    return Event(line, "user" if turn["role"] == "human" else "agent", turn["content"])
+    return TranscriptEvent(line, "user" if turn["role"] == "human" else "agent", turn["content"])
 
 
 class ParrotLines:

@@ -1,6 +1,6 @@
 import pytest
 
-from lessonnet.network.branches import request_link
+from lessonnet.network.branches import pull_request_url
 from support.fleet import git
 from support.lessons import lesson, published
 
@@ -117,7 +117,7 @@ def test_a_landed_lesson_is_revised_and_retired_by_branch(alice, bob, hub):
     ],
 )
 def test_the_link_for_a_pull_request(network, fork, link):
-    assert request_link(network, fork, "main", "a") == link
+    assert pull_request_url(network, fork, "main", "a") == link
 
 
 def test_revoking_a_pending_revision_lets_the_rest_land(alice, hub, maintainer):

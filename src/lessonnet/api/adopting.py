@@ -54,7 +54,7 @@ class Selection:
         """Say whether the network has to be read, which it need not be for files alone."""
         if self._everything:
             return True
-        return not all(candidates.is_file_name(name) for name in self._names[joined])
+        return not all(candidates.is_existing_file(name) for name in self._names[joined])
 
     def read(self, joined: JoinedNetwork, index: NetworkIndex) -> list[Candidate | Unreadable]:
         """Read those of the lessons that belong to one network."""
@@ -73,9 +73,9 @@ def review(networks: JoinedNetworks, selection: Selection, *, judge: bool) -> li
     reviews = selection.run_on_each_network(partial(_review_in, selection=selection))
     if not judge:
         return reviews
-    from lessonnet.learn.judge import judged
+    from lessonnet.learn.judge import with_model_opinions
 
-    return judged(reviews, networks.settings, networks.warn)
+    return with_model_opinions(reviews, networks.settings, networks.warn)
 
 
 @per_network

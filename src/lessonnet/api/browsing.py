@@ -68,7 +68,7 @@ def show(networks: JoinedNetworks, lesson: StrPath) -> Details:
 
 @per_network
 def _show_in(joined: JoinedNetwork, name: str) -> Details:
-    with joined.open_index(fetch=not candidates.is_file_name(name)) as index:
+    with joined.open_index(fetch=not candidates.is_existing_file(name)) as index:
         found = candidates.resolve(name, joined.settings, index)
         if isinstance(found, candidates.Unreadable):
             raise FormatError(f"{found.ref}: {found.reason}")

@@ -36,7 +36,7 @@ class JoinedNetwork:
 
     @property
     def name(self) -> str:
-        return self.settings.source
+        return self.settings.network_name
 
     @cached_property
     def network(self) -> Network:
@@ -71,9 +71,9 @@ class JoinedNetwork:
     def add_benchmark_gate(self, adopted: AdoptedLessons) -> None:
         """Have the policy prove each lesson before it adopts it, if a benchmark is configured."""
         if self.settings.prove.bench is not None:
-            from lessonnet.learn.prove import Gate
+            from lessonnet.learn.prove import BenchmarkGate
 
-            adopted.gate = Gate(adopted)
+            adopted.benchmark_objections = BenchmarkGate(adopted)
 
 
 def per_network(

@@ -140,7 +140,7 @@ class JoinedNetworks:
         if joined is None:
             joined = self.default
             joined.settings = replace(joined.settings, fork=None)  # it was another network's fork
-        joined.settings = replace(joined.settings, network=url)
+        joined.settings = replace(joined.settings, network_url=url)
         self.selected = [joined]
 
     def _select_clone(self, folder: Path) -> None:

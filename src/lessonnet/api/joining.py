@@ -7,7 +7,8 @@ from lessonnet.errors import UsageError
 from lessonnet.network.remote import Remote, resolve_url
 from lessonnet.workspace import settings_editor
 from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
-from lessonnet.workspace.settings import Publishing, load_settings
+from lessonnet.workspace.settings import load_settings
+from lessonnet.workspace.settings_file import Publishing
 
 
 def add_network(networks: JoinedNetworks, name: str, url: str, publish: Publishing) -> None:
@@ -20,7 +21,7 @@ def add_network(networks: JoinedNetworks, name: str, url: str, publish: Publishi
     for settings in load_settings(root):
         if settings.remote.key == Remote(address).key:
             raise UsageError(
-                f"this workspace has that network already, as {settings.source}; "
+                f"this workspace has that network already, as {settings.network_name}; "
                 f"change or remove it in {SETTINGS_FILE}"
             )
     settings_editor.add_network(root, name, address, publish)

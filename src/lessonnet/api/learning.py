@@ -9,7 +9,7 @@ from lessonnet.api.joined_networks import JoinedNetworks
 from lessonnet.api.lesson_names import StrPath, locate
 from lessonnet.learn.dart import Score
 from lessonnet.learn.folding import Draft, Drafter, fold
-from lessonnet.learn.sources import Reading
+from lessonnet.learn.sources import SourceReader
 from lessonnet.protocol.labels import label
 
 
@@ -35,7 +35,7 @@ def learn(
 ) -> Learned:
     """Read the sources, fold alike observations together, and write a draft for each new one."""
     settings = networks.settings
-    reading = Reading(None if truth is None else Path(truth), networks.warn)
+    reading = SourceReader(None if truth is None else Path(truth), networks.warn)
     paths = [Path(locate(source, settings.root)) for source in sources]
     folded = fold(chain.from_iterable(reading.observations(path) for path in paths))
 

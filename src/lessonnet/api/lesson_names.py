@@ -11,7 +11,7 @@ from typing import TypeAlias
 from lessonnet.api.joined_network import JoinedNetwork, per_network
 from lessonnet.api.joined_networks import JoinedNetworks, RoutedLesson
 from lessonnet.protocol.names import Ref
-from lessonnet.workspace.adopt.candidates import is_file_name, is_named, spellings_of
+from lessonnet.workspace.adopt.candidates import is_existing_file, is_in_network, spellings_of
 from lessonnet.workspace.adopt.copies import adopted_refs
 from lessonnet.workspace.lesson_files import own_refs
 from lessonnet.workspace.root import STATE, find_root
@@ -31,7 +31,7 @@ def locate(name: StrPath, root: Path) -> str:
     """
     name = os.fspath(name)
     from_root = str(root / name)
-    if Path(name).is_absolute() or not is_file_name(from_root):
+    if Path(name).is_absolute() or not is_existing_file(from_root):
         return name
     if os.path.lexists(name) and not _is_inside_another_workspace(root):
         return name
@@ -49,7 +49,7 @@ def _is_inside_another_workspace(root: Path) -> bool:
 def route_published(networks: JoinedNetworks, lesson: StrPath) -> RoutedLesson:
     """Return the network that has published a lesson. A file goes to the default network."""
     name = locate(lesson, networks.settings.root)
-    if is_file_name(name):
+    if is_existing_file(name):
         return RoutedLesson(networks.default, name)
     return networks.route(name, _has_published)
 
@@ -57,7 +57,7 @@ def route_published(networks: JoinedNetworks, lesson: StrPath) -> RoutedLesson:
 def route_local(networks: JoinedNetworks, lesson: StrPath) -> RoutedLesson:
     """Return the network that a local lesson was adopted from, or else the default network."""
     name = locate(lesson, networks.settings.root)
-    if not is_file_name(name):
+    if not is_existing_file(name):
         return networks.route(name, _has_adopted)
     file = Path(name).resolve()
     for joined in networks.all:
@@ -79,7 +79,7 @@ def find_own(settings: Settings, lesson: StrPath) -> tuple[Ref, Path] | None:
     """Return the ref and the file of one of the agent's own lessons, or None if it is not one."""
     name = locate(lesson, settings.root)
     spellings = spellings_of(name)
-    named_file = Path(name).resolve() if is_file_name(name) else None
+    named_file = Path(name).resolve() if is_existing_file(name) else None
     for ref, file in own_refs(settings).items():
         if file.resolve() == named_file or ref in spellings or ref.lesson_id in spellings:
             return ref, file
@@ -89,7 +89,7 @@ def find_own(settings: Settings, lesson: StrPath) -> tuple[Ref, Path] | None:
 @per_network
 def _has_published(joined: JoinedNetwork, name: str) -> bool:
     with joined.open_index(fetch=True) as index:
-        return is_named(name, index)
+        return is_in_network(name, index)
 
 
 def _has_adopted(joined: JoinedNetwork, name: str) -> bool:

@@ -10,6 +10,7 @@ from lessonnet.api.lesson_names import StrPath, group_by_network, route_local
 from lessonnet.errors import UsageError
 from lessonnet.git.merge import MergeSide
 from lessonnet.workspace.adopt import manage
+from lessonnet.workspace.adopt.lookup import find_adopted
 from lessonnet.workspace.adopt.manage import Dropped, Feedback, FeedbackVerdict, Forked
 from lessonnet.workspace.adopt.update import UpdateResult, update
 from lessonnet.workspace.ledger.audit import LedgerCheck, verify
@@ -40,7 +41,7 @@ def _update_in(
 ) -> UpdateResult:
     with joined.open_adopted_lessons(dry_run=dry_run, fetch=True) as adopted:
         if names:
-            refs = {manage.find_adopted(adopted, name) for name in names[joined]}
+            refs = {find_adopted(adopted, name) for name in names[joined]}
         else:
             refs = {*adopted.copies, *adopted.broken}
         return update(adopted, sorted(refs), prefer=prefer, force=force)

@@ -8,13 +8,14 @@ from lessonnet.api.joined_network import JoinedNetwork
 from lessonnet.api.joined_networks import JoinedNetworks
 from lessonnet.api.lesson_names import StrPath, find_own, locate, route_local, route_published
 from lessonnet.errors import FormatError
-from lessonnet.learn.prove import Subject, check_safe, prove, record
+from lessonnet.learn.options import settings_for_prove
+from lessonnet.learn.prove import Subject, check_safe, prove, record_proof
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.trust.proof import Proof
 from lessonnet.workspace.adopt import candidates
 from lessonnet.workspace.adopt.copies import adopted_refs, copy_path
-from lessonnet.workspace.drafts import DRAFT, accept, accepted
-from lessonnet.workspace.lesson_files import read_text
+from lessonnet.workspace.drafts import DRAFT, accept, as_accepted
+from lessonnet.workspace.lesson_files import read_lesson_text
 from lessonnet.workspace.settings import NO_NETWORK, Settings
 
 
@@ -22,13 +23,14 @@ def prove_lesson(
     networks: JoinedNetworks, lesson: StrPath, options: Mapping[str, Any], *, force: bool
 ) -> Proof:
     """Run the benchmark on a lesson, record the verdict, and accept a draft that helps."""
+    prove_settings = settings_for_prove(networks.settings, options)
     joined, subject = _find_subject(networks, lesson)
     is_own = _is_own(subject, joined.settings)
     is_handwritten = is_own and not subject.lesson.learned
     check_safe(subject, force=force or is_handwritten)
-    proof = prove(subject, joined.settings, options)
+    proof = prove(subject, joined.settings, prove_settings)
     with joined.open_adopted_lessons(dry_run=False) as adopted:
-        record(subject, proof, adopted)
+        record_proof(subject, proof, adopted)
         if proof.kept and is_own:
             _accept_if_unchanged(subject)
     return proof
@@ -40,7 +42,7 @@ def _find_subject(networks: JoinedNetworks, lesson: StrPath) -> tuple[JoinedNetw
     if own := find_own(networks.settings, name):
         ref, file = own
         return networks.default, Subject.own(ref, NO_NETWORK, file)
-    if candidates.is_file_name(name):
+    if candidates.is_existing_file(name):
         joined = route_local(networks, name).joined
         return joined, _subject_in_file(joined, Path(name).resolve())
 
@@ -71,6 +73,6 @@ def _accept_if_unchanged(subject: Subject) -> None:
     """Make a proven draft active, unless it was edited or removed while the benchmark ran."""
     if not subject.file.is_file():
         return
-    current = parse_lesson(read_text(subject.file))
-    if current.status == DRAFT and accepted(current).revision == subject.lesson.revision:
+    current = parse_lesson(read_lesson_text(subject.file))
+    if current.status == DRAFT and as_accepted(current).revision == subject.lesson.revision:
         accept(subject.file)

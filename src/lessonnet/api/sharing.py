@@ -155,13 +155,13 @@ def _ref_if_file(networks: JoinedNetworks, name: str) -> str:
     from lessonnet.api.lesson_names import locate
 
     path = locate(name, networks.settings.root)
-    if not candidates.is_file_name(path):
+    if not candidates.is_existing_file(path):
         return name
     return candidates.from_file(Path(path).resolve(), networks.settings).ref
 
 
 def _create_clone_if_missing(joined: JoinedNetwork) -> None:
-    if joined.clone and joined.settings.network and not joined.clone.path.exists():
+    if joined.clone and joined.settings.network_url and not joined.clone.path.exists():
         joined.clone.create(joined.settings.remote, joined.settings.timeout)
 
 

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from lessonnet.workspace.ledger.audit import LedgerCheck
     from lessonnet.workspace.publish.export import ExportResult
     from lessonnet.workspace.results import Skip
-    from lessonnet.workspace.settings import Publishing
+    from lessonnet.workspace.settings_file import Publishing
     from lessonnet.workspace.status import Status
     from lessonnet.workspace.sync_result import SyncResult
 

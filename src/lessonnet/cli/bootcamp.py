@@ -20,7 +20,7 @@ from lessonnet.fleet.mining import MiningResult, mine_challenges
 from lessonnet.fleet.sandbox import STATEMENT_FILE
 from lessonnet.fleet.training import Grade, Training
 from lessonnet.git.repository import Repository
-from lessonnet.maintain.checkout import commit_of
+from lessonnet.maintain.checkout import require_commit
 from lessonnet.protocol.network_config import parse_network_config
 from lessonnet.protocol.toml import MAX_TOML_BYTES
 
@@ -64,7 +64,7 @@ def build(
     repo: Path | None, span: str, test: str | None, timeout: float | None, jobs: int, as_json: bool
 ) -> None:
     """Find the commits whose tests fail before them and pass after."""
-    root = options.networks()[0].root
+    root = options.network_settings()[0].root
     suite = Suite(
         command=test or DEFAULT_COMMAND,
         repository=(repo or root).resolve(),
@@ -82,13 +82,13 @@ def build(
 @options.as_json
 def contribute(commit: str, repo: Path | None, test: str | None, as_json: bool) -> None:
     """Verify one more commit, and add it as this agent's challenge."""
-    settings = options.networks()[0]
+    settings = options.network_settings()[0]
     bootcamp = Bootcamp(settings.root)
     known = bootcamp.require_challenges()
     # By default the commit is from the same repository as the first challenge, and tested alike.
     repository = repo.resolve() if repo else bootcamp.repository_of(known[0])
     suite = Suite(test or known[0].test, repository)
-    commit_id = commit_of(Repository(repository), commit)
+    commit_id = require_commit(Repository(repository), commit)
     if any(challenge.commit == commit_id for challenge in known):
         raise LessonnetError(f"{_short(commit_id)} is a challenge already; contribute a new one")
 
@@ -105,7 +105,7 @@ def contribute(commit: str, repo: Path | None, test: str | None, as_json: bool) 
 @options.as_json
 def list_(as_json: bool) -> None:
     """List the challenges, from easy to hard."""
-    challenges = Bootcamp(options.networks()[0].root).require_challenges()
+    challenges = Bootcamp(options.network_settings()[0].root).require_challenges()
     if as_json:
         print_json(challenges)
     else:
@@ -120,7 +120,7 @@ def list_(as_json: bool) -> None:
 @options.as_json
 def start(challenge: str, folder: Path | None, as_json: bool) -> None:
     """Make a work tree for a challenge, by its name or number."""
-    training = Training(options.networks()[0])
+    training = Training(options.network_settings()[0])
     chosen = training.bootcamp.find(challenge)
     if folder is None:
         folder = Path(mkdtemp(prefix=f"{chosen.name}-"))
@@ -139,7 +139,7 @@ def start(challenge: str, folder: Path | None, as_json: bool) -> None:
 @options.as_json
 def grade(challenge: str, folder: Path, as_json: bool) -> None:
     """Grade a work tree by the original tests."""
-    training = Training(options.networks()[0])
+    training = Training(options.network_settings()[0])
     result = training.grade(training.bootcamp.find(challenge), folder)
     if as_json:
         print_json(result)
@@ -159,7 +159,7 @@ def run(solver: str, timeout: float | None, as_json: bool) -> None:
 
     Prints a benchmark's lines, for `prove`.
     """
-    grades = Training(options.networks()[0]).solve_all(solver, timeout)
+    grades = Training(options.network_settings()[0]).solve_all(solver, timeout)
     scores = ({"case": result.challenge, "score": float(result.passed)} for result in grades)
     if as_json:
         click.echo(json.dumps(list(scores)))
@@ -171,7 +171,7 @@ def run(solver: str, timeout: float | None, as_json: bool) -> None:
 @command.command(cls=options.Command)
 def export() -> None:
     """Print the challenges as SWE-bench JSON Lines."""
-    training = Training(options.networks()[0])
+    training = Training(options.network_settings()[0])
     for challenge in training.bootcamp.require_challenges():
         click.echo(json.dumps(training.swe_bench_instance(challenge)))
 
@@ -187,7 +187,7 @@ def exam(
     solver: str, base: str | None, test: str | None, timeout: float | None, as_json: bool
 ) -> None:
     """Before a merge: run the tests and one random challenge."""
-    result = sit_exam(options.networks()[0], solver, base=base, test=test, timeout=timeout)
+    result = sit_exam(options.network_settings()[0], solver, base=base, test=test, timeout=timeout)
     if as_json:
         print_json(result)
     else:
@@ -208,7 +208,7 @@ def graduate(check: bool, roster: Path | None, as_json: bool) -> None:
 
     Every challenge must be passed, and one contributed.
     """
-    settings = options.networks()[0]
+    settings = options.network_settings()[0]
     agent = settings.require_agent()
     keys = _keys_in_roster(roster, agent) if roster else ()
     result = check_graduation(settings.root, agent, keys) if check else write_graduation(settings)

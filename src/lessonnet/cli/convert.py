@@ -40,7 +40,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Write or read Agent Skills, Cursor rules and AGENTS.md."""
-    converter = Converter(options.networks()[0], dry_run=dry_run)
+    converter = Converter(options.network_settings()[0], dry_run=dry_run)
     if to and not source:
         converter.write(to, output)
     elif source and not (to or output):

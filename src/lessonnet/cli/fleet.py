@@ -7,10 +7,10 @@ from typing import Any, Literal
 import click
 
 from lessonnet.cli import options
-from lessonnet.cli.output import complain, count, print_json, say, say_lines, table
+from lessonnet.cli.output import count, print_json, say, say_error, say_lines, table
 from lessonnet.errors import UsageError
 from lessonnet.fleet.baton import Baton, Move, move_baton, read_baton
-from lessonnet.fleet.brief import DEFAULT_BUDGET, brief
+from lessonnet.fleet.brief import DEFAULT_BUDGET, build_brief
 from lessonnet.fleet.capabilities import RankedAgent, rank_agents
 from lessonnet.fleet.lock import LOCK_FILE, Drift, Lock
 from lessonnet.fleet.loomkin import import_loomkin
@@ -48,7 +48,7 @@ def baton(
     move: Move | None, done: tuple[str, ...], force: bool, as_json: bool, **added: tuple[str, ...]
 ) -> None:
     """Show the baton, or take, refine or pass it."""
-    settings = options.networks()[0]
+    settings = options.network_settings()[0]
     if not move and (done or any(added.values())):
         raise UsageError("say whether to take, refine or pass it")
     current: Baton | None
@@ -77,7 +77,7 @@ def baton(
 @options.as_json
 def log(as_json: bool, **fields: Any) -> None:
     """Add an entry to LOG.md, or with no text print its entries."""
-    settings = options.networks()[0]
+    settings = options.network_settings()[0]
     is_adding = any(fields.values())
     if is_adding:
         if not (fields["objective"] and fields["outcome"]):
@@ -109,7 +109,7 @@ def log(as_json: bool, **fields: Any) -> None:
 @options.as_json
 def brief_(budget: int, as_json: bool) -> None:
     """Print the baton, the latest log entries and any drift."""
-    result = brief(options.networks()[0].root, budget)
+    result = build_brief(options.network_settings()[0].root, budget)
     if as_json:
         print_json(result)
     elif result.text:
@@ -137,7 +137,7 @@ def lock(
     as_json: bool,
 ) -> None:
     """Write Agent.lock, check for drift from it, or apply it."""
-    agent_lock = Lock(options.networks(), venv)
+    agent_lock = Lock(options.network_settings(), venv)
     faults: list[str] = []
     drift: list[Drift] = []
     if action == "write":
@@ -152,7 +152,7 @@ def lock(
         print_json({"faults": faults, "drift": drift})
     else:
         for fault in faults:
-            complain(f"error: {fault}")
+            say_error(f"error: {fault}")
         prefix = "For a person: " if action == "apply" else ""
         for difference in drift:
             say(f"{prefix}{difference}", "yellow")
@@ -168,7 +168,7 @@ def lock(
 @options.as_json
 def manuals(check: bool, repo: Path | None, as_json: bool) -> None:
     """Derive manuals/ from the code and its CI."""
-    root = repo or options.networks()[0].root
+    root = repo or options.network_settings()[0].root
     report = update_manuals(root.resolve(), check=check)
     if as_json:
         print_json(report)
@@ -190,13 +190,13 @@ def manuals(check: bool, repo: Path | None, as_json: bool) -> None:
 @options.as_json
 def who(task: tuple[str, ...], as_json: bool) -> None:
     """Rank the agents for a type of task."""
-    ranking = rank_agents(options.networks()[0], " ".join(task))
+    ranking = rank_agents(options.network_settings()[0], " ".join(task))
     if as_json:
         print_json(ranking)
     elif ranking:
         table(("agent", "at least", "succeeded", "learned from"), map(_ranking_row, ranking))
     else:
-        complain("No agent has reported such a task. `outcome --task-type` does that.")
+        say_error("No agent has reported such a task. `outcome --task-type` does that.")
 
 
 @command.command("import", cls=options.Command)
@@ -204,7 +204,7 @@ def who(task: tuple[str, ...], as_json: bool) -> None:
 @options.as_json
 def import_(file: Path, as_json: bool) -> None:
     """Import Loomkin's task metrics, from JSON or CSV."""
-    counts = import_loomkin(options.networks()[0], file)
+    counts = import_loomkin(options.network_settings()[0], file)
     if as_json:
         print_json(counts)
     else:
@@ -218,7 +218,7 @@ def import_(file: Path, as_json: bool) -> None:
 @options.as_json
 def metrics(agent: str | None, repo: Path | None, publish: bool, as_json: bool) -> None:
     """Measure each agent's training, tests, ramp-up and reuse."""
-    settings = options.networks()[0]
+    settings = options.network_settings()[0]
     measurements = Metrics(settings, (repo or settings.root).resolve())
     by_agent = measurements.by_agent(only=label(agent) if agent else None)
     if publish:

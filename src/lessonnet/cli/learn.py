@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from lessonnet.cli import options
-from lessonnet.cli.output import complain, count, print_json, say
+from lessonnet.cli.output import count, print_json, say, say_error
 from lessonnet.errors import UsageError
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def command(
         print_json(result.scores)
     elif as_json:
         for line in _score_lines(result.scores):
-            complain(line)  # standard output is for the JSON alone
+            say_error(line)  # standard output is for the JSON alone
         print_json(result.drafts)
     else:
         for line in _score_lines(result.scores):
@@ -65,7 +65,7 @@ def command(
             _print_drafts(result.drafts, dry_run=dry_run)
 
     for fault in result.faults:
-        complain(f"error: {fault}")
+        say_error(f"error: {fault}")
     if result.faults:
         sys.exit(1)
 

@@ -7,10 +7,10 @@ from typing import get_args
 import click
 
 from lessonnet.cli import options, views
-from lessonnet.cli.output import complain, count, print_json, say, show_progress
-from lessonnet.maintain.founding import found_network, sign_charter
-from lessonnet.maintain.merge import MergeResult, merge_branches, network_at
-from lessonnet.workspace.settings import Publishing
+from lessonnet.cli.output import count, print_json, say, say_error, show_progress
+from lessonnet.maintain.founding import create_network, sign_network_config
+from lessonnet.maintain.merge import MergeResult, merge_branches, open_network
+from lessonnet.workspace.settings_file import Publishing
 
 
 @click.group("network")
@@ -36,7 +36,7 @@ def init(
     as_json: bool,
 ) -> None:
     """Make a network's repository, ready to push."""
-    result = found_network(folder, name, maintainer, install_from)
+    result = create_network(folder, name, maintainer, install_from)
     if as_json:
         print_json(result)
         return
@@ -79,7 +79,7 @@ def merge(folder: Path, url: str | None, dry_run: bool, as_json: bool) -> None:
 
     They land in one commit.
     """
-    result = merge_branches(network_at(folder, url, show_progress), dry_run=dry_run)
+    result = merge_branches(open_network(folder, url, show_progress), dry_run=dry_run)
     if as_json:
         print_json(result)
     else:
@@ -100,7 +100,7 @@ def _print_merge(result: MergeResult, *, dry_run: bool) -> None:
         say(f"The branch of {agent} is out of date. Its next sync makes it anew.")
     for refusal in result.refused:
         for reason in refusal.reasons:
-            complain(f"error: refused {refusal.agent}: {reason}")
+            say_error(f"error: refused {refusal.agent}: {reason}")
 
 
 @command.command(cls=options.Command)
@@ -109,7 +109,7 @@ def _print_merge(result: MergeResult, *, dry_run: bool) -> None:
 @options.as_json
 def sign(folder: Path, key: Path, as_json: bool) -> None:
     """Sign network.toml, after each edit of it."""
-    sequence = sign_charter(folder, key)
+    sequence = sign_network_config(folder, key)
     if as_json:
         print_json({"sequence": sequence})
     else:

@@ -70,7 +70,7 @@ def _fail_on_usage(ctx: click.Context, error: click.UsageError, *, as_json: bool
 
 
 def _fail(message: str, exit_code: int, *, as_json: bool) -> NoReturn:
-    output.complain(f"error: {message}")
+    output.say_error(f"error: {message}")
     if as_json:
         output.print_json({"error": message, "exit_code": exit_code})
     sys.exit(exit_code)
@@ -82,7 +82,7 @@ def workspace() -> Workspace:
     return Workspace(progress=output.show_progress, warn=output.warn, **overrides)
 
 
-def networks() -> list[Settings]:
+def network_settings() -> list[Settings]:
     """Return that workspace's settings for each of its networks, the default first."""
     return load_settings(Path(), **_overrides(click.get_current_context()))
 
@@ -201,7 +201,7 @@ def benchmark(function: _F) -> _F:
     )
 
 
-def change(function: _F) -> _F:
+def change_options(function: _F) -> _F:
     """Add the options that describe a proposed change to a network."""
     return _add_options(
         function,

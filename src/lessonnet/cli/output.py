@@ -74,14 +74,14 @@ def side_by_side(headings: Sequence[str], texts: Sequence[str], indent: int) -> 
         say(line.rstrip())
 
 
-def complain(text: str) -> None:
+def say_error(text: str) -> None:
     """Print one line on standard error."""
     _hide_progress()
     click.echo(inert(text), err=True)
 
 
 def warn(text: str) -> None:
-    complain(f"warning: {text}")
+    say_error(f"warning: {text}")
 
 
 def count(number: int, noun: str) -> str:

@@ -17,7 +17,7 @@ from lessonnet.maintain.validate import require_network
 @click.command("report", cls=options.Command)
 @options.folder
 @click.option("--base", required=True, metavar="REV", help="The branch that the change is for.")
-@options.change
+@options.change_options
 @options.as_json
 def command(
     folder: Path,

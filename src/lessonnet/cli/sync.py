@@ -5,7 +5,7 @@ import sys
 import click
 
 from lessonnet.cli import options, views
-from lessonnet.cli.output import complain, count, print_json, say
+from lessonnet.cli.output import count, print_json, say, say_error
 from lessonnet.errors import UsageError
 from lessonnet.network.remote import embedded_remote
 from lessonnet.workspace.sync_result import SyncResult
@@ -138,6 +138,6 @@ def _print_network(result: SyncResult) -> None:
 def _exit_if_failed(result: SyncResult) -> None:
     """Name each network that failed and exit with the highest code, or with 1 for a broken file."""
     for failure in result.failures:
-        complain(f"error: {failure.network}: {failure.error}")
+        say_error(f"error: {failure.network}: {failure.error}")
     if not result.ok:
         sys.exit(max((failure.exit_code for failure in result.failures), default=1))

@@ -21,7 +21,7 @@ _SPECIAL_IN_PROPERTY = "%\r\n:,"
 @click.command("validate", cls=options.Command)
 @options.folder
 @click.option("--base", metavar="REV", help="Check only the change since this commit.")
-@options.change
+@options.change_options
 @click.option(
     "--format",
     "style",

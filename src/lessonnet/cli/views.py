@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 import click
 
 from lessonnet.cli.output import (
-    complain,
     count,
     inert,
     print_json,
     say,
+    say_error,
     say_inert,
     side_by_side,
     table,
@@ -38,7 +38,7 @@ def listings(found: Sequence[Listing], *, as_json: bool, if_none: str) -> None:
     if as_json:
         print_json(found)
     elif not found:
-        complain(if_none)
+        say_error(if_none)
     else:
         columns = ("ref", "title", "confidence", "claim", "adopters", "adopted")
         table(columns, (_listing_row(listing) for listing in found))
@@ -91,7 +91,7 @@ def skipped(skips: Sequence[Skip]) -> None:
                 say(f"Skipped {path}: {reason}")
     for skip in skips:
         if skip.error:
-            complain(f"error: {skip.path}: {skip.reason}")
+            say_error(f"error: {skip.path}: {skip.reason}")
 
 
 def warnings(found: Sequence[str]) -> None:

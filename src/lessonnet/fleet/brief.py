@@ -29,7 +29,7 @@ class Brief:
     """How many lines did not fit in the budget."""
 
 
-def brief(root: Path, budget: int = DEFAULT_BUDGET) -> Brief:
+def build_brief(root: Path, budget: int = DEFAULT_BUDGET) -> Brief:
     """Summarise the baton, the latest log entries and any drift from the lock."""
     sections = {
         "## Baton": _read_section(_baton_lines, root),

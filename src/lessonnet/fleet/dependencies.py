@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lessonnet.errors import FormatError
 from lessonnet.files import read_bounded
-from lessonnet.learn.streams import MAX_DOCUMENT_BYTES, objects, part
+from lessonnet.learn.streams import MAX_DOCUMENT_BYTES, objects_in, value_at
 from lessonnet.protocol.document import decode
 
 LOCK_FILE_GLOBS = (
@@ -88,15 +88,15 @@ def _npm_pins(text: str) -> Iterator[tuple[str, object]]:
     packages = stored.get("packages") or stored.get("dependencies") or {}
     for path, package in packages.items():
         if path:  # the empty path is the project itself
-            yield path.rpartition("node_modules/")[2], part(package, "version")
+            yield path.rpartition("node_modules/")[2], value_at(package, "version")
 
 
 def _pipenv_pins(text: str) -> Iterator[tuple[str, object]]:
     for package, pin in json.loads(text).get("default", {}).items():
-        yield package, str(part(pin, "version")).removeprefix("==")
+        yield package, str(value_at(pin, "version")).removeprefix("==")
 
 
 def _toml_pins(text: str) -> Iterator[tuple[str, object]]:
     """Yield the pins of uv, Poetry, PDM or Cargo, which all write `[[package]]` tables."""
-    for package in objects(tomllib.loads(text).get("package")):
+    for package in objects_in(tomllib.loads(text).get("package")):
         yield str(package.get("name")), package.get("version")

@@ -8,7 +8,7 @@ from typing import Any, Final
 
 from lessonnet.fleet.challenges import Bootcamp
 from lessonnet.fleet.stored import read_stored, write_stored
-from lessonnet.network.signatures import public_key, sign, signer
+from lessonnet.network.signatures import find_signer, public_key, sign
 from lessonnet.protocol.manifest import digest
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.ledger.audit import entries_of
@@ -116,7 +116,7 @@ def _signature_is_acceptable(claim: Mapping[str, Any], keys: Sequence[str]) -> b
             return True
         keys = [claim["key"]]
     signature = claim.get("signature", "").encode()
-    return bool(signer(_bytes_to_sign(claim), signature, keys, _SIGNATURE_NAMESPACE))
+    return bool(find_signer(_bytes_to_sign(claim), signature, keys, _SIGNATURE_NAMESPACE))
 
 
 def _solution_faults(bootcamp: Bootcamp, agent: str, digests: Mapping[str, str]) -> Iterator[str]:

@@ -135,7 +135,7 @@ class Lock:
                 with suppress(FormatError):
                     copy = read_copy(settings, ref)
                     if copy.lesson.active:
-                        revisions.append((qualified(settings.source, ref), copy.revision))
+                        revisions.append((qualified(settings.network_name, ref), copy.revision))
         return dict(sorted(revisions))
 
 
@@ -144,7 +144,7 @@ def _pinned_in_network(settings: Settings, lessons: Mapping[str, str]) -> dict[R
     revisions = {}
     for name, revision in lessons.items():
         ref = name.rpartition(":")[2]
-        if name == qualified(settings.source, ref):
+        if name == qualified(settings.network_name, ref):
             revisions[Ref.parse(ref)] = revision
     return revisions
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from lessonnet.errors import FormatError
 from lessonnet.files import read_bounded
-from lessonnet.learn.streams import MAX_DOCUMENT_BYTES, objects
+from lessonnet.learn.streams import MAX_DOCUMENT_BYTES, objects_in
 from lessonnet.protocol.document import decode
 from lessonnet.protocol.labels import label
 from lessonnet.protocol.names import check_agent
@@ -68,9 +68,9 @@ def _read_rows(file: Path) -> list[dict[str, Any]]:
         raise FormatError(f"over the limit of {MAX_DOCUMENT_BYTES // 1024**2} MiB")
     text = decode(data).strip()
     if text.startswith("["):
-        return objects(json.loads(text))
+        return objects_in(json.loads(text))
     if text.startswith("{"):
-        return objects([json.loads(line) for line in text.split("\n") if line.strip()])
+        return objects_in([json.loads(line) for line in text.split("\n") if line.strip()])
     return _csv_rows(text)
 
 

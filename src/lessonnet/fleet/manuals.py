@@ -13,7 +13,7 @@ from lessonnet.fleet.protos import proto_facts
 from lessonnet.fleet.routes import route_facts
 from lessonnet.git.run import git
 from lessonnet.git.trees import FolderTree
-from lessonnet.learn.code import MAX_SOURCE_BYTES, Fact, facts_in, is_parsed
+from lessonnet.learn.code import MAX_SOURCE_BYTES, Fact, can_parse, facts_in
 from lessonnet.learn.observation import clipped
 from lessonnet.trust.secrets import redact
 
@@ -120,12 +120,12 @@ def _project_facts(root: Path) -> Iterator[Fact]:
     paths = [
         path
         for path in _project_paths(root)
-        if is_parsed(path) or path.endswith(".proto") or CI_FILE.fullmatch(path)
+        if can_parse(path) or path.endswith(".proto") or CI_FILE.fullmatch(path)
     ]
     tree = FolderTree(root)
     files = [file for file in tree.files(*paths) if file.regular and file.size <= MAX_SOURCE_BYTES]
     for file, data in zip(files, tree.read(files), strict=True):
-        if is_parsed(file.path):
+        if can_parse(file.path):
             yield from facts_in(file.path, data)
             yield from route_facts(file.path, data)
         elif file.path.endswith(".proto"):

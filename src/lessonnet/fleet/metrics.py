@@ -126,7 +126,7 @@ class Metrics:
         landed = [
             commit
             for commit in since_start
-            if commit.id in self._stats.merged and commit.id not in reverted and commit.code
+            if commit.id in self._stats.merged and commit.id not in reverted and commit.source_paths
         ]
         if not landed:
             return {}

@@ -11,9 +11,9 @@ from lessonnet.errors import FormatError
 from lessonnet.fleet.challenges import Bootcamp, Challenge, ChallengeKind
 from lessonnet.fleet.junit import Suite, SuiteResults
 from lessonnet.fleet.sandbox import Sandbox, is_harness, open_sandbox
-from lessonnet.fleet.structure import Outline, checks_between
+from lessonnet.fleet.structure import CodeOutline, checks_between
 from lessonnet.git.history import Commit, FileEdit, read_commits, reverted_commits
-from lessonnet.learn.code import is_parsed
+from lessonnet.learn.code import can_parse
 from lessonnet.progress import Progress
 from lessonnet.trust.secrets import redact
 
@@ -149,7 +149,7 @@ def _is_code(path: str) -> bool:
 def _parsed_files(edits: Sequence[FileEdit]) -> list[str]:
     """Return the edited files that we can parse, by both their old and their new paths."""
     paths = {edit.path for edit in edits} | {edit.old_path for edit in edits}
-    return sorted(path for path in paths if is_parsed(path))
+    return sorted(path for path in paths if can_parse(path))
 
 
 def _could_be_refactoring(edits: Sequence[FileEdit]) -> bool:
@@ -205,7 +205,7 @@ def _test_commit(
     return _TestEvidence(fail_to_pass, pass_to_pass, failure_messages=messages)
 
 
-def _classify(evidence: _TestEvidence, old: Outline, new: Outline) -> ChallengeKind:
+def _classify(evidence: _TestEvidence, old: CodeOutline, new: CodeOutline) -> ChallengeKind:
     """Say whether a commit restructures the code, adds a feature to it, or fixes it."""
     if not evidence.fail_to_pass:
         return "refactor"

@@ -72,7 +72,9 @@ def restore_lessons(settings: Settings, revisions: Mapping[Ref, str], reason: st
                 if copy and copy.revision == revision:
                     continue
                 lesson = _find_revision(network.mirror, index, ref, revision)
-                _adopt(adopted, Candidate(ref, read_published(lesson), settings.source), reason)
+                _adopt(
+                    adopted, Candidate(ref, read_published(lesson), settings.network_name), reason
+                )
             except LessonnetError as error:
                 faults.append(f"{ref} was not restored: {error}")
     return faults
@@ -84,7 +86,7 @@ def _find_revision(mirror: Repository, index: NetworkIndex, ref: Ref, revision: 
     head = index.head
     if not (entry and head and head.commit):
         raise LessonnetError(
-            index.refusal(ref) or "the network does not have it, or it was retired"
+            index.refusal_reason(ref) or "the network does not have it, or it was retired"
         )
     changes = mirror.history(head.commit, entry.path)
     blobs = list(dict.fromkeys(change.blob for change in changes if change.regular))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lessonnet.learn.code import Fact, dotted, python_nodes, script_nodes, source_of
+from lessonnet.learn.code import Fact, dotted_name, python_nodes, script_nodes, source_of
 
 _METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "all", "websocket")
 _ROUTE_DECORATORS = (*_METHODS, "route", "api_route")
@@ -53,7 +53,7 @@ def _routes_of_call(call: ast.Call, *, in_url_conf: bool) -> list[_Route]:
     url = _first_string_argument(call)
     if url is None:
         return []
-    callee = dotted(call.func)
+    callee = dotted_name(call.func)
     function = callee.rpartition(".")[2]
     if in_url_conf and function in ("path", "re_path"):
         return [_Route("ANY", url, call.lineno)]

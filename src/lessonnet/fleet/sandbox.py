@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lessonnet.errors import LessonnetError
-from lessonnet.fleet.structure import Outline
+from lessonnet.fleet.structure import CodeOutline
 from lessonnet.git.history import is_test
 from lessonnet.git.repository import Repository
 from lessonnet.git.run import GitResult, git
@@ -72,10 +72,10 @@ class Sandbox:
         """Return the patch that turns one tree into another."""
         return self._git("diff-tree", "-r", "-p", "--binary", old, new).output
 
-    def outline(self, tree: str, paths: Sequence[str]) -> Outline:
+    def outline(self, tree: str, paths: Sequence[str]) -> CodeOutline:
         """Return what these files of a tree define and use."""
         files = read_files(CommitTree(Repository(self.path), tree), paths, MAX_SOURCE_BYTES)
-        return Outline(files)
+        return CodeOutline(files)
 
     def check_out(self, tree: str, folder: Path) -> None:
         """Write a tree's files into a folder."""

@@ -34,7 +34,7 @@ class Definition(NamedTuple):
     name: str
 
 
-class Outline:
+class CodeOutline:
     """What some source files define, and the names that they use."""
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
@@ -71,7 +71,7 @@ class Outline:
                     self.used.add(source_of(node))
 
 
-def checks_between(old: Outline, new: Outline) -> list[Check]:
+def checks_between(old: CodeOutline, new: CodeOutline) -> list[Check]:
     """Return a few checks that the new code satisfies and the old code does not.
 
     There are none unless some definition is new and in use: deleting code is not restructuring it.

@@ -79,13 +79,13 @@ class Commit:
         return self.id[:_ID_PREFIX_LENGTH]
 
     @property
-    def code(self) -> list[str]:
+    def source_paths(self) -> list[str]:
         """The source files that it changed, the most changed first."""
         edits = sorted(self.edits, key=lambda edit: edit.added + edit.removed, reverse=True)
         return [edit.path for edit in edits if is_source(edit.path)]
 
     @property
-    def tests(self) -> list[str]:
+    def test_paths(self) -> list[str]:
         """The test files that it added or changed."""
         return [edit.path for edit in self.edits if is_test(edit.path) and edit.status != "D"]
 

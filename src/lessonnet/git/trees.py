@@ -9,7 +9,7 @@ from typing import Protocol
 
 from lessonnet.git.repository import Repository, decode_path, is_regular_mode
 
-PLAIN = "100644"
+PLAIN_MODE = "100644"
 """Git's mode for a regular file that is not executable."""
 _EXECUTABLE = "100755"
 _SYMLINK = "120000"
@@ -122,4 +122,4 @@ def _git_mode(disk_mode: int) -> str:
         return _SYMLINK
     if disk_mode & stat.S_IXUSR:
         return _EXECUTABLE
-    return PLAIN
+    return PLAIN_MODE

@@ -19,9 +19,9 @@ def start_session(root: Path, host: str) -> str:
     if not any((root / name).exists() for name in _HANDOVER_FILES):
         return ""
 
-    from lessonnet.fleet.brief import brief
+    from lessonnet.fleet.brief import build_brief
 
-    return brief(root).text
+    return build_brief(root).text
 
 
 def end_session(root: Path, host: str, session: str) -> None:

@@ -15,7 +15,7 @@ from lessonnet.protocol.names import is_lesson_file
 from lessonnet.trust import proof
 from lessonnet.trust.proof import Proof, Scores
 from lessonnet.trust.secrets import redact
-from lessonnet.workspace.lesson_files import read_text, walk
+from lessonnet.workspace.lesson_files import read_lesson_text, walk
 from lessonnet.workspace.settings_tables import ProveSettings
 
 _SEED_HEX_DIGITS = 6
@@ -114,7 +114,7 @@ def active_lessons(folder: Path) -> dict[str, str]:
         if not is_lesson_file(file.name) or file.is_symlink():
             continue
         with suppress(FormatError):
-            text = read_text(file)
+            text = read_lesson_text(file)
             if parse_lesson(text).active:
                 lessons[file.relative_to(folder).as_posix()] = text
     return lessons

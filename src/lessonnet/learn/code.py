@@ -39,7 +39,7 @@ class Fact:
     line: int
 
 
-def is_parsed(path: str) -> bool:
+def can_parse(path: str) -> bool:
     """Return whether a file is source code in a language that this module can parse."""
     if not is_source(path) or path.endswith(".d.ts"):
         return False
@@ -75,7 +75,7 @@ def source_of(node: Node | None, *fields: str) -> str:
     return node.text[:_MAX_EXCERPT_BYTES].decode(errors="replace")
 
 
-def dotted(node: ast.AST | None) -> str:
+def dotted_name(node: ast.AST | None) -> str:
     """Return `a.b.c` for a name, an attribute or a call of one. For anything else it is empty."""
     attributes = []
     while isinstance(node, ast.Attribute | ast.Call):
@@ -109,12 +109,12 @@ def _python_choices(node: ast.AST, path: str) -> _Choices:
         case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
             yield from _naming_choices(name)
         case ast.Raise(exc=raised):
-            name = dotted(raised).rpartition(".")[2]
+            name = dotted_name(raised).rpartition(".")[2]
             if name[:1].isupper():  # a class, and not a variable that holds an error
                 yield "raises", name
         case ast.ClassDef(name=name, bases=[base, *_]):
-            if dotted(base).endswith(("Error", "Exception")):
-                yield "error types", f"{name}({dotted(base)})"
+            if dotted_name(base).endswith(("Error", "Exception")):
+                yield "error types", f"{name}({dotted_name(base)})"
         case ast.ExceptHandler():
             yield from _except_choices(node)
         case ast.Call():
@@ -139,7 +139,7 @@ def _except_choices(handler: ast.ExceptHandler) -> _Choices:
     """Yield what an `except` clause catches, how it chains errors and what it does with them."""
     caught = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
     for error_type in caught:
-        yield "catches", dotted(error_type) or "everything"
+        yield "catches", dotted_name(error_type) or "everything"
 
     inside: list[ast.AST] = []
     for statement in handler.body:
@@ -162,16 +162,16 @@ def _except_choices(handler: ast.ExceptHandler) -> _Choices:
 def _calls_a_logger(node: ast.AST) -> bool:
     if not isinstance(node, ast.Call):
         return False
-    owner = dotted(node).rpartition(".")[0]
+    owner = dotted_name(node).rpartition(".")[0]
     return bool(_LOGGER.search(owner))
 
 
 def _python_call_choices(call: ast.Call) -> _Choices:
     """Yield how a call gets a logger, prints or logs."""
-    name = dotted(call.func)
+    name = dotted_name(call.func)
     owner, _, method = name.rpartition(".")
     if method in ("getLogger", "get_logger") and not isinstance(call.func, ast.Call):
-        is_named_after_module = bool(call.args) and dotted(call.args[0]) == "__name__"
+        is_named_after_module = bool(call.args) and dotted_name(call.args[0]) == "__name__"
         yield "loggers", f"{name}(__name__)" if is_named_after_module else f"{name}(…)"
     elif name == "print":
         yield "output", "print"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lessonnet.errors import FormatError
-from lessonnet.learn.streams import JsonFile, objects, part, text_of
+from lessonnet.learn.streams import JsonFile, objects_in, text_of, value_at
 from lessonnet.matching.words import terms
 from lessonnet.protocol.chain import NO_HASH
 
@@ -82,7 +82,7 @@ def score_run(folder: Path, truth_file: Path | None) -> Score:
     """Score the run in a folder. Unless a truth file is given, look for one beside the run."""
     tools = _verified_tools(folder / AUDIT_FILE)
     report = JsonFile(folder / REPORT_FILE).load()
-    findings = [_parse_finding(raw, tools) for raw in objects(part(report, "findings"))]
+    findings = [_parse_finding(raw, tools) for raw in objects_in(value_at(report, "findings"))]
     supported = [finding for finding in findings if finding.cited_tools]
     hallucinated = [finding.id for finding in findings if not finding.cited_tools]
 
@@ -98,7 +98,7 @@ def score_run(folder: Path, truth_file: Path | None) -> Score:
         precision = _share(right, right + len(comparison.wrong) + len(hallucinated))
 
     return Score(
-        case=text_of(part(truth, "case_metadata", "case_id")) or folder.name,
+        case=text_of(value_at(truth, "case_metadata", "case_id")) or folder.name,
         recall=recall,
         precision=precision,
         hallucination=_share(len(hallucinated), len(findings)) or 0.0,
@@ -151,10 +151,10 @@ def _find_truth_file(run_folder: Path) -> Path | None:
 
 def _compare(findings: list[_Finding], truth: Any, file_name: str) -> _Comparison:
     """Compare findings with a truth file, which has a verdict on each or lists the right ones."""
-    verdicts = part(truth, "verdicts")
+    verdicts = value_at(truth, "verdicts")
     if isinstance(verdicts, dict):
         return _compare_by_verdict(findings, verdicts, _parse_expected(truth.get("missed")))
-    expected = part(truth, "ground_truth_findings")
+    expected = value_at(truth, "ground_truth_findings")
     if isinstance(expected, list):
         return _compare_by_content(findings, _parse_expected(expected))
     raise FormatError(f"{file_name} has neither `ground_truth_findings` nor `verdicts`")
@@ -231,7 +231,7 @@ def _parse_expected(raw_findings: Any) -> list[_Expected]:
             tool=_expected_tool(raw),
             subject=text_of(raw.get("artifact_type") or raw.get("category")),
         )
-        for raw in objects(raw_findings)
+        for raw in objects_in(raw_findings)
     ]
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lessonnet.learn.commands import describe_change, is_read_only, normalise_command, program_of
 from lessonnet.learn.error_lines import error_line
 from lessonnet.learn.observation import MAX_TITLE_CHARACTERS, Observation, clipped
-from lessonnet.learn.readers.events import Event
+from lessonnet.learn.readers.events import TranscriptEvent
 
 FIX_WINDOW = 8
 """How many commands after a failure may still be its fix."""
@@ -122,7 +122,7 @@ class FailureTracker:
         self._transcript_name = transcript_name
         self._open: list[_Failure] = []
 
-    def observe(self, event: Event) -> Iterator[Observation]:
+    def observe(self, event: TranscriptEvent) -> Iterator[Observation]:
         """Take in the next event, and yield the lessons of the failures that it closes."""
         if event.kind == "edited":
             for failure in self._open:
@@ -139,7 +139,7 @@ class FailureTracker:
         for failure in list(self._open):
             yield from self._close(failure)
 
-    def _note_failure(self, event: Event, command: str) -> None:
+    def _note_failure(self, event: TranscriptEvent, command: str) -> None:
         error = error_line(event.output)
         if not error or _BUG_IN_THE_WORK.search(error) or _NOT_ALLOWED.search(event.output):
             return
@@ -206,7 +206,7 @@ class FailureTracker:
             sources=(f"{self._transcript_name}:{failure.line}",),
             task_type=_task_type(failure.command),
             context=f"`{failure.command}` failed.",
-            needs=needs,
+            min_sources=needs,
         )
 
 

@@ -30,7 +30,7 @@ from lessonnet.trust.scrubber import scrub
 from lessonnet.workspace.drafts import DRAFT, free_path
 from lessonnet.workspace.ledger.audit import entries_of
 from lessonnet.workspace.ledger.store import Ledger
-from lessonnet.workspace.lesson_files import read_text, walk
+from lessonnet.workspace.lesson_files import read_lesson_text, walk
 from lessonnet.workspace.models import configured_model
 from lessonnet.workspace.settings import Settings
 
@@ -69,7 +69,7 @@ def fold(observations: Iterable[Observation]) -> dict[str, Observation]:
     sources_by_origin: dict[str, dict[str, str]] = defaultdict(dict)
     for observation in observations:
         key = _draft_key(observation)
-        if key not in strongest or observation.needs < strongest[key].needs:
+        if key not in strongest or observation.min_sources < strongest[key].min_sources:
             strongest[key] = observation
         for source in map(scrub, observation.sources):
             sources_by_origin[key].setdefault(_origin(source), source)
@@ -78,7 +78,7 @@ def fold(observations: Iterable[Observation]) -> dict[str, Observation]:
     folded = {}
     for key, observation in strongest.items():
         sources = tuple(sources_by_origin[key].values())
-        if len(sources) < observation.needs:
+        if len(sources) < observation.min_sources:
             continue
         if observation.kind == "dead end" and _failure_of(observation) in fixed_failures:
             continue
@@ -139,7 +139,7 @@ class Drafter:
             if not is_lesson_file(path.name):
                 continue
             with suppress(FormatError):
-                lesson = parse_lesson(read_text(path))
+                lesson = parse_lesson(read_lesson_text(path))
                 self._existing_rules.add(" ".join(words(lesson.rule)))
                 learned = lesson.document.header.data.get(LEARNED)
                 if isinstance(learned, dict):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lessonnet.learn.observation import clipped
-from lessonnet.learn.streams import JsonFile, part, text_of
+from lessonnet.learn.streams import JsonFile, text_of, value_at
 
 NODES_KEY = "nodes"
 """The top-level key that shows a JSON document to be a decision graph."""
@@ -99,7 +99,7 @@ def _confidence(raw: dict[str, Any]) -> float:
     metadata = None
     with suppress(ValueError, RecursionError):
         metadata = json.loads(text_of(raw.get("metadata_json")))
-    confidence = part(metadata, "confidence") or raw.get("confidence")
+    confidence = value_at(metadata, "confidence") or raw.get("confidence")
     return confidence if isinstance(confidence, int | float) else 0
 
 

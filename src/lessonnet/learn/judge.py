@@ -18,7 +18,7 @@ _TASK = (
 )
 
 
-def judged(
+def with_model_opinions(
     reviews: Sequence[Review], settings: Settings, warn: Callable[[str], None]
 ) -> list[Review]:
     """Return the reviews with a model's opinion added to each overlap.

@@ -29,7 +29,7 @@ class Observation:
     task_type: str = "any"
     role: str = "any"
     context: str = ""
-    needs: int = 1
+    min_sources: int = 1
     """How many sources it takes to be worth a draft."""
 
 

@@ -1,6 +1,5 @@
 """Proving one lesson by a benchmark, which never sees the live lessons' folder."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -18,9 +17,10 @@ from lessonnet.trust.scrubber import scrub
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.candidates import Candidate, from_file
 from lessonnet.workspace.adopt.copies import copy_path, render_copy
-from lessonnet.workspace.drafts import accepted
-from lessonnet.workspace.lesson_files import read_text
+from lessonnet.workspace.drafts import as_accepted
+from lessonnet.workspace.lesson_files import read_lesson_text
 from lessonnet.workspace.settings import DEFAULT_AGENT, NO_NETWORK, Settings
+from lessonnet.workspace.settings_tables import ProveSettings
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Subject:
     def own(cls, ref: Ref, network: str, file: Path) -> Self:
         """Return the subject for a file among the workspace's lessons, whatever its status."""
         try:
-            lesson = accepted(parse_lesson(read_text(file)))
+            lesson = as_accepted(parse_lesson(read_lesson_text(file)))
         except FormatError as error:
             raise FormatError(f"{file}: {error}") from None
         if not lesson.active:
@@ -81,13 +81,10 @@ def check_safe(subject: Subject, force: bool) -> None:
         raise LessonnetError(f"in {subject.ref}, {flags[0]}; read it, then pass --force")
 
 
-def prove(subject: Subject, settings: Settings, options: Mapping[str, object]) -> Proof:
-    """Run the benchmark without a lesson and with it, and decide whether the lesson helps.
-
-    `options` stand in for the settings under [prove].
-    """
+def prove(subject: Subject, settings: Settings, prove_settings: ProveSettings) -> Proof:
+    """Run the benchmark without a lesson and with it, and decide whether the lesson helps."""
     bench = Bench(
-        settings_for_prove(settings, options),
+        prove_settings,
         model_variables(settings.models, "final"),
         seed=seed_from(subject.lesson.revision),
     )
@@ -100,16 +97,16 @@ def prove(subject: Subject, settings: Settings, options: Mapping[str, object]) -
     )
 
 
-def record(subject: Subject, proof: Proof, adopted_lessons: AdoptedLessons) -> None:
+def record_proof(subject: Subject, proof: Proof, adopted_lessons: AdoptedLessons) -> None:
     """Enter a proof in the ledger. Reaching the same verdict again is no more evidence."""
     revision = subject.lesson.revision
     is_conclusive = proof.verdict in ("kept", "regressed")
-    counted = is_conclusive and adopted_lessons.tally.proof(revision) != proof.verdict
+    counted = is_conclusive and adopted_lessons.tally.proof_verdict(revision) != proof.verdict
     facts = {"verdict": proof.verdict, "reason": scrub(proof.reason), "counted": counted}
     adopted_lessons.enter("proof", subject.ref, revision, subject.network, **facts)
 
 
-class Gate:
+class BenchmarkGate:
     """The benchmark that a lesson must pass before the policy adopts it, if one is configured."""
 
     def __init__(self, adopted_lessons: AdoptedLessons) -> None:
@@ -120,13 +117,14 @@ class Gate:
         """Return the reasons not to adopt a candidate, proving it first if there is need."""
         adopted_lessons = self._adopted_lessons
         subject = Subject.published(candidate, adopted_lessons.settings)
-        if adopted_lessons.tally.proof(subject.lesson.revision) == "kept":
+        if adopted_lessons.tally.proof_verdict(subject.lesson.revision) == "kept":
             return []
         if adopted_lessons.dry_run or self._proofs_left <= 0:
             return ["the benchmark has yet to be run on it"]
         self._proofs_left -= 1
-        proof = prove(subject, adopted_lessons.settings, options={})
-        record(subject, proof, adopted_lessons)
+        settings = adopted_lessons.settings
+        proof = prove(subject, settings, settings_for_prove(settings, options={}))
+        record_proof(subject, proof, adopted_lessons)
         if proof.kept:
             return []
         return [f"the benchmark rejected it: {proof.reason}"]

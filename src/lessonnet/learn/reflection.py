@@ -19,8 +19,8 @@ from lessonnet.models.model import Model
 from lessonnet.models.prompt import Verbatim
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.trust.scrubber import scrub
-from lessonnet.workspace.drafts import DRAFT, accepted, free_path
-from lessonnet.workspace.lesson_files import own_files, read_text
+from lessonnet.workspace.drafts import DRAFT, as_accepted, free_path
+from lessonnet.workspace.lesson_files import own_files, read_lesson_text
 from lessonnet.workspace.models import configured_model
 from lessonnet.workspace.settings import Settings
 
@@ -141,7 +141,7 @@ class Reflection:
                     yield self._new_lesson(observation)
 
     def _new_lesson(self, observation: Observation) -> Edit:
-        lesson = accepted(draft_of(replace(observation, context=""), key="loop", scope={}))
+        lesson = as_accepted(draft_of(replace(observation, context=""), key="loop", scope={}))
         root = self._bounds.root
         file = free_path(root / self._bounds.lessons / LEARNED, lesson.title)
         return _lesson_edit(file.relative_to(root).as_posix(), old="", lesson=lesson)
@@ -154,7 +154,7 @@ class Reflection:
             if not is_committed:  # git would not merge over the user's file
                 path = path[: -len(".md")] + "-proven.md"
             if self._bounds.allows(path):
-                yield _lesson_edit(path, old=self._read(path), lesson=accepted(draft.lesson))
+                yield _lesson_edit(path, old=self._read(path), lesson=as_accepted(draft.lesson))
 
     def _ranked_drafts(self, worst: Sequence[CaseReport]) -> list[_MatchedDraft]:
         """Return the user's drafts, starting with those most like the worst cases."""
@@ -166,7 +166,7 @@ class Reflection:
         drafts = []
         for file in own_files(self._settings):
             with suppress(FormatError):
-                lesson = parse_lesson(read_text(file))
+                lesson = parse_lesson(read_lesson_text(file))
                 if lesson.status == DRAFT:
                     shared_terms = len(case_terms & set(terms(lesson.text)))
                     path = self._settings.relative(file)
@@ -182,7 +182,7 @@ class Reflection:
         if not file.exists():
             return ""
         try:
-            read_text(file)  # refuses what is too large, or is not text
+            read_lesson_text(file)  # refuses what is too large, or is not text
         except FormatError as error:
             raise FormatError(f"{path}: {error}") from None
         return file.read_bytes().decode()

@@ -9,7 +9,7 @@ from lessonnet.git.history import read_commits
 from lessonnet.git.repository import Repository
 from lessonnet.git.trees import CommitTree
 from lessonnet.learn import dart
-from lessonnet.learn.code import MAX_SOURCE_BYTES, Fact, facts_in, is_parsed
+from lessonnet.learn.code import MAX_SOURCE_BYTES, Fact, can_parse, facts_in
 from lessonnet.learn.conventions import convention_observations
 from lessonnet.learn.corrections import from_advice, from_correction
 from lessonnet.learn.dart_lessons import dart_observations
@@ -41,7 +41,7 @@ class UnrecognisedError(FormatError):
         )
 
 
-class Reading:
+class SourceReader:
     """One pass over the paths to learn from, with the scores and faults that it comes across."""
 
     def __init__(self, truth: Path | None, warn: Callable[[str], None]) -> None:
@@ -160,7 +160,7 @@ def _from_repository(path: Path) -> Iterator[Observation]:
     source_files = [
         file
         for file in files
-        if file.regular and file.size <= MAX_SOURCE_BYTES and is_parsed(file.path)
+        if file.regular and file.size <= MAX_SOURCE_BYTES and can_parse(file.path)
     ]
     facts: list[Fact] = []
     for file, data in zip(source_files, tree.read(source_files), strict=True):

@@ -89,7 +89,7 @@ class JsonFile:
                 raise FormatError(f"not valid JSON in UTF-8 ({cause})") from None
 
 
-def part(value: Any, *keys: str) -> Any:
+def value_at(value: Any, *keys: str) -> Any:
     """Return what lies under a path of keys, or None if the value has another shape."""
     for key in keys:
         if not isinstance(value, dict):
@@ -98,7 +98,7 @@ def part(value: Any, *keys: str) -> Any:
     return value
 
 
-def objects(value: Any) -> list[dict[str, Any]]:
+def objects_in(value: Any) -> list[dict[str, Any]]:
     """Return the objects in a list. Anything but a list has none."""
     if not isinstance(value, list):
         return []
@@ -109,7 +109,7 @@ def text_of(value: Any) -> str:
     """Return a string as it is, the text of a list of content blocks, or else an empty string."""
     if isinstance(value, str):
         return value
-    texts = (block.get("text") for block in objects(value))
+    texts = (block.get("text") for block in objects_in(value))
     return "\n".join(text for text in texts if isinstance(text, str))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.git.repository import Repository
 from lessonnet.git.trees import CommitTree, FolderTree, Tree
-from lessonnet.maintain.checkout import commit_of
+from lessonnet.maintain.checkout import require_commit
 from lessonnet.maintain.network_tree import (
     AgentFiles,
     find_base,
@@ -43,8 +43,8 @@ class TreeDiff:
 
         With no `head`, the work tree is compared: committed or not, tracked or not.
         """
-        target = commit_of(repository, base)
-        tip = commit_of(repository, head or "HEAD")
+        target = require_commit(repository, base)
+        tip = require_commit(repository, head or "HEAD")
         fork_point = repository.merge_base(target, tip)
         if fork_point is None:
             raise UsageError(f"the change shares no history with {base}; fetch all of the history")

@@ -21,7 +21,7 @@ from lessonnet.progress import Progress, no_progress
 _CACHE_KEY_LENGTH = 16
 
 
-def commit_of(repository: Repository, revision: str) -> str:
+def require_commit(repository: Repository, revision: str) -> str:
     """Return the commit that a git revision names, or raise `UsageError`."""
     commit = repository.resolve(revision)
     if not commit and revision == "HEAD" and repository.is_bare:
@@ -41,7 +41,7 @@ def stale_branch_warning(folder: Path, branch: str) -> str | None:
     upstream = repository.resolve(f"{branch}@{{upstream}}")
     if not upstream:
         return None
-    if repository.merge_base(commit_of(repository, branch), upstream) == upstream:
+    if repository.merge_base(require_commit(repository, branch), upstream) == upstream:
         return None
     return f"{branch} is behind its upstream branch, so this may be out of date; pull it"
 

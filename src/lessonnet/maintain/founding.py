@@ -57,7 +57,7 @@ class NewNetwork:
     warnings: list[str]
 
 
-def found_network(
+def create_network(
     folder: Path, name: str | None, maintainers: Sequence[str], install_from: str | None
 ) -> NewNetwork:
     """Make `folder` a network's repository, and commit the starter files that it lacks."""
@@ -81,7 +81,7 @@ def found_network(
     return NewNetwork(path=str(folder), written=written, kept=kept, warnings=warnings)
 
 
-def sign_charter(folder: Path, key: Path) -> int:
+def sign_network_config(folder: Path, key: Path) -> int:
     """Raise the sequence number in network.toml, sign the file, and return that number."""
     path = folder / NETWORK_CONFIG_FILE
     committed = _committed_config(folder)

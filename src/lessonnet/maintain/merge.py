@@ -11,10 +11,10 @@ from lessonnet.git.trees import CommitTree
 from lessonnet.maintain.change import ProposedChange, TreeDiff
 from lessonnet.maintain.change_checks import check_change
 from lessonnet.maintain.network_tree import ref_at
-from lessonnet.network.branches import request_of
+from lessonnet.network.branches import branch_request
 from lessonnet.network.clone import Clone
 from lessonnet.network.index import NetworkIndex
-from lessonnet.network.mirror import BRANCHES, NewCommit, RejectedError
+from lessonnet.network.mirror import BRANCH_PREFIX, NewCommit, RejectedError
 from lessonnet.network.network import Network
 from lessonnet.network.remote import Remote, resolve_url
 from lessonnet.progress import Progress
@@ -45,7 +45,7 @@ class MergeResult:
     commit: str | None = None
 
 
-def network_at(folder: Path, url: str | None, progress: Progress) -> Network:
+def open_network(folder: Path, url: str | None, progress: Progress) -> Network:
     """Open the network that `url` names, or else the one that `folder` stands for.
 
     The folder may be a workspace, a clone of a network, or a network's own repository.
@@ -53,7 +53,7 @@ def network_at(folder: Path, url: str | None, progress: Progress) -> Network:
     folder = folder.resolve()
     settings_by_network = load_settings(folder)
     settings = settings_by_network[0]
-    named = [joined for joined in settings_by_network if joined.source == url]
+    named = [joined for joined in settings_by_network if joined.network_name == url]
     if named:
         remote = named[0].remote
     elif url:
@@ -68,7 +68,9 @@ def network_at(folder: Path, url: str | None, progress: Progress) -> Network:
 def merge_branches(network: Network, *, dry_run: bool) -> MergeResult:
     """Validate every agent's branch, and land the good ones. Retry if another push wins."""
     with network.writing() as index:
-        return network.contend(index, lambda: _merge_once(network, index, dry_run=dry_run))
+        return network.retry_while_overtaken(
+            index, lambda: _merge_once(network, index, dry_run=dry_run)
+        )
 
 
 def _origin_or_itself(folder: Path) -> Remote:
@@ -95,7 +97,7 @@ def _merge_once(network: Network, index: NetworkIndex, *, dry_run: bool) -> Merg
         if plan.files:
             message = _commit_message(plan.merged, branches)
             new_commit = NewCommit(_COMMIT_AUTHOR, message, now(), plan.files)
-            commit = network.land(index, head, new_commit)
+            commit = network.push_commit(index, head, new_commit)
         _delete_branches(network, plan.merged + plan.already_landed, branches)
     return MergeResult(merged=plan.merged, refused=plan.refused, stale=plan.stale, commit=commit)
 
@@ -116,7 +118,7 @@ class _MergePlan:
     def consider(self, agent: str, commit: str) -> None:
         """Decide on the branch of `agent`, which is at `commit`."""
         directory = f"{self._index.base}{agent}/"
-        request = request_of(self._target.repository, self._target.commit, commit, directory)
+        request = branch_request(self._target.repository, self._target.commit, commit, directory)
         if request.overtaken:
             self.stale.append(agent)
             return
@@ -178,7 +180,7 @@ class _MergePlan:
 
 
 def _commit_message(agents: Sequence[str], branches: Mapping[str, str]) -> str:
-    lines = "".join(f"{BRANCHES}{agent} {branches[agent]}\n" for agent in agents)
+    lines = "".join(f"{BRANCH_PREFIX}{agent} {branches[agent]}\n" for agent in agents)
     return f"Merge agents' branches: {len(agents)}\n\n{lines}"
 
 

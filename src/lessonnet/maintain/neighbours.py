@@ -49,7 +49,7 @@ def _likely_neighbours(index: NetworkIndex, lesson: Lesson) -> list[str]:
     distinct_words = list(dict.fromkeys(content_words(subject)))
     scores: Counter[str] = Counter()
     for word in distinct_words[:_MAX_WORDS_SEARCHED]:
-        refs = index.about(word, _TOO_COMMON)
+        refs = index.refs_mentioning(word, _TOO_COMMON)
         if len(refs) < _TOO_COMMON:
             rarity = _TOO_COMMON // (1 + len(refs))
             scores.update(dict.fromkeys(refs, _POINTS_PER_WORD + rarity))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from lessonnet.errors import FormatError
-from lessonnet.git.trees import PLAIN, Tree, TreeFile, read_files
+from lessonnet.git.trees import PLAIN_MODE, Tree, TreeFile, read_files
 from lessonnet.maintain.collisions import find_collisions
 from lessonnet.maintain.findings import Finding, finding_from_error, new_finding
 from lessonnet.maintain.lesson_checks import (
@@ -149,7 +149,7 @@ def _check_entry(file: TreeFile, place: AgentPath) -> Iterator[Finding]:
     except FormatError as error:
         yield finding_from_error("name", file.path, error)
 
-    if file.mode != PLAIN:
+    if file.mode != PLAIN_MODE:
         kind = "executable" if file.regular else "a symlink or a submodule, not a regular file"
         yield new_finding("file-mode", file.path, f"it is {kind}")
 
@@ -163,13 +163,13 @@ def _check_entry(file: TreeFile, place: AgentPath) -> Iterator[Finding]:
     if name.startswith(".git"):
         message = "it changes what git does with the files beside it"
         yield new_finding("git-file", file.path, message)
-    elif file.regular and not (place.is_signed or place.is_seal):
+    elif file.regular and not (place.is_signed or place.is_manifest_or_signature):
         yield new_finding("stray-file", file.path, "it is no lesson, so readers pass over it")
 
 
 def _check_other_file(path: str, place: AgentPath, data: bytes) -> Iterator[Finding]:
     """Check the content of a file that is not a lesson."""
-    if not place.is_seal:
+    if not place.is_manifest_or_signature:
         yield from check_secrets(path, data)
     if place.file == RETIRED_FILE:
         try:

@@ -80,13 +80,13 @@ def read_agent_directory(tree: Tree, agent: str, files: AgentFiles) -> AgentDire
             continue
         if place.is_signed:
             digests[place.file] = ""  # a file that cannot be read keeps this, and fails to match
-        if (place.is_signed or place.is_seal) and is_readable(file, place):
+        if (place.is_signed or place.is_manifest_or_signature) and is_readable(file, place):
             readable.append(file)
 
     signature_files = {}
     for file, data in zip(readable, tree.read(readable), strict=True):
         place = files[file]
-        if place.is_seal:
+        if place.is_manifest_or_signature:
             signature_files[place.file] = data
         else:
             digests[place.file] = digest(data)

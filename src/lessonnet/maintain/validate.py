@@ -9,7 +9,7 @@ from lessonnet.git.repository import Repository
 from lessonnet.git.trees import CommitTree, FolderTree
 from lessonnet.maintain.change import ProposedChange, TreeDiff
 from lessonnet.maintain.change_checks import check_change
-from lessonnet.maintain.checkout import commit_of
+from lessonnet.maintain.checkout import require_commit
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.network_checks import check_network
 from lessonnet.maintain.network_tree import find_base
@@ -17,7 +17,7 @@ from lessonnet.maintain.workspace_checks import check_workspace
 from lessonnet.protocol.layout import AGENTS, ROOT
 from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE
 from lessonnet.workspace.root import SETTINGS_FILE
-from lessonnet.workspace.settings import LESSONS, named_agent
+from lessonnet.workspace.settings import LESSONS, check_agent_argument
 
 
 def validate(
@@ -45,7 +45,7 @@ def validate(
         diff = TreeDiff.between(repository, base, head)
         findings = _check_diff(folder, diff, author=author, account=account)
     elif head:
-        findings = check_network(CommitTree(repository, commit_of(repository, head)))
+        findings = check_network(CommitTree(repository, require_commit(repository, head)))
     else:
         findings = _check_folder(folder)
     return sorted(set(findings))
@@ -63,7 +63,7 @@ def _check_diff(
     if _is_workspace(folder):
         return [finding for finding in check_workspace(folder) if finding.path in diff.paths]
     change = ProposedChange(diff)
-    agent = named_agent(author) if author else None
+    agent = check_agent_argument(author) if author else None
     return check_change(change, author=agent, account=account)
 
 

@@ -100,7 +100,7 @@ class TermWeights:
         lessons_with_term = Counter(term for profile in profiles for term in profile.subject)
         return cls(len(profiles), lessons_with_term)
 
-    def likeness(self, one: Profile, other: Profile) -> Similarity:
+    def similarity(self, one: Profile, other: Profile) -> Similarity:
         left = self._unit_vector(one)
         right = self._unit_vector(other)
         cosine = sum(left[term] * right[term] for term in left.keys() & right.keys())

@@ -10,7 +10,7 @@ from lessonnet.errors import FormatError
 from lessonnet.network.identity import verify_directory, verify_network_config
 from lessonnet.network.index import NetworkIndex
 from lessonnet.network.index_lessons import CLASH, SET_ASIDE, VISIBLE
-from lessonnet.network.index_writer import IndexWriter
+from lessonnet.network.index_writer import NetworkIndexWriter
 from lessonnet.network.pins import Pins
 from lessonnet.protocol.network_config import (
     NETWORK_CONFIG_FILE,
@@ -22,7 +22,7 @@ from lessonnet.protocol.toml import parse_toml
 _NO_USABLE_CONFIG = f"{NETWORK_CONFIG_FILE} cannot be used, so nobody can be verified"
 
 
-def admit_network_config(writer: IndexWriter, pins: Pins) -> None:
+def admit_network_config(writer: NetworkIndexWriter, pins: Pins) -> None:
     """Put the network's network.toml in force, or if it is unsound the last that was accepted."""
     data = writer.index.file_contents(NETWORK_CONFIG_FILE)
     signature = writer.index.file_contents(NETWORK_CONFIG_SIGNATURE)
@@ -42,7 +42,7 @@ def admit_network_config(writer: IndexWriter, pins: Pins) -> None:
     writer.set_config(pins.network_config)
 
 
-def admit_agents(writer: IndexWriter, agents: Collection[str], pins: Pins) -> list[str]:
+def admit_agents(writer: NetworkIndexWriter, agents: Collection[str], pins: Pins) -> list[str]:
     """Admit each of these agents or set it aside, and return those for which that is a change."""
     index = writer.index
     config = index.config
@@ -54,7 +54,7 @@ def admit_agents(writer: IndexWriter, agents: Collection[str], pins: Pins) -> li
         else:
             reason = _reason_to_set_aside(index, agent, pins)
 
-        was_aside = bool(index.set_aside(agent))
+        was_aside = bool(index.set_aside_reason(agent))
         if bool(reason) != was_aside:
             changed.append(agent)
         if reason:
@@ -66,9 +66,9 @@ def admit_agents(writer: IndexWriter, agents: Collection[str], pins: Pins) -> li
     return changed
 
 
-def update_visibility(writer: IndexWriter, agent: str, revoked: Collection[str]) -> None:
+def update_visibility(writer: NetworkIndexWriter, agent: str, revoked: Collection[str]) -> None:
     """Hide each of an agent's lessons that must not be used, and show the others."""
-    agent_is_aside = bool(writer.index.set_aside(agent))
+    agent_is_aside = bool(writer.index.set_aside_reason(agent))
     for lesson in writer.visibility_of_lessons(agent):
         if agent_is_aside or lesson.revision in revoked:
             hidden = SET_ASIDE

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from lessonnet.git.repository import FileChange, Repository
-from lessonnet.network.mirror import BRANCHES
+from lessonnet.network.mirror import BRANCH_PREFIX
 
 _HTTP_URL = r"(?P<scheme>https?://)(?:[^/]*@)?(?P<host>[^/]+)/(?P<path>.+)"
 _SSH_URL = r"ssh://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d+)?/(?P<path>.+)"
@@ -33,7 +33,7 @@ class _WebAddress(NamedTuple):
         return f"{self.site}/{self.path}"
 
 
-def request_of(repository: Repository, tip: str, branch: str, home: str) -> BranchRequest:
+def branch_request(repository: Repository, tip: str, branch: str, home: str) -> BranchRequest:
     """Return what `branch` still asks of the shared branch at `tip`.
 
     `home` is the agent's directory. Contents are compared, and not ancestry, so a merge, a squash
@@ -49,13 +49,13 @@ def request_of(repository: Repository, tip: str, branch: str, home: str) -> Bran
     return BranchRequest(changes=requested, overtaken=bool(landed))
 
 
-def request_link(network: str, fork: str | None, shared_branch: str, agent: str) -> str | None:
+def pull_request_url(network: str, fork: str | None, shared_branch: str, agent: str) -> str | None:
     """Return the page that opens a pull request, or None if the network has no web address."""
     target = _web_address(network)
     source = _web_address(fork or network)
     if not target or not source:
         return None
-    branch = quote(BRANCHES + agent)
+    branch = quote(BRANCH_PREFIX + agent)
     if "gitlab" in source.site:
         return f"{source.url}/-/merge_requests/new?merge_request%5Bsource_branch%5D={branch}"
     if "bitbucket" in source.site:

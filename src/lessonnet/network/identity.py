@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lessonnet.errors import FormatError
-from lessonnet.network.signatures import signer
+from lessonnet.network.signatures import find_signer
 from lessonnet.protocol.manifest import Manifest, digest, parse_manifest
 from lessonnet.protocol.network_config import NetworkConfig, parse_network_config
 
@@ -91,7 +91,7 @@ def open_manifest(
     if seen and seen.digest == directory.manifest_digest and seen.key in keys:
         key = seen.key  # these very bytes were checked before, which saves running ssh-keygen
     else:
-        key = signer(directory.manifest, directory.signature, keys, "lessonnet-manifest")
+        key = find_signer(directory.manifest, directory.signature, keys, "lessonnet-manifest")
     if key is None:
         raise FormatError(f"its manifest is not signed by a key that the roster lists for {agent}")
 
@@ -114,7 +114,7 @@ def verify_network_config(
     keys = earlier.maintainers.keys or config.maintainers.keys
     if not keys:
         return config
-    if not (data and signature and signer(data, signature, keys, "lessonnet-network")):
+    if not (data and signature and find_signer(data, signature, keys, "lessonnet-network")):
         raise FormatError("not signed by a maintainer's key")
     if earlier.maintainers.keys and config != earlier:
         if config.id != earlier.id:

@@ -18,7 +18,6 @@ from lessonnet.network.index_connection import check_integrity, connect
 from lessonnet.network.index_lessons import (
     CLASH,
     SET_ASIDE,
-    IndexedLesson,
     LessonIndex,
     prefix_range,
 )
@@ -29,16 +28,7 @@ from lessonnet.protocol.names import Ref
 from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.protocol.records import Capabilities, Vote
 from lessonnet.protocol.tombstones import Tombstone
-from lessonnet.trust.evidence import Evidence, weigh
-
-__all__ = [
-    "INDEX_FILE",
-    "EvidenceSummary",
-    "IndexedLesson",
-    "NetworkIndex",
-    "Problem",
-    "open_index",
-]
+from lessonnet.trust.evidence import Evidence, weigh_evidence
 
 INDEX_FILE = "index-7.sqlite"
 """A change to the tables in index.sql, or to what is read into them, takes a new number."""
@@ -129,7 +119,7 @@ class NetworkIndex(LessonIndex):
 
     def evidence(self, author: str, revision: str, claim: float) -> Evidence:
         """Weigh the votes on a revision, starting from the confidence that its author claims."""
-        return weigh(claim, author, self.votes_on(author, revision), self.config)
+        return weigh_evidence(claim, author, self.votes_on(author, revision), self.config)
 
     def evidence_summary(self, ref: Ref, revision: str, claim: float) -> EvidenceSummary:
         """Return what the votes on a revision come to, weighing them only if need be.
@@ -172,7 +162,7 @@ class NetworkIndex(LessonIndex):
     def tombstones(self, prefix: str) -> dict[Ref, Tombstone]:
         """Return the tombstones whose refs start with `prefix`, which must name their agent."""
         agent, _, _ = prefix.partition("/")
-        if self.set_aside(agent):
+        if self.set_aside_reason(agent):
             return {}
         rows = self._query(
             "SELECT ref, reason, revision, created, retired, renamed_to FROM tombstones "
@@ -230,12 +220,12 @@ class NetworkIndex(LessonIndex):
                 problems.append(Problem(directory, None, f"set aside, because {row['reason']}"))
         return problems
 
-    def set_aside(self, agent: str) -> str | None:
+    def set_aside_reason(self, agent: str) -> str | None:
         """Return why none of an agent's files are used, or None if they are."""
         row = self._query("SELECT reason FROM aside WHERE agent = :agent", agent=agent).fetchone()
         return str(row["reason"]) if row else None
 
-    def refusal(self, name: str) -> str | None:
+    def refusal_reason(self, name: str) -> str | None:
         """Return why the lesson with this ref or `lesson_id` is revoked or set aside, if it is."""
         # The + keeps SQLite on the indexes of refs and ids, however many lessons are set aside.
         rows = self._query(
@@ -249,7 +239,7 @@ class NetworkIndex(LessonIndex):
         agent = rows[0]["agent"]
         if revocation := self.config.revocation(agent, rows[0]["revision"]):
             return revocation
-        return f"{agent}'s directory is set aside, because {self.set_aside(agent)}"
+        return f"{agent}'s directory is set aside, because {self.set_aside_reason(agent)}"
 
     # What checking signatures needs
 

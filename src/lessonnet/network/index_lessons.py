@@ -5,13 +5,13 @@ active. A `+` before a column stops SQLite from using an index for that test.
 """
 
 import json
-import re
 import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lessonnet.matching.full_text import search_terms
 from lessonnet.protocol.lesson import ACTIVE
 from lessonnet.protocol.names import Ref
 
@@ -35,7 +35,6 @@ _LESSON_COLUMNS = (
     "snapshot, stated_rate, rate, confidence, adopters, disputed"
 )
 _LAST_CHARACTER = chr(sys.maxunicode)
-_MIN_PREFIX_LENGTH = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,7 +173,7 @@ class LessonIndex:
             limit=limit,
         )
 
-    def untested(self, confidence: float, limit: int) -> list[IndexedLesson]:
+    def trial_candidates(self, confidence: float, limit: int) -> list[IndexedLesson]:
         """Return candidates for a trial: listed lessons with at least this confidence.
 
         Those that others hold come first, so that a trial gathers enough runs to end.
@@ -193,7 +192,7 @@ class LessonIndex:
     ) -> list[IndexedLesson]:
         """Return the listed lessons with all the words, or failing that with any, best first."""
         condition, parameters = _listing_filter(agent, category)
-        terms = [_search_term(word) for word in re.findall(r"[^\W_]+", text)]
+        terms = search_terms(text)
         if not terms:
             return []
         for operator in (" AND ", " OR "):
@@ -208,7 +207,7 @@ class LessonIndex:
                 return lessons
         return []
 
-    def about(self, word: str, limit: int) -> list[str]:
+    def refs_mentioning(self, word: str, limit: int) -> list[str]:
         """Return the refs of listed lessons that have a word in their name, rule or triggers."""
         rows = self._query(
             f"SELECT ref FROM {_TEXTS_THEN_LESSONS} WHERE texts MATCH :terms AND {IS_LISTED} "
@@ -247,16 +246,6 @@ def _listing_filter(agent: str | None, category: str | None) -> tuple[str, dict[
         condition += " AND category || '/' BETWEEN :first AND :last"
         parameters.update(prefix_range(category.lower().strip("/") + "/"))
     return condition, parameters
-
-
-def _search_term(word: str) -> str:
-    """Return the FTS5 term that matches every word that starts with this one.
-
-    One or two ASCII letters must match whole, because they start too many words.
-    """
-    if len(word) < _MIN_PREFIX_LENGTH and word.isascii():
-        return f'"{word}"'
-    return f'"{word}"*'
 
 
 def _to_lesson(row: sqlite3.Row) -> IndexedLesson:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from lessonnet.network.index import NetworkIndex
 from lessonnet.network.index_lessons import IS_LISTED
 from lessonnet.network.mirror import Head
-from lessonnet.network.rows import LessonRow, TextRow
+from lessonnet.network.rows import ListingRow, TextRow
 from lessonnet.protocol.layout import AgentPath
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import Capabilities, Vote
@@ -41,7 +41,7 @@ class LessonVisibility(NamedTuple):
     """How many files have its ref, itself included."""
 
 
-class IndexWriter:
+class NetworkIndexWriter:
     """Changes an index. Nothing is saved but by `transaction`."""
 
     def __init__(self, index: NetworkIndex) -> None:
@@ -111,7 +111,7 @@ class IndexWriter:
             },
         )
 
-    def add_lesson(self, row: LessonRow) -> int:
+    def add_lesson(self, row: ListingRow) -> int:
         """Add a lesson and return its row's id. Until it is weighed, its claim stands."""
         cursor = self._db.execute(
             """

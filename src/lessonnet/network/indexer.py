@@ -8,7 +8,7 @@ from lessonnet.errors import FormatError
 from lessonnet.git.repository import FileChange, Repository
 from lessonnet.network.admission import admit_agents, admit_network_config, update_visibility
 from lessonnet.network.index import NetworkIndex
-from lessonnet.network.index_writer import IndexWriter, RevisionKey
+from lessonnet.network.index_writer import NetworkIndexWriter, RevisionKey
 from lessonnet.network.mirror import Head
 from lessonnet.network.pins import Pins
 from lessonnet.network.rows import ParsedFile, ParsedLesson, TextRow, next_batch, parse_file
@@ -31,7 +31,7 @@ def update_index(
 
     It is one transaction, so a reader sees the old commit or the new one, and a kill loses nothing.
     """
-    writer = IndexWriter(index)
+    writer = NetworkIndexWriter(index)
     old_head = index.head
     old_commit = old_head.commit if old_head else None
     old_base = writer.indexed_base()
@@ -55,7 +55,7 @@ def previewing(index: NetworkIndex) -> Iterator[None]:
     try:
         yield
     finally:
-        IndexWriter(index).roll_back()
+        NetworkIndexWriter(index).roll_back()
 
 
 def preview_changes(
@@ -65,9 +65,9 @@ def preview_changes(
 
     Call this only inside `previewing`.
     """
-    if not (changes or index.set_aside(agent) or index.config.revoked_revisions):
+    if not (changes or index.set_aside_reason(agent) or index.config.revoked_revisions):
         return
-    writer = IndexWriter(index)
+    writer = NetworkIndexWriter(index)
     update = _Update(writer, index.base, from_scratch=False)
     update.apply(repository, changes, no_progress)
     writer.admit_agent(agent)
@@ -87,7 +87,7 @@ class _Update:
     Each step notes whom and what it has touched, so that the later ones look at nothing else.
     """
 
-    def __init__(self, writer: IndexWriter, base: str, *, from_scratch: bool) -> None:
+    def __init__(self, writer: NetworkIndexWriter, base: str, *, from_scratch: bool) -> None:
         self._writer = writer
         self._base = base
         self._from_scratch = from_scratch
@@ -136,7 +136,7 @@ class _Update:
         if path in (NETWORK_CONFIG_FILE, NETWORK_CONFIG_SIGNATURE):
             return AgentPath(_MAINTAINERS, (path,))
         place = locate(path, self._base)
-        if place and (place.is_signed or place.is_seal):
+        if place and (place.is_signed or place.is_manifest_or_signature):
             return place
         return None
 

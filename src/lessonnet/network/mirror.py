@@ -15,7 +15,7 @@ from lessonnet.git.run import GitResult, git, hide_credentials
 from lessonnet.network.fast_import import commit_script
 from lessonnet.network.remote import DEFAULT_BRANCH, Remote
 
-BRANCHES = "lessonnet/"
+BRANCH_PREFIX = "lessonnet/"
 """The name of an agent's own branch is this, and then the agent's name."""
 TIP = "refs/lessonnet/tip"
 """The mirror's ref for the shared branch."""
@@ -94,7 +94,7 @@ class Mirror(Repository):
         """Fetch the branch of one agent, or of all, and return `branches`."""
         self._prepare(commit=None)
         # A pattern, because it is no error for one to match nothing.
-        refspec = f"+refs/heads/{BRANCHES}{agent}*:{_AGENT_BRANCHES}{agent}*"
+        refspec = f"+refs/heads/{BRANCH_PREFIX}{agent}*:{_AGENT_BRANCHES}{agent}*"
         self._fetch(url, refspec, options=["--prune"])
         return self.branches()
 
@@ -141,7 +141,7 @@ class Mirror(Repository):
         leases = []
         local_updates = []
         for agent, (old, new) in moves.items():
-            branch = f"refs/heads/{BRANCHES}{agent}"
+            branch = f"refs/heads/{BRANCH_PREFIX}{agent}"
             refspecs.append(f"{new or ''}:{branch}")
             leases.append(f"--force-with-lease={branch}:{old or ''}")
             if new:

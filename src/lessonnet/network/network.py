@@ -80,7 +80,7 @@ class Network:
             update_index(index, self.mirror, head, self.pins(), self._progress)
         return head
 
-    def land(self, index: NetworkIndex, head: Head, commit: NewCommit) -> str:
+    def push_commit(self, index: NetworkIndex, head: Head, commit: NewCommit) -> str:
         """Put a commit on the shared branch, which must still be at `head`, and return its id."""
         self._progress("Publishing", 0, None)
         commit_id = self.mirror.commit(head, commit)
@@ -88,7 +88,7 @@ class Network:
         update_index(index, self.mirror, Head(head.branch, commit_id), self.pins(), self._progress)
         return commit_id
 
-    def contend(self, index: NetworkIndex, attempt: Callable[[], _T]) -> _T:
+    def retry_while_overtaken(self, index: NetworkIndex, attempt: Callable[[], _T]) -> _T:
         """Call `attempt`, and again after a random pause while other writers get there first."""
         lost_at: list[Head | None] = []
         while True:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from lessonnet.errors import LessonnetError
 from lessonnet.git.repository import FileChange
-from lessonnet.network.branches import request_link, request_of
+from lessonnet.network.branches import branch_request, pull_request_url
 from lessonnet.network.index import NetworkIndex
 from lessonnet.network.indexer import preview_changes, previewing
-from lessonnet.network.mirror import BRANCHES, Head, NewCommit
+from lessonnet.network.mirror import BRANCH_PREFIX, Head, NewCommit
 from lessonnet.network.network import Network
 from lessonnet.network.signing import Author, DirectorySigner
 
@@ -54,7 +54,7 @@ class Publisher:
         """Push what `propose` makes of the network, asking it again whenever that has moved."""
         attempt = self._publish_by_branch if self._author.by_branch else self._publish_directly
         with self._network.writing() as index:
-            delivery = self._network.contend(
+            delivery = self._network.retry_while_overtaken(
                 index, lambda: attempt(index, propose, dry_run=dry_run)
             )
         return replace(delivery, repaired=[change.path for change in self._repairs])
@@ -64,7 +64,7 @@ class Publisher:
         """Yield the index as `publish` would show it to `propose`, as of the last fetch."""
         agent = self._author.agent
         by_branch = self._author.by_branch
-        if not (by_branch or index.set_aside(agent) or index.config.revoked_revisions):
+        if not (by_branch or index.set_aside_reason(agent) or index.config.revoked_revisions):
             yield index  # the author sees what everyone does, so no lock is needed
             return
         with self._network.writing() as writable:
@@ -88,7 +88,7 @@ class Publisher:
             commit = self._draft(index, propose, pending=[])
         if not commit.files:
             return Delivery()
-        return Delivery(commit=self._network.land(index, head, commit))
+        return Delivery(commit=self._network.push_commit(index, head, commit))
 
     def _publish_by_branch(
         self, index: NetworkIndex, propose: Propose, *, dry_run: bool
@@ -129,13 +129,13 @@ class Publisher:
 
     def _branch_delivery(self, head: Head, *, pushed: str | None) -> Delivery:
         agent = self._author.agent
-        link = request_link(
+        link = pull_request_url(
             network=self._network.remote.url,
             fork=self._branch_url,
             shared_branch=head.branch,
             agent=agent,
         )
-        return Delivery(commit=pushed, branch=BRANCHES + agent, link=link)
+        return Delivery(commit=pushed, branch=BRANCH_PREFIX + agent, link=link)
 
     def _pending_changes(self, index: NetworkIndex, branch_tip: str | None) -> list[FileChange]:
         """Return what the agent's branch still asks for.
@@ -146,7 +146,7 @@ class Publisher:
         if not (branch_tip and head and head.commit):
             return []
         home = f"{index.base}{self._author.agent}/"
-        request = request_of(self._mirror, head.commit, branch_tip, home)
+        request = branch_request(self._mirror, head.commit, branch_tip, home)
         leaves_home = any(not change.path.startswith(home) for change in request.changes)
         if request.overtaken or leaves_home or self._brings_revoked(index, request.changes):
             return []

@@ -17,7 +17,7 @@ _MAX_BATCH_FILES = 2000
 _MAX_BATCH_BYTES = 16 * 1024 * 1024
 
 
-class LessonRow(TypedDict):
+class ListingRow(TypedDict):
     """The columns of the table `lessons` that come from the lesson's file."""
 
     path: str
@@ -47,7 +47,7 @@ class TextRow(NamedTuple):
 class ParsedLesson(NamedTuple):
     """The two rows that the index keeps of a lesson."""
 
-    row: LessonRow
+    row: ListingRow
     text: TextRow
 
 
@@ -103,7 +103,7 @@ def _parse_lesson(path: str, ref: Ref, data: bytes, base: str) -> ParsedLesson |
         body=lesson.document.body,
         head=lesson.document.head,
     )
-    row: LessonRow = {
+    row: ListingRow = {
         "path": path,
         "ref": ref,
         "agent": agent,

@@ -25,7 +25,7 @@ def sign(data: bytes, key: Path, purpose: Purpose) -> str:
     return result.stdout.decode()
 
 
-def signer(data: bytes, signature: bytes, keys: Sequence[str], purpose: Purpose) -> str | None:
+def find_signer(data: bytes, signature: bytes, keys: Sequence[str], purpose: Purpose) -> str | None:
     """Return the one of `keys` that made this signature of `data`, or None if none did."""
     with TemporaryDirectory() as scratch:
         allowed_signers = Path(scratch, "allowed")

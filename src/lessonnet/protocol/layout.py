@@ -34,7 +34,7 @@ class AgentPath:
         return self.file.endswith(".json") and self.file != MANIFEST_FILE
 
     @property
-    def is_seal(self) -> bool:
+    def is_manifest_or_signature(self) -> bool:
         """Whether it is the manifest or the manifest's signature."""
         return self.file in (MANIFEST_FILE, SIGNATURE_FILE)
 

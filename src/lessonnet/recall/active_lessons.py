@@ -10,7 +10,7 @@ from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import NO_CLAIM
 from lessonnet.trust.hidden import find_hidden
 from lessonnet.workspace.adopt.copies import AdoptedCopy, parse_copy
-from lessonnet.workspace.lesson_files import read_text
+from lessonnet.workspace.lesson_files import read_lesson_text
 from lessonnet.workspace.settings import ADOPTED, DEFAULT_AGENT, NO_NETWORK, Settings
 
 WITHHOLD_ON_PROBATION = 0.5
@@ -55,7 +55,7 @@ def read_active_lesson(file: Path, settings: Settings) -> ActiveLesson | None:
     if not "".join(parts).isprintable():
         raise FormatError("its path has a character that cannot be printed; rename it")
 
-    text = read_text(file)
+    text = read_lesson_text(file)
     lesson = parse_lesson(text)
     if not lesson.active:
         return None

@@ -13,7 +13,7 @@ from lessonnet.protocol.names import Ref
 from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.protocol.records import Vote
 from lessonnet.recall.index.writer import AssessmentRow, ClaimRow
-from lessonnet.trust.evidence import weigh
+from lessonnet.trust.evidence import weigh_evidence
 from lessonnet.trust.judgement import evidence_of_harm, own_confidence
 from lessonnet.workspace.ledger.tally import TALLY_FILE, Tally
 from lessonnet.workspace.settings import Settings
@@ -33,7 +33,7 @@ class Assessor:
 
     def __init__(self, networks: Sequence[_NetworkEvidence]) -> None:
         self._default = networks[0]
-        self._by_name = {network.settings.source: network for network in networks}
+        self._by_name = {network.settings.network_name: network for network in networks}
 
     def assess(self, lesson: ClaimRow) -> AssessmentRow:
         settings, tally, index = self._by_name.get(lesson.network, self._default)
@@ -45,7 +45,9 @@ class Assessor:
         if not votes and _is_blank(own_vote):
             return AssessmentRow(lesson.id, lesson.claim, harm=None, confirmed=lesson.written)
 
-        others = weigh(lesson.claim, ref.agent, votes, index.config if index else NetworkConfig())
+        others = weigh_evidence(
+            lesson.claim, ref.agent, votes, index.config if index else NetworkConfig()
+        )
         confirmed = lesson.written
         if last_success := tally.last_confirmed(lesson.revision):
             confirmed = max(confirmed, datetime.fromisoformat(last_success).timestamp())

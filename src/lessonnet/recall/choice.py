@@ -74,7 +74,7 @@ class ConflictFilter:
         for other_id in self._admitted:
             profile = self._profile(lesson_id)
             other = self._profile(other_id)
-            if exclude_each_other(profile, other, self._weights.likeness(profile, other)):
+            if exclude_each_other(profile, other, self._weights.similarity(profile, other)):
                 return False
         self._admitted.append(lesson_id)
         return True

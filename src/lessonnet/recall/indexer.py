@@ -19,7 +19,7 @@ from lessonnet.protocol.lesson import Lesson
 from lessonnet.recall.active_lessons import ActiveLesson, read_active_lesson
 from lessonnet.recall.assessment import evidence_files, open_assessor
 from lessonnet.recall.index.reader import IndexState
-from lessonnet.recall.index.writer import IndexWriter, NewLesson
+from lessonnet.recall.index.writer import NewLesson, RecallIndexWriter
 from lessonnet.recall.location import BENCHMARK_LESSONS, IndexLocation
 from lessonnet.recall.scopes import scopes_of
 from lessonnet.recall.stamps import Stamps, signature, stamp_files, stamp_lessons
@@ -40,7 +40,7 @@ def update_index(db: "Connection", location: IndexLocation) -> IndexState:
     """
     lock_file = location.index_file.with_name(f"{location.index_file.name}.lock")
     with locked(lock_file), closing(PorterStemmer()) as stemmer:
-        writer = IndexWriter(db)
+        writer = RecallIndexWriter(db)
         settings_file = str(location.root / SETTINGS_FILE)
         watched_stamps = stamp_files([settings_file])
         networks = load_settings(location.root, agent=location.agent, lessons=location.lessons)
@@ -67,7 +67,7 @@ def update_index(db: "Connection", location: IndexLocation) -> IndexState:
         return state
 
 
-def _assess_lessons(writer: IndexWriter, networks: Sequence[Settings]) -> bool:
+def _assess_lessons(writer: RecallIndexWriter, networks: Sequence[Settings]) -> bool:
     """Weigh the evidence on every lesson, and say whether that could be done."""
     try:
         with open_assessor(networks) as assessor:
@@ -89,7 +89,7 @@ class _FileIndexer:
 
     def __init__(
         self,
-        writer: IndexWriter,
+        writer: RecallIndexWriter,
         settings: Settings,
         stemmer: PorterStemmer,
         location: IndexLocation,

@@ -11,7 +11,7 @@ from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.location import IndexLocation
 from lessonnet.recall.outcome import qualified
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
-from lessonnet.workspace.lesson_files import read_text
+from lessonnet.workspace.lesson_files import read_lesson_text
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def disable_copies(lessons: Sequence[Archived], adopted: AdoptedLessons) -> None
 
 def archive_own(file: Path, reason: str) -> None:
     """Mark a lesson as archived if it is still active. The file stays, and a sync retires it."""
-    lesson = parse_lesson(read_text(file))
+    lesson = parse_lesson(read_lesson_text(file))
     if lesson.active:
         document = lesson.document.with_key("status", "archived")
         write_atomically(file, document.with_key("archived_because", reason).text)

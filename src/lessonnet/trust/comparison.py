@@ -60,7 +60,7 @@ def compare(
     for path, profile in batch:
         shortlist = local_index.shortlist(profile) + newcomer_index.shortlist(profile)
         others = [other for other in shortlist if paths[other] != path]
-        similarities = {other: weights.likeness(profile, other) for other in others}
+        similarities = {other: weights.similarity(profile, other) for other in others}
         others.sort(key=lambda other: (-similarities[other].overall, paths[other]))
 
         conflicts = []

@@ -66,7 +66,9 @@ def claim_from(own: Iterable[Vote]) -> float | None:
     return round(confidence(_NEUTRAL_CLAIM, helped, harmed), 4)
 
 
-def weigh(claim: float, author: str, votes: Mapping[str, Vote], config: NetworkConfig) -> Evidence:
+def weigh_evidence(
+    claim: float, author: str, votes: Mapping[str, Vote], config: NetworkConfig
+) -> Evidence:
     """Weigh the votes on one revision. `votes` has one for each agent, summed over its machines."""
     votes_by_voter = _group_by_voter(votes, author, config)
     totals = {name: _sum_votes(group) for name, group in votes_by_voter.items()}

@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields, replace
 from operator import attrgetter
 from typing import Literal
 
-from lessonnet.network.index import IndexedLesson, NetworkIndex
+from lessonnet.network.index import NetworkIndex
+from lessonnet.network.index_lessons import IndexedLesson
 from lessonnet.protocol.fields import format_time
 from lessonnet.trust.bands import Band, band
 from lessonnet.trust.evidence import Evidence, Voter
@@ -78,7 +79,7 @@ def listings(entries: Iterable[IndexedLesson], settings: Settings) -> list[Listi
             adopted=entry.ref in adopted,
             created=entry.created,
             updated=entry.updated,
-            network=settings.source,
+            network=settings.network_name,
         )
         for entry in entries
     ]

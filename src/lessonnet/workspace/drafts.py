@@ -15,7 +15,7 @@ from lessonnet.protocol.names import normalise
 from lessonnet.trust.hidden import find_hidden
 from lessonnet.trust.scrubber import scrub
 from lessonnet.trust.secrets import find_secrets
-from lessonnet.workspace.lesson_files import read_text
+from lessonnet.workspace.lesson_files import read_lesson_text
 from lessonnet.workspace.settings import Settings
 
 DRAFT = "draft"
@@ -87,7 +87,7 @@ def _identical_file(folder: Path, lesson: Lesson) -> Path | None:
     return None
 
 
-def accepted(lesson: Lesson) -> Lesson:
+def as_accepted(lesson: Lesson) -> Lesson:
     """Return a draft as an active lesson, and any other lesson as it is.
 
     A learned draft loses its pointers to its sources, which are private. It also loses its stated
@@ -105,8 +105,8 @@ def accepted(lesson: Lesson) -> Lesson:
 
 def accept(file: Path) -> None:
     """Make the draft in a file active. A lesson that is active already is left alone."""
-    lesson = parse_lesson(read_text(file))
+    lesson = parse_lesson(read_lesson_text(file))
     if lesson.status not in (DRAFT, ACTIVE):
         raise FormatError(f"its status is {lesson.status}, so it is no draft")
     if not lesson.active:
-        write_atomically(file, accepted(lesson).text)
+        write_atomically(file, as_accepted(lesson).text)

@@ -15,7 +15,7 @@ from lessonnet.workspace.settings import ADOPTED, DEFAULT_AGENT, LESSONS, Settin
 ADOPTED_COPY = "an adopted copy"
 
 
-def read_text(path: Path) -> str:
+def read_lesson_text(path: Path) -> str:
     """Return the text of a lesson's file."""
     return lesson_text(read_bounded(path, MAX_FILE_BYTES))
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import locked, read_bounded
@@ -15,7 +14,7 @@ from lessonnet.protocol.names import check_agent
 from lessonnet.protocol.toml import MAX_TOML_BYTES, parse_toml
 from lessonnet.trust.policy import Policy
 from lessonnet.workspace.root import SETTINGS_FILE, STATE, find_root, local_folder
-from lessonnet.workspace.settings_file import SettingsFile
+from lessonnet.workspace.settings_file import Publishing, SettingsFile
 from lessonnet.workspace.settings_tables import (
     HookSettings,
     LoopSettings,
@@ -32,8 +31,6 @@ NO_NETWORK = "file"
 DEFAULT_AGENT = "agent"
 """What the export command of protocol 1.0 calls an agent that has no name."""
 
-Publishing = Literal["direct", "branch", "never"]
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -45,9 +42,9 @@ class Settings:
     timeout: float
     networks: tuple[str, ...]
     """The names of all the workspace's networks."""
-    source: str
+    network_name: str
     """This network's name, as written in `share`, in adopted copies and in the ledger."""
-    network: str | None
+    network_url: str | None
     """This network's address, or None for the embedded network."""
     policy: Policy
     publish: Publishing
@@ -66,11 +63,11 @@ class Settings:
 
     @property
     def is_default(self) -> bool:
-        return self.source == DEFAULT_NETWORK
+        return self.network_name == DEFAULT_NETWORK
 
     @property
     def remote(self) -> Remote:
-        return Remote(self.network) if self.network else embedded_remote()
+        return Remote(self.network_url) if self.network_url else embedded_remote()
 
     @property
     def member(self) -> str | None:
@@ -87,7 +84,7 @@ class Settings:
         """The folder for the copies adopted from this network."""
         if self.is_default:
             return self.lessons / ADOPTED
-        return self.lessons / ADOPTED / f"@{self.source}"
+        return self.lessons / ADOPTED / f"@{self.network_name}"
 
     @property
     def state(self) -> Path:
@@ -144,7 +141,7 @@ def load_settings(
     own_agent = file.default_network.agent
     other_agent = None
     if agent is not None and agent != own_agent:
-        other_agent = named_agent(agent)
+        other_agent = check_agent_argument(agent)
 
     networks = {DEFAULT_NETWORK: file.default_network, **file.other_networks}
     return [
@@ -154,8 +151,8 @@ def load_settings(
             agent=other_agent or network.agent,
             timeout=timeout,
             networks=tuple(networks),
-            source=name,
-            network=_resolve_address(network.url, root),
+            network_name=name,
+            network_url=_resolve_address(network.url, root),
             policy=network.policy,
             publish=network.publish,
             share_all=network.share_all,
@@ -191,7 +188,7 @@ def parse_settings(data: bytes) -> SettingsFile:
     return file
 
 
-def named_agent(name: str) -> str:
+def check_agent_argument(name: str) -> str:
     """Return an agent's name that the user typed, or raise UsageError if it is not a valid one."""
     try:
         return check_agent(name)

@@ -11,12 +11,8 @@ from lessonnet.network.remote import resolve_url
 from lessonnet.protocol.document import decode
 from lessonnet.protocol.schemas import FORMAT_VERSION
 from lessonnet.workspace.root import SETTINGS_FILE
-from lessonnet.workspace.settings import (
-    Publishing,
-    named_agent,
-    parse_settings,
-    read_settings,
-)
+from lessonnet.workspace.settings import check_agent_argument, parse_settings, read_settings
+from lessonnet.workspace.settings_file import Publishing
 
 NEW_FILE = f"version = {FORMAT_VERSION}\n"
 
@@ -26,7 +22,7 @@ def start_workspace(root: Path, agent: str, network: str | None, force: bool) ->
 
     A different value that is already there is replaced only with `force`.
     """
-    wanted = {"agent": named_agent(agent)}
+    wanted = {"agent": check_agent_argument(agent)}
     if network is not None:
         resolve_url(network, root)  # raises unless it is a URL or a path
         wanted["network"] = network

@@ -23,6 +23,8 @@ DEFAULT_TIMEOUT = 120
 
 _Table = Mapping[str, Any]
 
+Publishing = Literal["direct", "branch", "never"]
+
 
 class NetworkTable(NamedTuple):
     """The settings that each network has for itself."""
@@ -31,7 +33,7 @@ class NetworkTable(NamedTuple):
     """None for the embedded network."""
     agent: str | None
     signing_key: str | None
-    publish: Literal["direct", "branch", "never"]
+    publish: Publishing
     share_all: bool
     fork: str | None
     policy: Policy

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from lessonnet.network.index import IndexedLesson, NetworkIndex
+from lessonnet.network.index import NetworkIndex
+from lessonnet.network.index_lessons import IndexedLesson
 from lessonnet.network.network import Network
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.copies import AdoptedCopy, copy_path
@@ -16,7 +17,7 @@ from lessonnet.workspace.publish.planner import Planner
 from lessonnet.workspace.publish.publishing import publisher_for, revocation_warnings
 from lessonnet.workspace.publish.survey import survey_lessons
 from lessonnet.workspace.results import Skip
-from lessonnet.workspace.settings import Publishing
+from lessonnet.workspace.settings_file import Publishing
 from lessonnet.workspace.sync_result import network_problems
 
 
@@ -106,7 +107,7 @@ def status(adopted_lessons: AdoptedLessons, network: Network) -> Status:
     own = _authorship(adopted_lessons, network)
     lesson_count, agent_count = index.size()
     membership = Membership(
-        name=settings.source,
+        name=settings.network_name,
         url=str(network.remote),
         publish=settings.publish,
         fetched=index.head is not None,
@@ -189,9 +190,9 @@ def _warnings(adopted_lessons: AdoptedLessons, plan: Plan) -> list[str]:
     member = adopted_lessons.settings.member
     warnings = []
     for copy in adopted_lessons.copies.values():
-        if reason := index.refusal(copy.ref):
+        if reason := index.refusal_reason(copy.ref):
             warnings.append(f"the network no longer lists {copy.ref}: {reason}")
-    if member and (reason := index.set_aside(member)):
+    if member and (reason := index.set_aside_reason(member)):
         warnings.append(f"readers set this agent's directory aside, because {reason}")
     if plan.accident:
         warnings.append(f"the next sync will stop: {plan.accident}")

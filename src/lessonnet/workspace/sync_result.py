@@ -65,5 +65,5 @@ class SyncResult:
 
 def network_problems(settings: Settings, index: NetworkIndex) -> list[Skip]:
     """List the network's unreadable files. Any network but the default is named in the path."""
-    prefix = "" if settings.is_default else f"{settings.source}:"
+    prefix = "" if settings.is_default else f"{settings.network_name}:"
     return [Skip(prefix + problem.path, problem.reason, error=True) for problem in index.problems()]

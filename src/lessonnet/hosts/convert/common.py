@@ -8,7 +8,7 @@ from pathlib import Path
 from lessonnet.errors import FormatError
 from lessonnet.protocol.lesson import Lesson
 from lessonnet.workspace.drafts import compose
-from lessonnet.workspace.lesson_files import read_text
+from lessonnet.workspace.lesson_files import read_lesson_text
 
 WRITER_KEY = "lessonnet-agent"
 """Names the agent that wrote a file. An agent replaces or removes only its own."""
@@ -41,7 +41,7 @@ def description_of(lesson: Lesson) -> str:
 def writer_of(file: Path) -> str | None:
     """Return the agent that wrote a skill or a rule, or None if lessonnet did not write it."""
     try:
-        found = re.search(rf'(?m)^(?:  |<!-- ){WRITER_KEY}: "?([\w-]+)', read_text(file))
+        found = re.search(rf'(?m)^(?:  |<!-- ){WRITER_KEY}: "?([\w-]+)', read_lesson_text(file))
     except FormatError:
         return None
     return found[1] if found else None

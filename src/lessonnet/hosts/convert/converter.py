@@ -19,7 +19,7 @@ from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.index.reader import LessonRow
 from lessonnet.recall.location import IndexLocation
 from lessonnet.recall.outcome import qualified
-from lessonnet.workspace.lesson_files import read_text, walk
+from lessonnet.workspace.lesson_files import read_lesson_text, walk
 from lessonnet.workspace.results import Skip
 from lessonnet.workspace.settings import DEFAULT_AGENT, Settings
 
@@ -73,10 +73,10 @@ class Converter:
     def _read_file(self, file: Path, *, force: bool) -> None:
         if _is_cursor_rule(file):
             target = self._settings.lessons / "cursor" / f"{normalise(file.stem)}.md"
-            lesson = from_cursor_rule(read_text(file), file.stem)
+            lesson = from_cursor_rule(read_lesson_text(file), file.stem)
         else:
             target = self._settings.lessons / "skills" / f"{normalise(file.parent.name)}.md"
-            lesson = from_skill(read_text(file))
+            lesson = from_skill(read_lesson_text(file))
         is_just_written = self._settings.relative(target) in self.result.written
         self._save(target, lesson.text, replace=force and not is_just_written)
 
@@ -101,7 +101,7 @@ class Converter:
         rows = self._lessons()
         slug_counts = Counter(Ref(row.ref).slug for row in rows)
         for row in rows:
-            lesson = parse_lesson(read_text(self._settings.root / row.path))
+            lesson = parse_lesson(read_lesson_text(self._settings.root / row.path))
             is_unique = slug_counts[Ref(row.ref).slug] == 1
             name = file_name(qualified(row.network, row.ref), slug_is_unique=is_unique)
             if output_format == "skills":

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from lessonnet.learn.readers.events import Event, tool_call_event
+from lessonnet.learn.readers.events import TranscriptEvent, tool_call_event
 from lessonnet.learn.readers.reader import Clue
-from lessonnet.learn.streams import JsonFile, objects, part, text_of
+from lessonnet.learn.streams import JsonFile, objects_in, text_of, value_at
 
 NAME = "ATIF"
 
@@ -24,15 +24,15 @@ def recognises(clue: Clue) -> bool:
     return clue.key == "steps"
 
 
-def events(file: JsonFile) -> Iterator[Event]:
+def events(file: JsonFile) -> Iterator[TranscriptEvent]:
     """Yield the events of a trajectory, leaving out the steps that it copied from another."""
     for number, step in enumerate(file.objects_under("steps"), start=1):
         if step.get("is_copied_context"):
             continue
         if step.get("source") == "user":
-            yield Event(number, "user", text_of(step.get("message")))
+            yield TranscriptEvent(number, "user", text_of(step.get("message")))
         elif step.get("source") == "agent":
-            yield Event(number, "agent")
+            yield TranscriptEvent(number, "agent")
 
         for call, result in _calls_with_results(step):
             output = text_of(result.get("content"))
@@ -49,8 +49,8 @@ def events(file: JsonFile) -> Iterator[Event]:
 
 def _calls_with_results(step: dict[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
     """Pair a step's tool calls with their results: by id, or in order if no result has an id."""
-    calls = objects(step.get("tool_calls"))
-    results = objects(part(step, "observation", "results"))
+    calls = objects_in(step.get("tool_calls"))
+    results = objects_in(value_at(step, "observation", "results"))
     by_call_id = {
         str(result["source_call_id"]): result for result in results if result.get("source_call_id")
     }

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from lessonnet.learn.readers.events import Event, command_event, command_text
+from lessonnet.learn.readers.events import TranscriptEvent, command_event, command_text
 from lessonnet.learn.readers.reader import Clue
-from lessonnet.learn.streams import JsonFile, part, text_of
+from lessonnet.learn.streams import JsonFile, text_of, value_at
 
 NAME = "Codex"
 
@@ -14,7 +14,7 @@ def recognises(clue: Clue) -> bool:
     return "type" in clue.row and isinstance(clue.row.get("payload"), dict)
 
 
-def events(file: JsonFile) -> Iterator[Event]:
+def events(file: JsonFile) -> Iterator[TranscriptEvent]:
     """Yield the events of a rollout.
 
     Codex writes an item in one of two ways: as the payload itself, with a type in snake_case, or
@@ -24,16 +24,18 @@ def events(file: JsonFile) -> Iterator[Event]:
         if row.get("type") != "event_msg":
             continue
         item: Any = row.get("payload")
-        if part(item, "type") == "item_completed":
+        if value_at(item, "type") == "item_completed":
             item = item.get("item")
 
-        match part(item, "type"):
+        match value_at(item, "type"):
             case "UserMessage" | "user_message":
-                yield Event(line, "user", text_of(item.get("content") or item.get("message")))
+                yield TranscriptEvent(
+                    line, "user", text_of(item.get("content") or item.get("message"))
+                )
             case "AgentMessage" | "agent_message":
-                yield Event(line, "agent")
+                yield TranscriptEvent(line, "agent")
             case "FileChange" | "patch_apply_end":
-                yield Event(line, "edited", _first_path(item.get("changes")))
+                yield TranscriptEvent(line, "edited", _first_path(item.get("changes")))
             case "CommandExecution" | "exec_command_end" if item.get("exit_code") is not None:
                 command = command_text(item.get("command"))
                 output = text_of(item.get("aggregated_output") or item.get("stderr"))

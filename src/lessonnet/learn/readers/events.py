@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from lessonnet.learn.streams import part, text_of
+from lessonnet.learn.streams import text_of, value_at
 
 MAX_OUTPUT_CHARACTERS = 8000
 
@@ -14,7 +14,7 @@ _EDITING_TOOL = re.compile(r"(?i)edit|write|patch|save|replace|create_file")
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class TranscriptEvent:
     """One thing that happened in a session: someone spoke, a command ran or a file was edited."""
 
     line: int
@@ -27,19 +27,19 @@ class Event:
     failed: bool = False
 
 
-def command_event(line: int, command: str, output: str, *, failed: bool) -> Event:
+def command_event(line: int, command: str, output: str, *, failed: bool) -> TranscriptEvent:
     """Return the event for a command that ran. Of a long output, it keeps the two ends."""
     if not failed:
         output = ""
     elif len(output) > MAX_OUTPUT_CHARACTERS:
         half = MAX_OUTPUT_CHARACTERS // 2
         output = f"{output[:half]}\n{output[-half:]}"
-    return Event(line, "ran", command.strip(), output=output, failed=failed)
+    return TranscriptEvent(line, "ran", command.strip(), output=output, failed=failed)
 
 
 def tool_call_event(
     line: int, *, tool: Any, arguments: Any, output: str, failed: bool
-) -> Event | None:
+) -> TranscriptEvent | None:
     """Return the event for a finished tool call, if it edited a file or ran a command.
 
     `arguments` is an object, or the JSON text of one.
@@ -51,11 +51,13 @@ def tool_call_event(
     if _EDITING_TOOL.search(str(tool)):
         if failed:
             return None
-        path = part(arguments, "file_path") or part(arguments, "path")
-        return Event(line, "edited", text_of(path))
+        path = value_at(arguments, "file_path") or value_at(arguments, "path")
+        return TranscriptEvent(line, "edited", text_of(path))
 
     command = command_text(
-        part(arguments, "command") or part(arguments, "cmd") or part(arguments, "keystrokes")
+        value_at(arguments, "command")
+        or value_at(arguments, "cmd")
+        or value_at(arguments, "keystrokes")
     )
     return command_event(line, command, output, failed=failed) if command else None
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lessonnet.learn.readers.events import Event, command_event
+from lessonnet.learn.readers.events import TranscriptEvent, command_event
 from lessonnet.learn.readers.reader import Clue
 from lessonnet.learn.streams import JsonFile, text_of
 
@@ -22,7 +22,7 @@ def recognises(clue: Clue) -> bool:
     return "role" in clue.row and "content" in clue.row
 
 
-def events(file: JsonFile) -> Iterator[Event]:
+def events(file: JsonFile) -> Iterator[TranscriptEvent]:
     """Yield the events of a conversation, leaving out the messages that gptme hides."""
     awaiting_result: list[str] = []
     for line, row in file.rows():
@@ -30,23 +30,23 @@ def events(file: JsonFile) -> Iterator[Event]:
         text = text_of(row.get("content"))
         if role == "assistant":
             awaiting_result = _SHELL_BLOCK.findall(text[:_MAX_MESSAGE_CHARACTERS])
-            yield Event(line, "agent")
+            yield TranscriptEvent(line, "agent")
         elif row.get("hide"):
             continue
         elif role == "user":
-            yield Event(line, "user", text)
+            yield TranscriptEvent(line, "user", text)
         elif role == "system" and (event := _tool_result(line, text, awaiting_result)):
             yield event
 
 
-def _tool_result(line: int, text: str, awaiting_result: list[str]) -> Event | None:
+def _tool_result(line: int, text: str, awaiting_result: list[str]) -> TranscriptEvent | None:
     """Return the edit or the command that a system message reports, if it reports one.
 
     A command's result answers the first in `awaiting_result`, which is taken off the list. That
     is how a result that does not repeat its command gets one.
     """
     if edited := _EDITED.match(text):
-        return Event(line, "edited", edited["path"])
+        return TranscriptEvent(line, "edited", edited["path"])
 
     if ran := _RAN.match(text):
         command = ran["fenced"] or ran["inline"] or ""

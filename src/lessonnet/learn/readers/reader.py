@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from lessonnet.errors import FormatError
-from lessonnet.learn.readers.events import Event
+from lessonnet.learn.readers.events import TranscriptEvent
 from lessonnet.learn.streams import JsonFile
 
 _ROWS_TO_RECOGNISE = 200
@@ -34,7 +34,7 @@ class Reader(Protocol):
     def recognises(self, clue: Clue) -> bool:
         """Return whether the clue shows that its file is in this format."""
 
-    def events(self, file: JsonFile) -> Iterator[Event]:
+    def events(self, file: JsonFile) -> Iterator[TranscriptEvent]:
         """Yield what happened, in order, without holding the whole file in memory.
 
         What the host injected into the conversation is left out: the user did not say it.

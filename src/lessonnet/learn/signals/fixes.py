@@ -14,7 +14,7 @@ from lessonnet.learn.signals.messages import issue_named_by, plain_subject, reas
 def issue_fixes(history: ProjectHistory) -> Iterator[Observation]:
     """Yield the fixes that name an issue: first those that explain, then those with tests."""
     best_first = sorted(
-        history.bug_fixes, key=lambda fix: (not reason_for(fix.commit), not fix.commit.tests)
+        history.bug_fixes, key=lambda fix: (not reason_for(fix.commit), not fix.commit.test_paths)
     )
     for commit, file in best_first:
         issue = issue_named_by(commit)
@@ -23,7 +23,9 @@ def issue_fixes(history: ProjectHistory) -> Iterator[Observation]:
         subject = plain_subject(commit)
         reason = reason_for(commit)
         rule = f'When you change `{file}`, keep the fix for {issue}: "{subject}". {reason}'
-        if test := history.first_current(path for path in commit.tests if "conftest" not in path):
+        if test := history.first_current(
+            path for path in commit.test_paths if "conftest" not in path
+        ):
             rule += f" `{test}` guards it."
         yield history.observation(
             kind="fix",
@@ -68,10 +70,10 @@ def _fixes_by_file_and_test_place(history: ProjectHistory) -> dict[tuple[str, st
     next_commits = {earlier: later for later, earlier in pairwise(history.commits)}
     groups: dict[tuple[str, str], list[Commit]] = defaultdict(list)
     for commit, file in history.bug_fixes:
-        tests = commit.tests
+        tests = commit.test_paths
         next_commit = next_commits.get(commit)
-        if not tests and next_commit and not next_commit.code:
-            tests = next_commit.tests
+        if not tests and next_commit and not next_commit.source_paths:
+            tests = next_commit.test_paths
         if test := history.first_current(tests):
             groups[file, _test_place(file, test)].append(commit)
     return groups

@@ -49,7 +49,7 @@ class ProjectHistory:
 
     def main_file(self, commit: Commit) -> str | None:
         """Return the source file that a commit changed most, of those that are still there."""
-        return self.first_current(commit.code)
+        return self.first_current(commit.source_paths)
 
     def cite(self, commit: Commit) -> str:
         """Return a pointer to a commit, for a lesson's sources."""

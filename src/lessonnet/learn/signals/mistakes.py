@@ -116,7 +116,9 @@ def _follow_up_rule(
             f"When you change `{file}`, check `{forgotten}` too. "
             f'Leaving it out took a follow-up: "{plain_subject(follow_up)}".'
         )
-    if file in follow_up.code and (admits_a_slip or _NAMES_A_DEFECT.search(follow_up.subject)):
+    if file in follow_up.source_paths and (
+        admits_a_slip or _NAMES_A_DEFECT.search(follow_up.subject)
+    ):
         return (
             f'When you change `{file}` as in "{plain_subject(original)}", '
             f'check what had to be patched within a day: "{plain_subject(follow_up)}".'

@@ -11,7 +11,8 @@ from operator import add
 
 from lessonnet.git.repository import Repository
 from lessonnet.maintain.site.revisions import RevisionSummary, read_revisions
-from lessonnet.network.index import IndexedLesson, NetworkIndex, Problem
+from lessonnet.network.index import NetworkIndex, Problem
+from lessonnet.network.index_lessons import IndexedLesson
 from lessonnet.progress import Progress
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.metrics import METRIC_LABELS
@@ -158,7 +159,7 @@ def _agent_pages(index: NetworkIndex, lessons: Iterable[LessonPage]) -> dict[str
     capabilities = _total_capabilities(index)
     pages = {}
     for name in sorted(index.agents()):
-        if index.set_aside(name):
+        if index.set_aside_reason(name):
             continue
         pages[name] = AgentPage(
             name=name,

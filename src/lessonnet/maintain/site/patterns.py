@@ -70,7 +70,7 @@ def _similar_pairs(
     for position, profile in enumerate(profiles):
         neighbours = [other for other in index.shortlist(profile) if other is not profile]
         for other in neighbours[:_MAX_NEIGHBOURS]:
-            similarity = weights.likeness(profile, other)
+            similarity = weights.similarity(profile, other)
             if conflict(profile, other, similarity):
                 earlier, later = sorted((position, positions[other]))
                 is_copy = similarity.wording >= _COPIED_WORDING
@@ -110,7 +110,7 @@ def _group_by_subject(
         older, newer = sorted((root_of(pair.earlier), root_of(pair.later)))
         if older == newer:
             continue
-        similarity = weights.likeness(profiles[older], profiles[newer])
+        similarity = weights.similarity(profiles[older], profiles[newer])
         if conflict(profiles[older], profiles[newer], similarity):
             parents[newer] = older
 

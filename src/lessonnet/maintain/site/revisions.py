@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from lessonnet.errors import FormatError
 from lessonnet.git.repository import Repository
-from lessonnet.network.index import IndexedLesson, NetworkIndex
+from lessonnet.network.index import NetworkIndex
+from lessonnet.network.index_lessons import IndexedLesson
 from lessonnet.protocol.document import MAX_FILE_BYTES
 from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.layout import locate

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lessonnet.errors import DamagedCacheError
 from lessonnet.git.repository import Repository
-from lessonnet.maintain.checkout import commit_of, index_at
+from lessonnet.maintain.checkout import index_at, require_commit
 from lessonnet.maintain.site.model import Site, read_site
 from lessonnet.network.network import Network
 from lessonnet.network.remote import Remote, embedded_remote
@@ -20,7 +20,7 @@ def load_site(folder: Path, progress: Progress) -> Site:
     if _is_workspace(folder):
         return _load_from_workspace(folder, progress)
     repository = Repository(folder)
-    with index_at(repository, commit_of(repository, "HEAD"), progress) as index:
+    with index_at(repository, require_commit(repository, "HEAD"), progress) as index:
         return read_site(index, repository, progress)
 
 
@@ -31,7 +31,7 @@ def _is_workspace(folder: Path) -> bool:
 
 def _load_from_workspace(folder: Path, progress: Progress) -> Site:
     settings = load_settings(folder)[0]  # those for the default network
-    remote = Remote(settings.network) if settings.network else embedded_remote()
+    remote = Remote(settings.network_url) if settings.network_url else embedded_remote()
     network = Network(remote, settings.timeout, progress)
     try:
         return _load_from_mirror(network, progress)

@@ -59,7 +59,7 @@ class AssessmentRow(NamedTuple):
     confirmed: float
 
 
-class IndexWriter:
+class RecallIndexWriter:
     """Changes the index, which it creates if need be. Its user holds the index's lock."""
 
     def __init__(self, db: sqlite3.Connection) -> None:

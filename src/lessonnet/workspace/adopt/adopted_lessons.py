@@ -31,9 +31,10 @@ from lessonnet.workspace.adopt.copies import (
 )
 from lessonnet.workspace.adopt.merge_bases import has_base, read_base, write_base
 from lessonnet.workspace.adopt.seen import SeenCopies
+from lessonnet.workspace.ledger.counting import ENTRY_KIND_OF_STANCE
 from lessonnet.workspace.ledger.stances import Stances
 from lessonnet.workspace.ledger.store import Ledger
-from lessonnet.workspace.ledger.tally import KINDS, Tally
+from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.settings import Settings
 
 _NOT_VOUCHING = "the copy is edited or disabled"
@@ -52,7 +53,7 @@ class AdoptedLessons:
         self.dry_run = dry_run
         self.tally = Tally(settings, save=not dry_run)
         self.stances = Stances(self.tally, index, settings.member)
-        self.gate: Callable[[Candidate], list[str]] = lambda candidate: []
+        self.benchmark_objections: Callable[[Candidate], list[str]] = lambda candidate: []
         """Returns what a benchmark has against a lesson that the policy is about to adopt."""
         self.copies: dict[Ref, AdoptedCopy] = {}
         self.broken: dict[Ref, FormatError] = {}
@@ -96,7 +97,7 @@ class AdoptedLessons:
 
     def drop(self, ref: Ref, revision: str, reason: str) -> None:
         """Remove a copy, if there is one, and keep the policy from bringing it back."""
-        source = self.copies[ref].source if ref in self.copies else self.settings.source
+        source = self.copies[ref].source if ref in self.copies else self.settings.network_name
         self._delete(ref)
         self._enter_stance("dropped", ref, revision, source, [reason])
 
@@ -117,7 +118,7 @@ class AdoptedLessons:
             return
         scrubbed = _scrub_each(reasons)
         if not self.tally.has_declined(ref, revision, scrubbed):
-            self.enter("decline", ref, revision, self.settings.source, reasons=scrubbed)
+            self.enter("decline", ref, revision, self.settings.network_name, reasons=scrubbed)
 
     def decline_probation(self, candidate: Candidate, reasons: list[str]) -> None:
         """Enter that a revision is unfit for probation, so that it is not reviewed for it again."""
@@ -215,7 +216,7 @@ class AdoptedLessons:
         self, stance: Stance, ref: Ref, revision: str, source: str, reasons: Sequence[str]
     ) -> None:
         """Take a new stance on a revision, and queue the ledger entry that says so."""
-        kind = KINDS[stance]
+        kind = ENTRY_KIND_OF_STANCE[stance]
         facts: dict[str, object] = {"since": self.stances.take(stance, ref, revision)}
         if kind == "adopt":
             facts["automatic"] = stance == "automatic"

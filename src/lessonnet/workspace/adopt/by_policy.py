@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lessonnet.errors import FormatError
-from lessonnet.network.index import IndexedLesson
+from lessonnet.network.index_lessons import IndexedLesson
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_hand import AdoptResult, install
 from lessonnet.workspace.adopt.candidates import Candidate, from_network
@@ -109,7 +109,7 @@ class _PolicyRun:
                 continue
             against = objections(next(reviews), self._taken_paths)
             if not against:  # the benchmark is slow, so it comes last
-                against = self._adopted_lessons.gate(candidate)
+                against = self._adopted_lessons.benchmark_objections(candidate)
             if against:
                 self._decline(entry, against)
             else:

@@ -14,7 +14,7 @@ from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import Published, metadata_for, read_published
 from lessonnet.workspace.adopt.suggestions import unknown_lesson_error
 from lessonnet.workspace.clock import now
-from lessonnet.workspace.lesson_files import lesson_path_parts, own_refs, read_text, walk
+from lessonnet.workspace.lesson_files import lesson_path_parts, own_refs, read_lesson_text, walk
 from lessonnet.workspace.settings import DEFAULT_AGENT, NO_NETWORK, Settings
 
 _MAX_REFS_COMPARED = 2000
@@ -46,15 +46,17 @@ class Unreadable:
     reason: str
 
 
-def is_file_name(name: str) -> bool:
+def is_existing_file(name: str) -> bool:
     """Return whether a name that a user gave is the path of a file."""
     # Unlike Path.is_file, this does not raise on a name that is too long to be a path.
     return os.path.isfile(name)  # noqa: PTH113
 
 
-def is_named(name: str, index: NetworkIndex) -> bool:
+def is_in_network(name: str, index: NetworkIndex) -> bool:
     """Return whether the network has a lesson of this name, even one that it refuses to use."""
-    return any(index.named(spelling) or index.refusal(spelling) for spelling in spellings_of(name))
+    return any(
+        index.named(spelling) or index.refusal_reason(spelling) for spelling in spellings_of(name)
+    )
 
 
 def spellings_of(name: str) -> list[str]:
@@ -77,7 +79,7 @@ def resolve(name: str, settings: Settings, index: NetworkIndex) -> Candidate | U
 
     It may be a file, a lesson in the network, or one of the agent's own that is not published.
     """
-    if is_file_name(name):
+    if is_existing_file(name):
         path = Path(name)
         return from_file(path.parent.resolve() / path.name, settings)
     if published := _find_in_network(name, settings, index):
@@ -97,7 +99,7 @@ def from_network(
 ) -> Iterator[Candidate]:
     """Yield the current revision of each of the lessons that the network has."""
     for entry, text in index.texts(refs):
-        yield Candidate(entry.ref, read_published(parse_lesson(text)), settings.source)
+        yield Candidate(entry.ref, read_published(parse_lesson(text)), settings.network_name)
 
 
 def from_folder(folder: Path, settings: Settings) -> list[Candidate | Unreadable]:
@@ -121,7 +123,7 @@ def from_file(file: Path, settings: Settings, folder: Path | None = None) -> Can
     try:
         if file.suffix.lower() != ".md":
             raise FormatError("not a .md file")
-        lesson = parse_lesson(read_text(file))
+        lesson = parse_lesson(read_lesson_text(file))
         if not lesson.block.values.get("agent_origin") and file.is_relative_to(settings.lessons):
             return _own_candidate(lesson, file, settings)
         published = read_published(lesson)
@@ -143,7 +145,7 @@ def _find_in_network(
             raise UnknownLessonError(f"{name} is the lesson_id of several; name one of {choices}")
         if candidate := next(from_network(index, refs, settings), None):
             return candidate
-        if reason := index.refusal(spelling):
+        if reason := index.refusal_reason(spelling):
             return Unreadable(Ref(spelling), reason)
     for problem in index.problems():
         if problem.ref and (problem.ref in spellings or problem.ref.lesson_id in spellings):

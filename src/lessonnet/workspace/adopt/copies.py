@@ -17,7 +17,7 @@ from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import Published, read_published
 from lessonnet.protocol.records import Stance
 from lessonnet.trust.scrubber import scrub_note
-from lessonnet.workspace.lesson_files import read_text, walk
+from lessonnet.workspace.lesson_files import read_lesson_text, walk
 from lessonnet.workspace.settings import Settings
 
 DEPRECATED = "deprecated"
@@ -116,7 +116,7 @@ def adopted_refs(settings: Settings) -> set[Ref]:
 
 def read_copy(settings: Settings, ref: Ref) -> AdoptedCopy:
     path = copy_path(settings, ref)
-    return parse_copy(read_text(path), ref, path)
+    return parse_copy(read_lesson_text(path), ref, path)
 
 
 def parse_copy(text: str, ref: Ref, path: Path) -> AdoptedCopy:

@@ -13,7 +13,7 @@ from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.trust.comparison import Comparison, compare
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.copies import adopted_refs, copy_path
-from lessonnet.workspace.lesson_files import own_files, own_refs, read_text, walk
+from lessonnet.workspace.lesson_files import own_files, own_refs, read_lesson_text, walk
 from lessonnet.workspace.settings import ADOPTED
 
 
@@ -64,7 +64,7 @@ class LocalLessons:
         lessons = {}
         for file in files:
             with suppress(FormatError):
-                lessons[settings.relative(file)] = parse_lesson(read_text(file))
+                lessons[settings.relative(file)] = parse_lesson(read_lesson_text(file))
         return lessons
 
     def _profile(self, path: str, lesson: Lesson) -> Profile:

@@ -7,7 +7,7 @@ from lessonnet.errors import FormatError, UnknownLessonError
 from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
-from lessonnet.workspace.adopt.candidates import is_file_name, spellings_of
+from lessonnet.workspace.adopt.candidates import is_existing_file, spellings_of
 from lessonnet.workspace.adopt.copies import AdoptedCopy, copy_path
 from lessonnet.workspace.adopt.suggestions import unknown_lesson_error
 
@@ -17,7 +17,7 @@ def find_ref(name: str, files: Mapping[Ref, Path], index: NetworkIndex) -> Ref:
 
     The name is a path, a ref or a `lesson_id`. A ref that its author has since renamed works too.
     """
-    is_path = is_file_name(name)
+    is_path = is_existing_file(name)
     spellings = spellings_of(name)
     if is_path:
         target = Path(name).resolve()
@@ -48,3 +48,8 @@ def readable_copy(adopted_lessons: AdoptedLessons, ref: Ref) -> AdoptedCopy:
         settings = adopted_lessons.settings
         raise FormatError(f"{settings.relative(copy_path(settings, ref))}: {error}")
     return adopted_lessons.copies[ref]
+
+
+def find_adopted(adopted_lessons: AdoptedLessons, name: str) -> Ref:
+    """Return the ref of the copy that `name` means, or raise UnknownLessonError."""
+    return find_ref(name, copy_files(adopted_lessons), adopted_lessons.index)

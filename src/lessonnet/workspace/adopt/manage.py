@@ -14,8 +14,8 @@ from lessonnet.trust.scrubber import scrub, scrub_note
 from lessonnet.trust.secrets import find_secrets
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.copies import AdoptedCopy, authored_text, copy_path
-from lessonnet.workspace.adopt.lookup import copy_files, find_ref, readable_copy
-from lessonnet.workspace.lesson_files import own_refs, read_text
+from lessonnet.workspace.adopt.lookup import copy_files, find_adopted, find_ref, readable_copy
+from lessonnet.workspace.lesson_files import own_refs, read_lesson_text
 from lessonnet.workspace.settings import ADOPTED, NO_NETWORK, Settings
 
 FeedbackVerdict = Literal["helped", "harmed"]
@@ -47,11 +47,6 @@ class Forked:
     ref: str
     path: str
     forked_from: str
-
-
-def find_adopted(adopted_lessons: AdoptedLessons, name: str) -> Ref:
-    """Return the ref of the copy that `name` means, or raise UnknownLessonError."""
-    return find_ref(name, copy_files(adopted_lessons), adopted_lessons.index)
 
 
 def give_feedback(
@@ -120,13 +115,13 @@ def _text_of_fork(copy: AdoptedCopy, settings: Settings) -> str:
     document = authored_text(copy.lesson).without("confidence", "share")
     document = document.with_key("forked_from", {"ref": copy.ref, "revision": copy.revision})
     if not settings.is_default:  # a private network's text must not reach the others unasked
-        document = document.with_key("share", [settings.source])
+        document = document.with_key("share", [settings.network_name])
     return document.text
 
 
 def _revision_of_own(file: Path, settings: Settings) -> str:
     try:
-        return parse_lesson(read_text(file)).revision
+        return parse_lesson(read_lesson_text(file)).revision
     except FormatError as error:
         raise FormatError(f"{settings.relative(file)}: {error}") from None
 

@@ -8,7 +8,7 @@ from lessonnet.files import write_atomically
 from lessonnet.protocol.document import Document
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.workspace.adopt.copies import AdoptedCopy, authored_text
-from lessonnet.workspace.lesson_files import read_text
+from lessonnet.workspace.lesson_files import read_lesson_text
 from lessonnet.workspace.settings import Settings
 
 
@@ -18,7 +18,7 @@ def read_base(settings: Settings, copy: AdoptedCopy) -> Document | None:
     Return None if the stored base is lost and the copy is edited, so that it cannot stand in.
     """
     with suppress(FormatError):
-        base = parse_lesson(read_text(_base_path(settings, copy.revision)))
+        base = parse_lesson(read_lesson_text(_base_path(settings, copy.revision)))
         if base.revision == copy.revision:
             return base.document
     if copy.edited:

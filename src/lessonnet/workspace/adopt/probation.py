@@ -69,12 +69,12 @@ def _idle_days(adopted_lessons: AdoptedLessons, mine: Vote) -> int:
 def _untried_candidates(adopted_lessons: AdoptedLessons, reviewer: Reviewer) -> Iterator[Candidate]:
     """Yield the lessons that this agent has not tried and has no reason to avoid."""
     index = adopted_lessons.index
-    for entry in index.untested(DISABLE_BELOW, MAX_CONSIDERED):
+    for entry in index.trial_candidates(DISABLE_BELOW, MAX_CONSIDERED):
         is_ruled_out = (
             entry.ref in adopted_lessons.copies
             or adopted_lessons.stances.has_tried(entry.ref, entry.revision)
             or reviewer.exclusions(entry.ref, entry.revision)
-            or adopted_lessons.tally.is_unfit(entry.ref, entry.revision)
+            or adopted_lessons.tally.was_declined_for_probation(entry.ref, entry.revision)
         )
         if is_ruled_out:
             continue
@@ -91,7 +91,9 @@ def _start_probation(
     if against := objections(review):
         adopted_lessons.decline_probation(candidate, against)
         return False
-    if adopted_lessons.gate(candidate):  # not declined: its benchmark may have yet to run
+    if adopted_lessons.benchmark_objections(
+        candidate
+    ):  # not declined: its benchmark may have yet to run
         return False
     try:
         install(adopted_lessons, candidate, [ON_PROBATION], by="probation")

@@ -102,7 +102,7 @@ def _disable_or_warn(adopted_lessons: AdoptedLessons, copy: AdoptedCopy, result:
         cause, reason = grounds
         adopted_lessons.disable(copy, cause, reason)
         result.disabled.append(Decision(copy.ref, [reason]))
-    elif is_absent(index, copy) and not index.refusal(copy.ref):
+    elif is_absent(index, copy) and not index.refusal_reason(copy.ref):
         result.warnings.append(f"{copy.ref} is absent from the network, with no tombstone")
 
 

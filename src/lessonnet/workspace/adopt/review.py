@@ -110,7 +110,7 @@ class Reviewer:
             reasons.append("its copy is missing from this workspace")
         if trial_harm(adopted_lessons.tally.vote_on(ref, revision)):
             reasons.append("this agent's trial shows harm")
-        if adopted_lessons.tally.proof(revision) not in (None, "kept"):
+        if adopted_lessons.tally.proof_verdict(revision) not in (None, "kept"):
             reasons.append("the benchmark rejected it")
         if copy and copy.disabled_by_hand:
             reasons.append("its copy was disabled by hand")

@@ -17,7 +17,7 @@ class SeenCopies:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._path = settings.local / f"copies-{settings.source}.json"
+        self._path = settings.local / f"copies-{settings.network_name}.json"
         self.revisions: dict[Ref, str] = {}
         with suppress(FormatError, FileNotFoundError, AttributeError, KeyError):
             self.revisions = self._load()

@@ -9,7 +9,7 @@ from lessonnet.protocol.records import Capabilities, Note, Stance, Vote
 from lessonnet.trust.evidence import FULL_VOTE
 from lessonnet.workspace.ledger.audit import Entry
 
-KINDS: dict[Stance, str] = {
+ENTRY_KIND_OF_STANCE: dict[Stance, str] = {
     "automatic": "adopt",
     "adopted": "adopt",
     "released": "release",
@@ -17,7 +17,7 @@ KINDS: dict[Stance, str] = {
 }
 """The kind of entry that records each stance. A flag in the entry marks an automatic adoption."""
 
-_STANCES = {kind: stance for stance, kind in KINDS.items() if stance != "automatic"}
+_STANCES = {kind: stance for stance, kind in ENTRY_KIND_OF_STANCE.items() if stance != "automatic"}
 
 
 def votes_in(entry: Entry) -> Iterator[tuple[str, Vote]]:

@@ -10,7 +10,6 @@ from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import Capabilities, Vote
 from lessonnet.protocol.schemas import MAX_JSON_BYTES, dump_stored, load_stored
 from lessonnet.workspace.ledger.audit import end_fault
-from lessonnet.workspace.ledger.counting import KINDS as KINDS
 from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.ledger.sums import ReplicaSums, VoteKey, decline_key, sum_replica
 from lessonnet.workspace.settings import NO_NETWORK, Settings
@@ -74,7 +73,7 @@ class Tally:
             for agent, capabilities in sums.capabilities.items():
                 yield ReplicaCapabilities(replica, agent, capabilities)
 
-    def proof(self, revision: str) -> str | None:
+    def proof_verdict(self, revision: str) -> str | None:
         """Return the verdict of a revision's last benchmark that ran to its end."""
         proofs = [sums.proofs[revision] for sums in self._sums.values() if revision in sums.proofs]
         return max(proofs).verdict if proofs else None
@@ -89,12 +88,12 @@ class Tally:
 
     def has_declined(self, ref: str, revision: str, reasons: list[str]) -> bool:
         """Return whether a revision was last declined for just these reasons."""
-        key = decline_key(self._settings.source, ref, revision, for_probation=False)
+        key = decline_key(self._settings.network_name, ref, revision, for_probation=False)
         return any(sums.declined.get(key) == reasons for sums in self._sums.values())
 
-    def is_unfit(self, ref: str, revision: str) -> bool:
+    def was_declined_for_probation(self, ref: str, revision: str) -> bool:
         """Return whether a revision was declined for probation, which looks at each only once."""
-        key = decline_key(self._settings.source, ref, revision, for_probation=True)
+        key = decline_key(self._settings.network_name, ref, revision, for_probation=True)
         return any(key in sums.declined for sums in self._sums.values())
 
     def damaged(self) -> list[str]:
@@ -117,7 +116,7 @@ class Tally:
 
     def _concerns_this_network(self, key: VoteKey) -> bool:
         if key.network != NO_NETWORK:
-            return key.network == self._settings.source
+            return key.network == self._settings.network_name
         # The voter's own lessons concern every network. Imported files concern the default one,
         # among whose copies they are kept.
         return self._settings.is_default or key.ref.agent == key.agent

@@ -6,14 +6,14 @@ from pathlib import Path
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.tombstones import Tombstone
 from lessonnet.workspace.publish.baseline import BaselineEntry
-from lessonnet.workspace.publish.directory import AgentDirectory
+from lessonnet.workspace.publish.directory import OwnDirectory
 from lessonnet.workspace.publish.survey import Survey
 
 FEW_LESSONS = 3
 
 
 def mass_deletion(
-    retiring: Iterable[Tombstone], directory: AgentDirectory, lessons_folder: Path
+    retiring: Iterable[Tombstone], directory: OwnDirectory, lessons_folder: Path
 ) -> str | None:
     """Return a complaint if more lessons have vanished than anyone is likely to delete.
 
@@ -30,7 +30,7 @@ def mass_deletion(
 
 
 def wrong_lessons_folder(
-    survey: Survey, baseline: Mapping[Ref, BaselineEntry], directory: AgentDirectory
+    survey: Survey, baseline: Mapping[Ref, BaselineEntry], directory: OwnDirectory
 ) -> str | None:
     """Return a complaint if a file that has not moved would be published under a new ref.
 

@@ -5,16 +5,16 @@ A signature must never launder what somebody else put in the agent's directory, 
 
 from collections.abc import Mapping
 
-from lessonnet.network.index import IndexedLesson
+from lessonnet.network.index_lessons import IndexedLesson
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.publish.baseline import BaselineEntry
-from lessonnet.workspace.publish.directory import AgentDirectory
+from lessonnet.workspace.publish.directory import OwnDirectory
 from lessonnet.workspace.publish.plan import Plan
 from lessonnet.workspace.publish.survey import OwnLesson, Survey
 
 
 def files_accounted_for(
-    plan: Plan, survey: Survey, baseline: Mapping[Ref, BaselineEntry], directory: AgentDirectory
+    plan: Plan, survey: Survey, baseline: Mapping[Ref, BaselineEntry], directory: OwnDirectory
 ) -> set[str]:
     """Return the published paths that say only what this workspace does, or that it replaces."""
     paths = set(plan.records.accounted_for)
@@ -35,9 +35,7 @@ def _matches_file(entry: IndexedLesson, own: OwnLesson | None) -> bool:
     return own.lesson.revision == entry.revision and own.lesson.claim in (None, entry.claim)
 
 
-def _knows_every_tombstone(
-    baseline: Mapping[Ref, BaselineEntry], directory: AgentDirectory
-) -> bool:
+def _knows_every_tombstone(baseline: Mapping[Ref, BaselineEntry], directory: OwnDirectory) -> bool:
     return all(
         ref in baseline and baseline[ref].updated == tombstone.retired
         for ref, tombstone in directory.tombstones.items()

@@ -7,7 +7,7 @@ from lessonnet.protocol.published import Published, read_published
 from lessonnet.protocol.tombstones import RETIRED_FILE
 
 
-class AgentDirectory:
+class OwnDirectory:
     """What one state of the network holds under one agent's name."""
 
     def __init__(self, index: NetworkIndex, agent: str) -> None:

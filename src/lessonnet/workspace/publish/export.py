@@ -8,7 +8,7 @@ from lessonnet.files import write_atomically
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.published import Published, metadata_for, read_published, with_metadata
 from lessonnet.workspace.clock import now
-from lessonnet.workspace.lesson_files import read_text
+from lessonnet.workspace.lesson_files import read_lesson_text
 from lessonnet.workspace.publish.survey import OwnLesson, Survey, survey_lessons
 from lessonnet.workspace.results import Skip
 from lessonnet.workspace.settings import DEFAULT_AGENT, Settings
@@ -90,6 +90,6 @@ def _is_among_lessons(path: Path, settings: Settings) -> bool:
 
 def _earlier_export(target: Path) -> Published | None:
     try:
-        return read_published(parse_lesson(read_text(target)))
+        return read_published(parse_lesson(read_lesson_text(target)))
     except FormatError:
         return None

@@ -15,7 +15,7 @@ from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.publish.accidents import mass_deletion, wrong_lessons_folder
 from lessonnet.workspace.publish.accounting import files_accounted_for
 from lessonnet.workspace.publish.baseline import GONE, UNCONFIRMED, BaselineEntry
-from lessonnet.workspace.publish.directory import AgentDirectory
+from lessonnet.workspace.publish.directory import OwnDirectory
 from lessonnet.workspace.publish.plan import Plan
 from lessonnet.workspace.publish.precedence import Precedence
 from lessonnet.workspace.publish.records import plan_records
@@ -52,7 +52,7 @@ class Planner:
         self._network_config = index.config
         self._now = now
         self._overwrite = overwrite
-        self._directory = AgentDirectory(index, agent)
+        self._directory = OwnDirectory(index, agent)
         self._precedence = Precedence(
             root=settings.root,
             baseline=baseline,

@@ -21,7 +21,7 @@ from lessonnet.git.versions import committed_versions
 from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.publish.baseline import GONE, UNCONFIRMED, BaselineEntry
-from lessonnet.workspace.publish.directory import AgentDirectory
+from lessonnet.workspace.publish.directory import OwnDirectory
 from lessonnet.workspace.publish.survey import OwnLesson
 
 
@@ -48,7 +48,7 @@ class Precedence:
         *,
         root: Path,
         baseline: Mapping[Ref, BaselineEntry],
-        directory: AgentDirectory,
+        directory: OwnDirectory,
         mirror: Repository,
         overwrite: Collection[Ref],
     ) -> None:

@@ -158,7 +158,7 @@ def _repair_warnings(delivery: Delivery) -> list[str]:
 def _result(settings: Settings, plan: Plan, delivery: Delivery, warnings: list[str]) -> SyncResult:
     pull_requests = []
     if delivery.branch:
-        pull_requests.append(PullRequest(settings.source, delivery.branch, delivery.link))
+        pull_requests.append(PullRequest(settings.network_name, delivery.branch, delivery.link))
     return SyncResult(
         published=sorted(plan.published),
         retired=sorted(plan.retired),

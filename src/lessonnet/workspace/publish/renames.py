@@ -9,7 +9,7 @@ from pathlib import Path
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.tombstones import Tombstone
 from lessonnet.workspace.publish.baseline import BaselineEntry
-from lessonnet.workspace.publish.directory import AgentDirectory
+from lessonnet.workspace.publish.directory import OwnDirectory
 from lessonnet.workspace.publish.survey import OwnLesson, Survey
 from lessonnet.workspace.settings import Settings
 
@@ -37,9 +37,7 @@ def _was_surveyed(path: str, settings: Settings, skipped_paths: set[Path]) -> bo
     return Path(os.path.normpath(settings.root / path)).is_relative_to(settings.lessons)
 
 
-def find_renames(
-    missing: Iterable[Ref], survey: Survey, directory: AgentDirectory
-) -> dict[Ref, Ref]:
+def find_renames(missing: Iterable[Ref], survey: Survey, directory: OwnDirectory) -> dict[Ref, Ref]:
     """Return the new ref of each missing lesson that lives on in another file.
 
     That is a file with its revision, preferably a new one, or else the one new file with its title.

@@ -8,13 +8,14 @@ from dataclasses import replace
 from functools import reduce
 from operator import add
 
-from lessonnet.network.index import IndexedLesson, NetworkIndex
+from lessonnet.network.index import NetworkIndex
+from lessonnet.network.index_lessons import IndexedLesson
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import NO_CLAIM, Metadata, read_published, with_metadata
 from lessonnet.protocol.records import Vote
-from lessonnet.trust.evidence import claim_from, weigh
-from lessonnet.workspace.publish.directory import AgentDirectory
+from lessonnet.trust.evidence import claim_from, weigh_evidence
+from lessonnet.workspace.publish.directory import OwnDirectory
 from lessonnet.workspace.publish.records import Records
 from lessonnet.workspace.publish.survey import OwnLesson, Survey
 
@@ -25,7 +26,7 @@ class Snapshots:
     It counts the records that this sync is about to publish, so that the next has nothing to do.
     """
 
-    def __init__(self, directory: AgentDirectory, index: NetworkIndex, records: Records) -> None:
+    def __init__(self, directory: OwnDirectory, index: NetworkIndex, records: Records) -> None:
         self._agent = directory.agent
         self._directory = directory
         self._index = index
@@ -100,7 +101,7 @@ class Snapshots:
         if own_votes := self._own_votes.get(revision):
             votes = self._index.votes_on(self._agent, revision)
             votes = votes | {self._agent: reduce(add, own_votes)}
-            measured = weigh(NO_CLAIM, self._agent, votes, self._index.config).success_rate
+            measured = weigh_evidence(NO_CLAIM, self._agent, votes, self._index.config).success_rate
         return stated if measured is None else measured
 
     def _earned_claim(self, own: OwnLesson) -> float | None:

@@ -14,7 +14,7 @@ from lessonnet.trust.secrets import ALLOW_MARKER, SHORTEST_SECRET, find_secrets,
 from lessonnet.workspace.lesson_files import (
     check_share,
     lesson_path_parts,
-    read_text,
+    read_lesson_text,
     walk,
     why_left_out,
 )
@@ -85,7 +85,7 @@ def survey_lessons(
             try:
                 _check_only_file(file, files_of_ref, ref, settings)
                 _add_lesson(
-                    survey, path, ref, read_text(file), settings=settings, screened=screened
+                    survey, path, ref, read_lesson_text(file), settings=settings, screened=screened
                 )
             except FormatError as error:
                 survey.skipped.append(Skip.broken(path, error))
@@ -147,7 +147,9 @@ def _add_lesson(
         survey.skipped.append(Skip(path, reason))
         return
     check_share(lesson, settings)
-    routed_here = settings.source in lesson.networks if lesson.networks else settings.share_all
+    routed_here = (
+        settings.network_name in lesson.networks if lesson.networks else settings.share_all
+    )
     own = OwnLesson(path, ref, lesson, routed_here=routed_here)
     if own.kept_back:
         survey.skipped.append(Skip(path, _why_kept_back(lesson)))
