@@ -1,7 +1,7 @@
 import pytest
 
 from lessonnet.learn.costs import is_cost
-from lessonnet.workspace.settings_tables import ProveSettings
+from lessonnet.workspace.proof_settings import ProveSettings
 
 COSTS = """
     cost cost_usd costs tokens total_tokens totalTokens input-tokens duration_s seconds

@@ -15,9 +15,9 @@ from lessonnet.progress import no_progress
 from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.index.reader import RecallIndex
 from lessonnet.recall.location import IndexLocation
+from lessonnet.workspace.recall_settings import HookSettings
 from lessonnet.workspace.root import SETTINGS_FILE, find_root
 from lessonnet.workspace.settings import Settings, load_settings
-from lessonnet.workspace.settings_tables import HookSettings
 
 MAX_FILES_NAMED = 10
 MAX_LOG_CHARACTERS = 300

@@ -7,7 +7,7 @@ from lessonnet.hosts.consent import consent
 from lessonnet.hosts.hook_log import log_failure, rotated_log
 from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.location import IndexLocation
-from lessonnet.workspace.settings_tables import HookSettings
+from lessonnet.workspace.recall_settings import HookSettings
 
 _HANDOVER_FILES = ("baton.json", "LOG.md", "Agent.lock")
 

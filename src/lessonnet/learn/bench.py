@@ -16,7 +16,7 @@ from lessonnet.trust import proof
 from lessonnet.trust.proof import Proof, Scores
 from lessonnet.trust.secrets import redact
 from lessonnet.workspace.lesson_files import read_lesson_text, walk
-from lessonnet.workspace.settings_tables import ProveSettings
+from lessonnet.workspace.proof_settings import ProveSettings
 
 _SEED_HEX_DIGITS = 6
 

@@ -3,7 +3,7 @@
 import re
 
 from lessonnet.trust.proof import SCORE
-from lessonnet.workspace.settings_tables import ProveSettings
+from lessonnet.workspace.proof_settings import ProveSettings
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 """One word of a name in snake_case, kebab-case, camelCase or CAPITALS."""

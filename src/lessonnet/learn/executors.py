@@ -11,7 +11,7 @@ from typing import Protocol
 from lessonnet.errors import LessonnetError, UnreachableError, UsageError
 from lessonnet.processes import CommandResult, run_shell
 from lessonnet.recall.location import BENCHMARK_LESSONS
-from lessonnet.workspace.settings_tables import ProveSettings
+from lessonnet.workspace.proof_settings import ProveSettings
 
 CONNECT_SECONDS = 15
 

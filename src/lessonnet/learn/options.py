@@ -10,8 +10,8 @@ from typing import Any
 
 from lessonnet.errors import UsageError
 from lessonnet.protocol.toml import find_violation
+from lessonnet.workspace.proof_settings import LoopSettings, ProveSettings
 from lessonnet.workspace.settings import Settings
-from lessonnet.workspace.settings_tables import LoopSettings, ProveSettings
 
 
 def settings_for_prove(settings: Settings, options: Mapping[str, object]) -> ProveSettings:

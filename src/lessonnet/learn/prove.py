@@ -19,8 +19,8 @@ from lessonnet.workspace.adopt.candidates import Candidate, from_file
 from lessonnet.workspace.adopt.copies import copy_path, render_copy
 from lessonnet.workspace.drafts import as_accepted
 from lessonnet.workspace.lesson_files import read_lesson_text
+from lessonnet.workspace.proof_settings import ProveSettings
 from lessonnet.workspace.settings import DEFAULT_AGENT, NO_NETWORK, Settings
-from lessonnet.workspace.settings_tables import ProveSettings
 
 
 @dataclass(frozen=True)

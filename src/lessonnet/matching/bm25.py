@@ -6,7 +6,7 @@ pairs of adjacent terms. A query is then scored against those weights.
 
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import pairwise
 from typing import TYPE_CHECKING, Protocol
@@ -74,7 +74,7 @@ def feature_weights(
         for term, count in Counter(terms).items():
             frequencies[term] = frequencies.get(term, 0.0) + per_occurrence * count
         if field_weight >= 1:  # a whole body would have too many pairs
-            pairs += _pairs(terms)
+            pairs += [f"{first} {second}" for first, second in pairwise(terms)]
     for term, frequency in list(frequencies.items()):
         for sense in senses.get(term, ()):
             frequencies[sense] = max(frequencies.get(sense, 0.0), frequency)
@@ -121,17 +121,21 @@ class TextQuery:
         all_senses = [sense for of_term in senses.values() for sense in of_term]
 
         self._library_size = corpus.size
-        self._pairs = set(_pairs(terms))
+        self._pairs = set(pairwise(terms))
         self._frequencies = corpus.frequencies_of({*terms, *all_senses})
-        self._ways_to_match = [
-            self._worth_by_feature(term, senses.get(term, ()), is_everyday=term in everyday)
-            for term in dict.fromkeys(terms)
-        ]
+        self._term_count = len(set(terms))
+        # For each feature, the query's terms that it stands for and what it is worth to each.
+        self._uses: dict[str, list[tuple[str, float]]] = {}
+        for term in dict.fromkeys(terms):
+            ways = self._worth_by_feature(term, senses.get(term, ()), is_everyday=term in everyday)
+            for feature, worth in ways.items():
+                if feature in self._frequencies:  # or no lesson has it
+                    self._uses.setdefault(feature, []).append((term, worth))
 
     @property
     def threshold(self) -> float:
         """The score that a lesson needs. A long text has more in common with any, by chance."""
-        relative_length = max(1.0, len(self._ways_to_match) / _SHORT_QUERY_TERMS)
+        relative_length = max(1.0, self._term_count / _SHORT_QUERY_TERMS)
         return float(THRESHOLD * relative_length**_THRESHOLD_GROWTH)
 
     def rarest_features(self) -> list[str]:
@@ -148,18 +152,22 @@ class TextQuery:
 
     def score(self, packed_weights: str) -> float:
         """Score a lesson by its weights, as `pack_weights` wrote them."""
-        weights = self._weights_in_common(packed_weights)
-        matches = []
-        for worth_by_feature in self._ways_to_match:
-            if not weights.keys().isdisjoint(worth_by_feature):
-                ways = worth_by_feature.items()
-                matches.append(max(worth * weights.get(feature, 0.0) for feature, worth in ways))
-        matches.sort(reverse=True)
+        weights = _look_up(packed_weights, self._uses)
+        best_by_term: dict[str, float] = {}
+        for feature, weight in weights.items():
+            for term, worth in self._uses[feature]:
+                best_by_term[term] = max(best_by_term.get(term, 0.0), worth * weight)
+        matches = sorted(best_by_term.values(), reverse=True)
 
         score = sum(match * _FURTHER_MATCH_DISCOUNT**rank for rank, match in enumerate(matches))
-        if matches and len(self._ways_to_match) > 2:
+        if matches and self._term_count > 2:
             score -= _BEST_MATCH_PENALTY * matches[0]
-        return score + _PAIR_BONUS * min(_MAX_PAIRS, len(self._pairs & weights.keys()))
+        possible_pairs = [
+            f"{first} {second}"
+            for first, second in self._pairs
+            if first in weights and second in weights
+        ]
+        return score + _PAIR_BONUS * min(_MAX_PAIRS, len(_look_up(packed_weights, possible_pairs)))
 
     def _worth_by_feature(
         self, term: str, senses: Sequence[str], *, is_everyday: bool
@@ -179,16 +187,17 @@ class TextQuery:
         _, weighted_count = self._frequencies.get(feature, (0, 0.0))
         return math.log(size / (max(1.0, weighted_count) + 0.5)) / math.log(size / 1.5)
 
-    def _weights_in_common(self, packed: str) -> dict[str, float]:
-        """Look up the query's features, which is quicker than unpacking all of the lesson's."""
-        weights = {}
-        for feature in (*self._frequencies, *self._pairs):
-            label = f"\n{feature}="
-            position = packed.find(label)
-            if position >= 0:
-                start = position + len(label)
-                weights[feature] = int(packed[start : start + 2]) / 100
-        return weights
+
+def _look_up(packed: str, features: Iterable[str]) -> dict[str, float]:
+    """Find the weights of a few features, which is quicker than unpacking all of a lesson's."""
+    weights = {}
+    for feature in features:
+        label = f"\n{feature}="
+        position = packed.find(label)
+        if position >= 0:
+            start = position + len(label)
+            weights[feature] = int(packed[start : start + 2]) / 100
+    return weights
 
 
 def _query_terms(text: str) -> list[str]:
@@ -198,7 +207,3 @@ def _query_terms(text: str) -> list[str]:
         words = words[:half] + words[-half:]
     with closing(PorterStemmer()) as stemmer:
         return stemmer.stems(words)
-
-
-def _pairs(terms: Sequence[str]) -> list[str]:
-    return [f"{first} {second}" for first, second in pairwise(terms)]

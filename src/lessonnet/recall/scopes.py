@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from lessonnet.protocol.labels import label
 from lessonnet.recall.query import Query
@@ -11,11 +11,20 @@ if TYPE_CHECKING:
     from lessonnet.protocol.lesson import Lesson
 
 
-class Scope(NamedTuple):
-    limits: Callable[["Lesson"], Sequence[str]]
-    """Reads what a lesson is limited to. With nothing, it applies everywhere."""
-    allows: Callable[[Sequence[str], Query], bool]
-    """Tells whether a query is within those limits."""
+class Scope:
+    """One way in which a lesson can be limited.
+
+    `limits` reads what a lesson is limited to, which is nothing if it applies everywhere. `allows`
+    tells whether a query is within those limits.
+    """
+
+    def __init__(
+        self,
+        limits: Callable[["Lesson"], Sequence[str]],
+        allows: Callable[[Sequence[str], Query], bool],
+    ) -> None:
+        self.limits = limits
+        self.allows = allows
 
 
 def _allows_role(roles: Sequence[str], query: Query) -> bool:

@@ -13,14 +13,10 @@ from lessonnet.network.remote import Remote, embedded_remote, resolve_url
 from lessonnet.protocol.names import check_agent
 from lessonnet.protocol.toml import MAX_TOML_BYTES, parse_toml
 from lessonnet.trust.policy import Policy
+from lessonnet.workspace.proof_settings import LoopSettings, ProveSettings
+from lessonnet.workspace.recall_settings import HookSettings, RecallSettings
 from lessonnet.workspace.root import SETTINGS_FILE, STATE, find_root, local_folder
 from lessonnet.workspace.settings_file import Publishing, SettingsFile
-from lessonnet.workspace.settings_tables import (
-    HookSettings,
-    LoopSettings,
-    ProveSettings,
-    RecallSettings,
-)
 
 MAX_TIMEOUT = 86_400
 LESSONS = "lessons"

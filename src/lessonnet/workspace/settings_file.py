@@ -12,12 +12,8 @@ from lessonnet.errors import FormatError
 from lessonnet.models.settings import ModelSettings
 from lessonnet.protocol.names import check_agent, normalise
 from lessonnet.trust.policy import Policy
-from lessonnet.workspace.settings_tables import (
-    HookSettings,
-    LoopSettings,
-    ProveSettings,
-    RecallSettings,
-)
+from lessonnet.workspace.proof_settings import LoopSettings, ProveSettings
+from lessonnet.workspace.recall_settings import HookSettings, RecallSettings
 
 DEFAULT_TIMEOUT = 120
 

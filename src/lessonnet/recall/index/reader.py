@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from lessonnet.errors import DamagedCacheError, LessonnetError
 from lessonnet.files import LOCK_WAIT_SECONDS
 from lessonnet.matching.triggers.kind import Trigger
-from lessonnet.workspace.settings_tables import HookSettings, RecallSettings
+from lessonnet.workspace.recall_settings import HookSettings, RecallSettings
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
@@ -182,4 +182,7 @@ class RecallIndex:
 
     def _among(self, query: str, values: Iterable[object]) -> list[Any]:
         """Run a query on a list of values, passed as JSON since SQLite limits its parameters."""
-        return self._db.execute(query, {"values": json.dumps(list(values))}).fetchall()
+        listed = list(values)
+        if not listed:
+            return []
+        return self._db.execute(query, {"values": json.dumps(listed)}).fetchall()

@@ -7,7 +7,6 @@ file ever has two histories, and the counts of different files can be added.
 
 import json
 import os
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -18,9 +17,10 @@ from lessonnet.errors import FormatError
 from lessonnet.files import fingerprint, locked, read_bounded, write_atomically
 from lessonnet.protocol.chain import LEDGER_VERSION, MAX_LINE_BYTES, NO_HASH, seal, unseal
 
-REPLICA = re.compile(r"[0-9a-f]{16}")
 REPLICA_CHARACTERS = 16
 MAX_ANCHOR_BYTES = 1024
+
+_HEX_DIGITS = frozenset("0123456789abcdef")
 
 
 class Anchor(NamedTuple):
@@ -60,7 +60,8 @@ class Ledger:
             name = read_bounded(self._marker, REPLICA_CHARACTERS).decode(errors="replace")
         except FormatError:
             return None
-        return name if REPLICA.fullmatch(name) else None
+        is_a_name = len(name) == REPLICA_CHARACTERS and set(name) <= _HEX_DIGITS
+        return name if is_a_name else None
 
     def anchor(self, replica: str) -> Anchor:
         """Read a replica's anchor, raising FormatError if it is missing or damaged."""

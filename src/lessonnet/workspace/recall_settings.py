@@ -1,0 +1,25 @@
+"""The `[recall]` and `[hooks]` tables of `lessonnet.toml`, with their defaults.
+
+They are named tuples because the hook reads them, and cannot afford to import `dataclasses`.
+"""
+
+from typing import NamedTuple
+
+
+class RecallSettings(NamedTuple):
+    budget: int = 512
+    """The most tokens that one recall may add to an agent's context."""
+    withhold: float = 0.1
+    """The share of runs that go without a lesson that is on trial."""
+    role: str | None = None
+    task_type: str | None = None
+    semantic: str | None = None
+    """The folder of an embedding model."""
+
+
+class HookSettings(NamedTuple):
+    sync: bool = False
+    """Whether to sync in the background when a session starts."""
+    check: str | None = None
+    """The command whose exit code says whether a run succeeded."""
+    check_timeout: float = 600
