@@ -1,6 +1,6 @@
 """A stemmer that needs only the standard library, so that the hook can afford it.
 
-Its stems differ from those of `stems.stem`, and the two must never be mixed.
+Its stems differ from those of `words.stem`, and the two must never be mixed.
 """
 
 import sqlite3

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
-from lessonnet.matching.stems import stem
+from lessonnet.matching.words import stem
 
 
 def senses(term: str) -> list[str]:

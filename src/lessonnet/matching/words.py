@@ -4,9 +4,7 @@ A *content word* is a word that is not mere grammar. A *term* is the stem of a c
 """
 
 import re
-from functools import cache
-
-from lessonnet.matching.stems import stem
+from functools import cache, lru_cache
 
 # Grammar, and the words in which any rule on any subject is phrased.
 _STOP_WORDS = frozenset(
@@ -52,6 +50,15 @@ def words(text: str) -> list[str]:
 def content_words(text: str) -> list[str]:
     """Return the words that say what a text is about."""
     return [word for word in words(text) if word not in _STOP_WORDS]
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """Return the Snowball stem of a lower-case word, so that `pushed` finds `push`."""
+    from Stemmer import Stemmer
+
+    stemmer = Stemmer("english", 0)  # a new one each time, as threads cannot share one
+    return str(stemmer.stemWord(word))
 
 
 def terms(text: str) -> list[str]:

@@ -1,15 +1,17 @@
 """Choosing which of the relevant lessons fit the budget, and fit with each other."""
 
 from collections.abc import Collection
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from lessonnet.matching.similarity import Profile, TermWeights
 from lessonnet.recall import text
 from lessonnet.recall.index.reader import LessonRow, RecallIndex
 from lessonnet.recall.query import Query
 from lessonnet.recall.ranking import rank
-from lessonnet.trust.conflicts import exclude_each_other
+
+if TYPE_CHECKING:
+    from lessonnet.recall.stored_profiles import StoredProfiles
 
 MAX_FOUND_BY_SEARCH = 3
 
@@ -64,24 +66,17 @@ class ConflictFilter:
     def __init__(self, index: RecallIndex, earlier_revisions: Collection[str]) -> None:
         self._index = index
         self._admitted = index.ids_of(earlier_revisions)
-        self._profiles: dict[int, Profile] = {}
-        # Filled as profiles are read, so that only their terms are ever looked up.
-        self._lessons_with_term: dict[str, float] = {}
-        self._weights = TermWeights(index.size, self._lessons_with_term)
 
     def admit(self, lesson_id: int) -> bool:
         """Add a lesson to the run unless it conflicts, and say whether it was added."""
-        for other_id in self._admitted:
-            profile = self._profile(lesson_id)
-            other = self._profile(other_id)
-            if exclude_each_other(profile, other, self._weights.similarity(profile, other)):
-                return False
+        if any(self._profiles.conflict(lesson_id, other_id) for other_id in self._admitted):
+            return False
         self._admitted.append(lesson_id)
         return True
 
-    def _profile(self, lesson_id: int) -> Profile:
-        if lesson_id not in self._profiles:
-            profile = Profile.from_json(self._index.stored_profile(lesson_id))
-            self._profiles[lesson_id] = profile
-            self._lessons_with_term.update(self._index.subjects_with(profile.subject))
-        return self._profiles[lesson_id]
+    @cached_property
+    def _profiles(self) -> "StoredProfiles":
+        """Loaded on first use, since most prompts have no second lesson to compare."""
+        from lessonnet.recall.stored_profiles import StoredProfiles
+
+        return StoredProfiles(self._index)

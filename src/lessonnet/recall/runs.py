@@ -8,12 +8,14 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lessonnet.files import locked
 from lessonnet.protocol.digests import sha256_of
-from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.root import STATE, local_folder
+
+if TYPE_CHECKING:
+    from lessonnet.workspace.ledger.store import Ledger
 
 RUNS_FOLDER = "runs"
 
@@ -48,8 +50,15 @@ class Run:
     def __init__(self, root: Path, session: str) -> None:
         # A session's own name may be a path or a prompt, so it is stored nowhere.
         self.id = sha256_of(session.encode(errors="replace"))[:_ID_DIGITS]
-        self.ledger = Ledger(root / STATE)
+        self._root = root
         self._journal = local_folder(root) / RUNS_FOLDER / f"{self.id}.jsonl"
+
+    @property
+    def ledger(self) -> "Ledger":
+        """Loaded on use, since a prompt that recalls nothing has nothing to enter."""
+        from lessonnet.workspace.ledger.store import Ledger
+
+        return Ledger(self._root / STATE)
 
     def lock(self) -> AbstractContextManager[None]:
         return locked(self._journal.parent.with_suffix(".lock"))
