@@ -121,3 +121,9 @@ def test_the_path_of_a_copy_leads_to_the_network_that_it_came_from(alice, join, 
     workspace.adopt("team:dave/tools/z")
     path = workspace.status().adopted[-1].path
     assert workspace.feedback(path, "helped").ref == "team:dave/tools/z"
+
+
+def test_overwrite_takes_the_path_of_a_lesson_that_was_deleted(alice):
+    alice.sync()
+    (alice.root / OWN).unlink()
+    assert alice.json("sync", "--overwrite", OWN)["retired"] == ["alice/tools/own"]

@@ -4,8 +4,8 @@ from lessonnet.learn.costs import is_cost
 from lessonnet.workspace.proof_settings import ProveSettings
 
 COSTS = """
-    cost cost_usd costs tokens total_tokens totalTokens input-tokens duration_s seconds
-    milliseconds latency_ms p95latency error errors error_rate HTTPErrors ERRORS failures
+    cost cost_usd costs tokens total_tokens totalTokens input-tokens inputtokens duration_s
+    seconds milliseconds latency_ms p95latency error errors error_rate HTTPErrors ERRORS failures
     tests_failed fail_rate hallucination_rate hallucinated false_positives falseNegatives time
     time_s timeouts timed_out wait_ms waitMs steps num_turns retries tool_calls llm.calls loss
     losses logloss violations

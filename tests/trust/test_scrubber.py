@@ -10,7 +10,7 @@ from lessonnet.trust.scrubber import scrub, scrub_note, scrub_vote
 from support.lessons import token
 
 FRAGMENTS = ["/home/", "/root", "sam", "token", " is ", "=", "sshpass", " -p", " ", "\n", "\x1b"]
-FRAGMENTS += ["*", "~", "$", "x" * 90, token()]
+FRAGMENTS += ['"', "://", ":", "@", "*", "~", "$", "x" * 90, token()]
 texts = st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join)
 
 
@@ -21,6 +21,17 @@ texts = st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join)
         (f"use {token()}", "use ghp_***"),
         ("password: \x1b hunter2", "password: ***"),
         ("see /home/sam/root/notes", "see ~/root/notes"),
+        ("cloned https://sam:hunter2@host/x", "cloned https://sam:***@host/x"),
+        ("see http://localhost:8080/a@b", "see http://localhost:8080/a@b"),
+        ("curl -u sam.lee:hunter2 host", "curl -u sam.lee:*** host"),
+        ("curl -u sam@example.com:hunter2 host", "curl -u sam@example.com:*** host"),
+        ('sshpass -p "my long pass" ssh box', "sshpass -p *** ssh box"),
+        ("sshpass -p hun$ter2 ssh box", "sshpass -p *** ssh box"),
+        ('sshpass -p "$PASS" ssh box', 'sshpass -p "$PASS" ssh box'),
+        ("password = hunter2", "password = ***"),
+        ('{"password": "hunter2"}', '{"password": ***'),
+        ("docker login -u sam -p hunter2", "docker login -u sam -p ***"),
+        ("fix login then mkdir -p build", "fix login then mkdir -p build"),
         ("two\nlines", "two lines"),
         ("the token is refreshed hourly", "the token is *** hourly"),
         ("refresh the token hourly", "refresh the token hourly"),

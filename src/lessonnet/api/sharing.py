@@ -14,6 +14,7 @@ from lessonnet.errors import FormatError, LessonnetError, UsageError
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.adopt import candidates
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons, open_adopted_lessons
+from lessonnet.workspace.lesson_files import lesson_path_parts
 from lessonnet.workspace.publish.publishing import publish
 from lessonnet.workspace.publish.survey import ROUTED_ELSEWHERE
 from lessonnet.workspace.results import Skip
@@ -154,10 +155,15 @@ def _ref_if_file(networks: JoinedNetworks, name: str) -> str:
     """Return the ref of the lesson in the file `name`, or `name` itself if it is no file."""
     from lessonnet.api.lesson_names import locate
 
-    path = locate(name, networks.settings.root)
-    if not candidates.is_existing_file(path):
-        return name
-    return candidates.from_file(Path(path).resolve(), networks.settings).ref
+    settings = networks.settings
+    path = locate(name, settings.root)
+    if candidates.is_existing_file(path):
+        return candidates.from_file(Path(path).resolve(), settings).ref
+    if name.lower().endswith(".md"):  # the file may be one that was deleted
+        for file in (Path(name).resolve(), settings.root / name):
+            if file.is_relative_to(settings.lessons):
+                return Ref.of(settings.require_agent(), lesson_path_parts(file, settings))
+    return name
 
 
 def _create_clone_if_missing(joined: JoinedNetwork) -> None:

@@ -10,7 +10,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 _COST_WORD = re.compile(
     r"""
-      costs? | (sub)?tokens
+      costs? | [a-z]*tokens
     | durations? | latency | latencies | (milli|micro|nano)?seconds
     | error(s|ed)? | fail(s|ed|ing|ures?)? | hallucinat(e[sd]?|ing|ions?) | violations?
     | (log)?loss(es)?

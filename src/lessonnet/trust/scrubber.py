@@ -14,14 +14,19 @@ from lessonnet.trust.secrets import MASK, redact
 
 # The patterns are compiled at first use, since most syncs have nothing to scrub.
 # A typed password has no shape, so it is known only by what comes before it.
-_TYPED_PASSWORD = (
-    r"(?i)(?P<before>"
-    r"(?:passw(?:or)?d|passphrase|secret|token|api[_-]?key)(?:=|: | is )"  # token=WORD
-    r"|--(?:password|token|secret) "  # --password WORD
-    r"| (?:-u|--user) \w+:"  # curl -u sam:WORD
-    r"|\b(?:mysql\w*|login|redis-cli|sshpass)\b[^|;&`]{0,100}? -[pa] ?"  # mysql -pWORD
-    r")[^\s`$]+"
-)
+_TYPED_PASSWORD = r"""(?ix)
+    (?P<before>
+        (?:passw(?:or)?d|passphrase|secret|token|api[_-]?key)
+            ["']?(?:\ ?=\ ?|:\ |:(?=["'])|\ is\ )            # token=WORD, "token": "WORD"
+      | --(?:password|token|secret)\                          # --password WORD
+      | \ (?:-u|--user)\ ["']?[^\s:]{1,100}:                  # curl -u sam:WORD
+      | \b(?:mysql\w*|redis-cli|sshpass|(?:docker|podman|registry|az)\ login)\b
+            [^|;&`]{0,100}?\ -[pa]\ ?                         # mysql -pWORD
+    )
+    (?!["']?\$)                                               # a variable is no secret
+    (?:"[^"]{1,200}"|'[^']{1,200}'|[^\s`]+)
+"""
+_PASSWORD_IN_URL = r"(?P<before>://[^\s/:@]{0,64}:)[^\s/@$][^\s/]{0,255}(?=@)"
 _ANY_HOME_FOLDER = (
     r"(?:/home/|/Users/|\b[A-Z]:\\+Users\\+)[^/\\\s`'\"]+"  # on Linux, macOS or Windows
     r"|(?<![\w.~])/root(?![\w-])"
@@ -65,7 +70,8 @@ def _scrub_once(text: str) -> str:
     one_line = " ".join(text.split())
     text = "".join(filter(str.isprintable, one_line))
     text = redact(text)
-    text = re.sub(_TYPED_PASSWORD, rf"\g<before>{MASK}", text)
+    for password in (_PASSWORD_IN_URL, _TYPED_PASSWORD):
+        text = re.sub(password, rf"\g<before>{MASK}", text)
     return re.sub(_ANY_HOME_FOLDER, "~", text)
 
 
