@@ -1,5 +1,6 @@
 """Finding a workspace and its folders, without reading its settings."""
 
+import os
 from pathlib import Path
 
 from lessonnet.files import write_atomically
@@ -15,6 +16,12 @@ def find_root(start: Path) -> Path | None:
         if (folder / SETTINGS_FILE).exists():
             return folder
     return None
+
+
+def in_work_tree(root: Path) -> bool:
+    """Return whether a workspace is inside a git work tree, without running git."""
+    folder = root.resolve()
+    return any(os.path.lexists(parent / ".git") for parent in (folder, *folder.parents))
 
 
 def local_folder(root: Path) -> Path:

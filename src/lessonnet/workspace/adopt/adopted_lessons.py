@@ -179,8 +179,7 @@ class AdoptedLessons:
         if self.dry_run:
             return
         ledger = Ledger(self.settings.state)
-        if ledger.current() in self.tally.damaged():
-            ledger.abandon()
+        ledger.abandon(self.tally.damaged())
         ledger.append(self._pending_entries)
         self.tally.catch_up()
         unreadable = {

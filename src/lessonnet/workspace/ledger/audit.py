@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -61,9 +61,7 @@ class LedgerCheck:
 def verify(settings: Settings) -> LedgerCheck:
     """Read every ledger file from its start, and report each fault."""
     ledger = Ledger(settings.state)
-    replicas = set(ledger.replicas())
-    if current := ledger.current():
-        replicas.add(current)  # its file and its anchor may both be gone
+    replicas = {*ledger.replicas(), *ledger.expected()}  # a file and its anchor may both be gone
     entries = 0
     faults = []
     torn = []
@@ -134,11 +132,15 @@ def entries_of(ledger: Ledger, kind: str) -> list[Entry]:
 
 
 def end_fault(ledger: Ledger, replica: str, cursor: Cursor) -> str | None:
-    """Return what is wrong with the end of a file, once `cursor` has read all of it."""
+    """Return what is wrong with the end of a file, once `cursor` has read what was there."""
     try:
         anchor = ledger.anchor(replica)
     except FormatError as error:
         return f"its anchor, {ledger.anchor_file(replica).name}, is lost: {error}"
+    if cursor.seq < anchor.entries:
+        # A hook may have appended since. Entries are written before their anchor, so all that this
+        # anchor vouches for can be read by now.
+        cursor = _read_on(ledger, replica, cursor)
     if cursor.seq < anchor.entries <= cursor.line and cursor.faults:
         return None  # the last entries are there, and already reported
     if cursor.seq < anchor.entries:
@@ -146,6 +148,14 @@ def end_fault(ledger: Ledger, replica: str, cursor: Cursor) -> str | None:
     if cursor.seq == anchor.entries and cursor.head != anchor.head:
         return "its last entry was replaced"
     return None
+
+
+def _read_on(ledger: Ledger, replica: str, cursor: Cursor) -> Cursor:
+    """Return a copy of a cursor that has read to the end of its file."""
+    moved = replace(cursor, faults=list(cursor.faults))
+    for _entry in read_entries(ledger, replica, moved):
+        pass
+    return moved
 
 
 def _whole_lines_with(marker: bytes, path: Path) -> Iterator[bytes]:

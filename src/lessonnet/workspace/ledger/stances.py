@@ -66,9 +66,12 @@ class Stances:
         return vote.holds if vote else self.holds(ref, revision)
 
     def dropped(self, ref: Ref) -> bool:
-        """Return whether a lesson was last dropped: here, or failing a stance here, anywhere."""
-        vote = self._here.by_ref.get(ref) or self._anywhere.by_ref.get(ref)
-        return vote is not None and vote.stance == "dropped"
+        """Return whether a lesson was last dropped: here, or anywhere unless it is held here."""
+        here = self._here.by_ref.get(ref)
+        if here and here.stance != "released":
+            return here.stance == "dropped"
+        latest = self._anywhere.by_ref.get(ref)
+        return latest is not None and latest.stance == "dropped"
 
     def dropped_elsewhere(self, ref: Ref, revision: str) -> bool:
         """Return whether the agent has dropped a revision, and this ledger has not let it go.

@@ -3,11 +3,15 @@
 A ledger file, a *replica*, has one writer for its whole life. If this machine cannot show that it
 wrote the file's last entry, as after a clone, a copy or a restore, it starts a new file. So no
 file ever has two histories, and the counts of different files can be added.
+
+In a git work tree a machine writes two replicas. What is only observed, such as a hook's exposures,
+goes to one that git ignores. Decisions go to one that may be committed, until git has stored it.
+So git only ever sees ledger files added, and no two of its commits hold different versions of one.
 """
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,10 +20,16 @@ from typing import NamedTuple
 from lessonnet.errors import FormatError
 from lessonnet.files import fingerprint, locked, read_bounded, write_atomically
 from lessonnet.protocol.chain import LEDGER_VERSION, MAX_LINE_BYTES, NO_HASH, seal, unseal
+from lessonnet.workspace.root import in_work_tree, local_folder
 
 REPLICA_CHARACTERS = 16
 MAX_ANCHOR_BYTES = 1024
+IGNORED_PREFIX = "10ca1"
+"""Starts the name of a replica that git ignores. It spells "local", as a name must be in hex."""
+OBSERVED_KINDS = frozenset({"exposure", "outcome", "decline", "call"})
+"""The kinds of entry that hooks and unattended commands write without anyone deciding anything."""
 
+_GITIGNORE = f"/.gitignore\n/.*.tmp\n/{IGNORED_PREFIX}*\n"
 _HEX_DIGITS = frozenset("0123456789abcdef")
 
 
@@ -36,12 +46,12 @@ class Anchor(NamedTuple):
 
 
 class Ledger:
-    """A workspace's ledger files, and the one of them that this machine appends to."""
+    """A workspace's ledger files, and those of them that this machine appends to."""
 
     def __init__(self, state: Path) -> None:
         self.folder = state / "ledger"
-        self.local = state / "local"
-        self._marker = self.local / "replica"  # names the replica that this machine writes
+        self._root = state.parent
+        self._local = state / "local"
 
     def file(self, replica: str) -> Path:
         return self.folder / f"{replica}.jsonl"
@@ -54,14 +64,15 @@ class Ledger:
         files = [*self.folder.glob("*.jsonl"), *self.folder.glob("*.head")]
         return sorted({file.stem for file in files if not file.name.startswith(".")})
 
-    def current(self) -> str | None:
-        """Return the replica that this machine wrote last."""
-        try:
-            name = read_bounded(self._marker, REPLICA_CHARACTERS).decode(errors="replace")
-        except FormatError:
-            return None
-        is_a_name = len(name) == REPLICA_CHARACTERS and set(name) <= _HEX_DIGITS
-        return name if is_a_name else None
+    def expected(self) -> set[str]:
+        """Return the replicas that this machine wrote last, but for one that git may have put away.
+
+        These should be here, whichever branch is checked out.
+        """
+        replicas = [self._current(ignored=True)]
+        if not in_work_tree(self._root):
+            replicas.append(self._current(ignored=False))
+        return {replica for replica in replicas if replica}
 
     def anchor(self, replica: str) -> Anchor:
         """Read a replica's anchor, raising FormatError if it is missing or damaged."""
@@ -77,38 +88,88 @@ class Ledger:
             raise FormatError("not a ledger's anchor") from None
 
     def append(self, events: Sequence[Mapping[str, object]]) -> None:
-        """Add events to this machine's replica. When this returns, they are on disk."""
+        """Add events to this machine's replicas. When this returns, they are on disk."""
         if not events:
             return
         time = datetime.now(UTC).isoformat(timespec="seconds")
-        timed_events = [{"time": time, **event} for event in events]
-        with locked(self.local / "ledger.lock"):
-            replica, end = self._resume_replica() or self._begin_replica()
-            end = self._write_entries(replica, end, timed_events)
-            with suppress(OSError):  # to fail now would have the caller enter them again
-                self._marker.touch()
-                self._write_anchor(replica, end._replace(writer=fingerprint(self._marker)))
+        under_git = in_work_tree(self._root)
+        decisions = []
+        observations = []
+        for event in events:
+            if under_git and event["kind"] in OBSERVED_KINDS:
+                observations.append({"time": time, **event})
+            else:
+                decisions.append({"time": time, **event})
 
-    def abandon(self) -> None:
-        """Have the next event start a new replica."""
-        self._marker.unlink(missing_ok=True)
+        with locked(local_folder(self._root) / "ledger.lock"):
+            if decisions:
+                if under_git:
+                    self._abandon_if_stored_by_git()
+                self._append_to_current(decisions, ignored=False)
+            if observations:
+                self._write_gitignore()
+                self._append_to_current(observations, ignored=True)
 
-    def _resume_replica(self) -> tuple[str, Anchor] | None:
+    def abandon(self, replicas: Collection[str]) -> None:
+        """Write no more to any of these replicas: the next event starts a new one."""
+        for ignored in (False, True):
+            if self._current(ignored=ignored) in replicas:
+                self._marker(ignored=ignored).unlink(missing_ok=True)
+
+    def _marker(self, *, ignored: bool) -> Path:
+        """Return the file that names a replica which this machine writes."""
+        return self._local / ("ignored-replica" if ignored else "replica")
+
+    def _current(self, *, ignored: bool) -> str | None:
+        """Return the replica of one sort that this machine wrote last."""
+        try:
+            stored = read_bounded(self._marker(ignored=ignored), REPLICA_CHARACTERS)
+        except FormatError:
+            return None
+        name = stored.decode(errors="replace")
+        is_a_name = len(name) == REPLICA_CHARACTERS and set(name) <= _HEX_DIGITS
+        return name if is_a_name else None
+
+    def _abandon_if_stored_by_git(self) -> None:
+        """Leave the replica of decisions as it is, once it has been staged, stashed or committed.
+
+        Its anchor stands for it, being small and different after each write.
+        """
+        from lessonnet.git.objects import may_be_stored  # a hook enters no decisions
+
+        replica = self._current(ignored=False)
+        if replica and may_be_stored(self.anchor_file(replica)):
+            self.abandon([replica])
+
+    def _write_gitignore(self) -> None:
+        gitignore = self.folder / ".gitignore"
+        if not gitignore.exists():
+            write_atomically(gitignore, _GITIGNORE)
+
+    def _append_to_current(self, events: Sequence[Mapping[str, object]], *, ignored: bool) -> None:
+        replica, end = self._resume_replica(ignored=ignored) or self._begin_replica(ignored=ignored)
+        end = self._write_entries(replica, end, events)
+        marker = self._marker(ignored=ignored)
+        with suppress(OSError):  # to fail now would have the caller enter them again
+            marker.touch()
+            self._write_anchor(replica, end._replace(writer=fingerprint(marker)))
+
+    def _resume_replica(self, *, ignored: bool) -> tuple[str, Anchor] | None:
         """Return the current replica and its end, if this machine can show that it wrote that."""
-        replica = self.current()
+        replica = self._current(ignored=ignored)
         if replica is None:
             return None
         with suppress(FormatError, FileNotFoundError):
             anchor = self.anchor(replica)
-            if anchor.writer == fingerprint(self._marker):
+            if anchor.writer == fingerprint(self._marker(ignored=ignored)):
                 return replica, self._true_end(replica, anchor)
         return None
 
-    def _begin_replica(self) -> tuple[str, Anchor]:
+    def _begin_replica(self, *, ignored: bool) -> tuple[str, Anchor]:
         """Start an empty replica, and return it and its end."""
-        replica = os.urandom(REPLICA_CHARACTERS // 2).hex()
+        replica = _new_name(ignored=ignored)
         self._write_anchor(replica, Anchor())
-        write_atomically(self._marker, replica)
+        write_atomically(self._marker(ignored=ignored), replica)
         return replica, Anchor()
 
     def _true_end(self, replica: str, anchor: Anchor) -> Anchor:
@@ -144,6 +205,16 @@ class Ledger:
     def _write_anchor(self, replica: str, anchor: Anchor) -> None:
         stored = {"version": LEDGER_VERSION, **anchor._asdict()}
         write_atomically(self.anchor_file(replica), json.dumps(stored) + "\n")
+
+
+def _new_name(*, ignored: bool) -> str:
+    """Return a random name for a replica, which has the prefix only if git is to ignore it."""
+    while True:
+        name = os.urandom(REPLICA_CHARACTERS // 2).hex()
+        if ignored:
+            return IGNORED_PREFIX + name[len(IGNORED_PREFIX) :]
+        if not name.startswith(IGNORED_PREFIX):
+            return name
 
 
 def _moved_past(end: Anchor, line: bytes, entry_hash: str) -> Anchor:

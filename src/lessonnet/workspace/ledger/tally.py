@@ -98,11 +98,13 @@ class Tally:
 
     def damaged(self) -> list[str]:
         """Return the replicas in which a fault was found."""
-        return [
+        suspects = [
             replica
             for replica, sums in self._sums.items()
             if sums.cursor.faults or end_fault(self._ledger, replica, sums.cursor)
         ]
+        # Git may have put a replica away since it was read, as when a branch is switched in a sync.
+        return sorted(set(suspects).intersection(self._ledger.replicas())) if suspects else []
 
     def warnings(self) -> list[str]:
         """Return a warning for each damaged replica."""

@@ -123,9 +123,7 @@ def _screened_digests(
 
 def _abandon_replica_if_rolled_back(settings: Settings, plan: Plan) -> None:
     """Stop writing to a replica whose record is ahead of it: new counts would be lost under it."""
-    ledger = Ledger(settings.state)
-    if ledger.current() in plan.records.rolled_back:
-        ledger.abandon()
+    Ledger(settings.state).abandon(plan.records.rolled_back)
 
 
 def _validation_warnings(survey: Survey, plan: Plan) -> list[str]:

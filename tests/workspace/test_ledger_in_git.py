@@ -1,0 +1,190 @@
+"""The ledger of a committed workspace, under hooks and everyday git commands."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from lessonnet.network.publisher import Publisher
+from support.fleet import Agent, git
+from support.lessons import triggered
+from support.released import ReleasedAgent
+
+X = "alice/tools/x"
+
+
+@pytest.fixture
+def bob(alice, join):
+    """A committed workspace on `main`, with a published adoption and one report."""
+    alice.write("tools/x.md", triggered("go on", "Mind the gap."))
+    alice.sync()
+    bob = join("bob")
+    bob.vote(X, helped=1)
+    git("init", "--initial-branch=main", cwd=bob.root)
+    commit(bob)
+    return bob
+
+
+def commit(agent):
+    git("add", "--all", cwd=agent.root)
+    git("commit", "-m", "Work", cwd=agent.root)
+
+
+def changes(agent):
+    return git("status", "--porcelain", "--untracked-files=all", cwd=agent.root)
+
+
+def run_once(agent, session):
+    agent.json("recall", "go on", "--session", session)
+    assert agent.json("outcome", "--session", session, "--success")["recorded"]
+
+
+def counts(reader):
+    """The reports that the lesson helped, and the runs of its trial."""
+    reader.sync("--pull-only")
+    found = reader.show(X)
+    [voter] = found["voters"]
+    return voter["helped"], found["lift"]["shown"] + found["lift"]["withheld"]
+
+
+def sync_soundly(agent):
+    assert agent.sync()["warnings"] == []
+    assert agent.json("ledger", "verify")["ok"]
+
+
+def test_hooks_and_runs_leave_a_fresh_clone_clean(alice, bob, tmp_path):
+    laptop = Agent(tmp_path / "laptop", "bob")
+    git("clone", bob.root, ".", cwd=laptop.root)
+    event = {"session_id": "s", "hook_event_name": "UserPromptSubmit", "prompt": "go on"}
+    subprocess.run(
+        [sys.executable, "-m", "lessonnet", "hook", "claude-code"],
+        cwd=laptop.root,
+        env=os.environ | laptop.env,
+        input=json.dumps(event).encode(),
+        check=True,
+    )
+    assert changes(laptop) == ""
+    laptop.json("outcome", "--session", "s", "--success")
+    sync_soundly(laptop)
+    assert (changes(laptop), counts(alice)) == ("", (1, 1))
+
+
+def test_a_sync_that_only_declines_leaves_the_tree_clean(alice, bob):
+    alice.publish("tools/unproven.md")
+    bob.configure("[policy]\nauto_adopt = true")
+    commit(bob)
+    bob.sync()
+    assert "decline" in [entry["kind"] for entry in bob.ledger()]
+    assert changes(bob) == ""
+
+
+def test_release_0_1_counts_the_ignored_runs_once(alice, bob, release_0_1):
+    old = ReleasedAgent(bob.root.parent, "bob", release_0_1)
+    run_once(bob, "new")
+    sync_soundly(old)
+    assert counts(alice) == (1, 1)
+    run_once(old, "old")
+    sync_soundly(bob)
+    assert counts(alice) == (1, 2)
+
+
+@pytest.mark.parametrize("combine", ["merge", "rebase"])
+def test_branches_that_both_decided_combine(alice, bob, combine):
+    git("branch", "other", cwd=bob.root)
+    for branch in ("main", "other"):
+        git("switch", branch, cwd=bob.root)
+        bob.json("feedback", X, "--helped")
+        commit(bob)
+        run_once(bob, branch)
+    git(combine, "main", cwd=bob.root)
+    sync_soundly(bob)
+    assert counts(alice) == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("away", "back"),
+    [
+        ("switch --detach HEAD~", "switch main"),
+        ("reset --hard HEAD~", "merge ORIG_HEAD"),
+        ("reset HEAD~; stash --include-untracked", "stash pop"),
+    ],
+)
+def test_another_moment_is_no_damage_and_moves_no_count(alice, bob, away, back):
+    bob.vote(X, helped=1)
+    run_once(bob, "before")
+    bob.json("feedback", X, "--helped")
+    commit(bob)
+    for command in away.split(";"):
+        git(*command.split(), cwd=bob.root)
+    assert bob.json("ledger", "verify")["ok"]
+    bob.json("feedback", X, "--helped")
+    sync_soundly(bob)
+    assert counts(alice) == (3, 1)
+    git(*back.split(), cwd=bob.root)
+    sync_soundly(bob)
+    assert counts(alice) == (4, 1)
+
+
+def test_a_second_worktree_adds_its_own_counts(alice, bob, tmp_path):
+    second = Agent(tmp_path / "second", "bob")
+    git("worktree", "add", "-b", "other", second.root, cwd=bob.root)
+    for tree in (bob, second):
+        run_once(tree, str(tree.root))
+        assert changes(tree) == ""
+        tree.vote(X, helped=1)
+        commit(tree)
+    git("merge", "other", cwd=bob.root)
+    sync_soundly(bob)
+    assert counts(alice) == (3, 2)
+
+
+def test_decisions_share_a_file_until_git_has_it(bob):
+    for _ in range(2):
+        bob.json("feedback", X, "--helped")
+        git("commit", "--allow-empty", "-m", "Other work", cwd=bob.root)
+    assert [line[:2] for line in changes(bob).splitlines()] == ["??", "??"]
+
+
+def test_a_drop_stands_on_a_branch_from_before_it(alice, bob):
+    bob.edit(bob.copy(X), "gap", "step")
+    bob.sync()
+    shutil.rmtree(bob.lessons / "adopted")
+    shutil.rmtree(bob.root / ".lessonnet/local")
+    commit(bob)
+    bob.json("adopt", X)
+    bob.json("drop", X)
+    bob.sync()
+    commit(bob)
+    git("switch", "--detach", "HEAD~", cwd=bob.root)
+    assert "this agent dropped it" in bob.json("review", X)[0]["reasons"]
+
+
+def test_a_lost_file_of_observations_is_damage(bob):
+    run_once(bob, "run")
+    for file in bob.root.glob(".lessonnet/ledger/10ca1*"):
+        file.unlink()
+    assert not bob.json("ledger", "verify", code=1)["ok"]
+
+
+@pytest.mark.parametrize("meanwhile", ["hook", "switch"])
+def test_what_happens_while_a_sync_pushes_is_no_damage(alice, bob, monkeypatch, meanwhile):
+    run_once(bob, "before")
+    bob.json("feedback", X, "--helped")
+    commit(bob)
+    publish = Publisher.publish
+
+    def publish_slowly(*arguments, **options):
+        if meanwhile == "hook":
+            run_once(bob, "meanwhile")
+        else:
+            git("switch", "--detach", "HEAD~", cwd=bob.root)
+        return publish(*arguments, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Publisher, "publish", publish_slowly)
+        assert bob.sync()["warnings"] == []
+    bob.sync()
+    assert counts(alice) == (2, 2 if meanwhile == "hook" else 1)
