@@ -11,10 +11,12 @@ from lessonnet.network.network import Network
 from lessonnet.progress import no_progress
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.network_config import NetworkConfig
+from lessonnet.protocol.published import NO_CLAIM
 from lessonnet.protocol.records import Vote
 from lessonnet.recall.index.writer import AssessmentRow, ClaimRow
 from lessonnet.trust.evidence import weigh_evidence
 from lessonnet.trust.judgement import evidence_of_harm, own_confidence
+from lessonnet.workspace.adopt.claims import claim_of
 from lessonnet.workspace.ledger.tally import TALLY_FILE, Tally
 from lessonnet.workspace.settings import Settings
 
@@ -45,16 +47,17 @@ class Assessor:
         if not votes and _is_blank(own_vote):
             return AssessmentRow(lesson.id, lesson.claim, harm=None, confirmed=lesson.written)
 
-        others = weigh_evidence(
-            lesson.claim, ref.agent, votes, index.config if index else NetworkConfig()
-        )
+        claim = lesson.claim
+        if index and lesson.adopted and claim == NO_CLAIM and ref.agent in votes:
+            claim = claim_of(index, ref, lesson.revision, claim)  # its author may have earned one
+        others = weigh_evidence(claim, ref.agent, votes, index.config if index else NetworkConfig())
         confirmed = lesson.written
         if last_success := tally.last_confirmed(lesson.revision):
             confirmed = max(confirmed, datetime.fromisoformat(last_success).timestamp())
         return AssessmentRow(
             id=lesson.id,
-            confidence=own_confidence(lesson.claim, others, own_vote),
-            harm=evidence_of_harm(lesson.claim, others, own_vote, adopted=lesson.adopted),
+            confidence=own_confidence(claim, others, own_vote),
+            harm=evidence_of_harm(claim, others, own_vote, adopted=lesson.adopted),
             confirmed=confirmed,
         )
 

@@ -20,6 +20,7 @@ from lessonnet.protocol.records import Stance
 from lessonnet.trust.evidence import Evidence
 from lessonnet.trust.scrubber import scrub
 from lessonnet.workspace.adopt.candidates import Candidate
+from lessonnet.workspace.adopt.claims import claim_of
 from lessonnet.workspace.adopt.copies import (
     AdoptedCopy,
     DisableCause,
@@ -198,11 +199,7 @@ class AdoptedLessons:
             self.drop(ref, revision, "the copy was deleted")
 
     def _claim_of(self, copy: AdoptedCopy) -> float:
-        """Return the author's claim: the network's if it has this revision, or else the copy's."""
-        entry = self.index.entry(self.index.successor(copy.ref, copy.revision))
-        if entry and entry.revision == copy.revision:
-            return entry.claim
-        return copy.claim
+        return claim_of(self.index, copy.ref, copy.revision, copy.claim)
 
     def _release_if_held(self, ref: Ref, revision: str, source: str, reason: str) -> None:
         if self.stances.holds_here(ref, revision):

@@ -7,6 +7,7 @@ from lessonnet.errors import FormatError
 from lessonnet.progress import Progress
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.candidates import Candidate, Unreadable
+from lessonnet.workspace.adopt.claims import without_earned_claim
 from lessonnet.workspace.adopt.copies import AdoptedBy, render_copy
 from lessonnet.workspace.adopt.review import FORCE_HINT, OWN_LESSON, Reviewer, objections
 from lessonnet.workspace.results import Decision
@@ -63,7 +64,8 @@ def install(
     adopted_lessons: AdoptedLessons, candidate: Candidate, reasons: list[str], by: AdoptedBy
 ) -> None:
     """Write a fresh copy of a candidate that has been reviewed, and enter the adoption."""
-    text = render_copy(candidate.published, candidate.ref, candidate.source, by=by)
+    published = without_earned_claim(adopted_lessons.index, candidate.ref, candidate.published)
+    text = render_copy(published, candidate.ref, candidate.source, by=by)
     adopted_lessons.install(candidate.ref, text, candidate.lesson, reasons)
 
 

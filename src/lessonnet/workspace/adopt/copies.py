@@ -1,7 +1,8 @@
 """Reading and rendering the adopted copies under lessons/adopted/.
 
 A copy is the author's text, with a `network` block that says what was adopted, from where and how.
-Nothing here writes a file: `AdoptedLessons` does.
+It holds no figure that moves with the evidence, so two clones that adopt one revision write the
+same bytes. Nothing here writes a file: `AdoptedLessons` does.
 """
 
 import re
@@ -12,15 +13,16 @@ from typing import Literal
 from lessonnet.errors import FormatError
 from lessonnet.protocol.document import Document
 from lessonnet.protocol.header import Value
-from lessonnet.protocol.lesson import ACTIVE, Lesson, parse_lesson
+from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
-from lessonnet.protocol.published import Published, read_published
+from lessonnet.protocol.published import Metadata, Published, read_published
 from lessonnet.protocol.records import Stance
 from lessonnet.trust.scrubber import scrub_note
 from lessonnet.workspace.lesson_files import read_lesson_text, walk
 from lessonnet.workspace.settings import Settings
 
 DEPRECATED = "deprecated"
+_AGAINST_THE_EVIDENCE = "the evidence is against it; see `lessonnet show`"
 _MIN_REF_PARTS = 3
 """An agent, a category and a slug."""
 
@@ -53,7 +55,7 @@ class AdoptedCopy:
 
     @property
     def claim(self) -> float:
-        """The confidence that the author claimed when the copy was made."""
+        """The confidence that the copy states. `claims.claim_of` gives the one to judge by."""
         return read_published(self.lesson).metadata.confidence
 
     @property
@@ -89,11 +91,13 @@ class AdoptedCopy:
         return self._with_network_keys(adopted_by="policy").text
 
     def text_when_disabled(self, cause: DisableCause, reason: str) -> str:
-        document = self._with_network_keys(disabled_by=cause, disabled_because=scrub_note(reason))
+        """Return the copy's text once it is disabled. Figures of evidence are for the ledger."""
+        because = _AGAINST_THE_EVIDENCE if cause == "evidence" else scrub_note(reason)
+        document = self._with_network_keys(disabled_by=cause, disabled_because=because)
         return document.with_key("status", DEPRECATED).text
 
     def _with_network_keys(self, **values: str) -> Document:
-        block = read_published(self.lesson).metadata.to_block() | values
+        block = _steady_block(read_published(self.lesson).metadata) | values
         return self.lesson.document.with_key("network", block)
 
 
@@ -142,18 +146,24 @@ def render_copy(
     """
     lesson = published.lesson
     # Unknown keys in the block are outside the revision, so no review has vouched for them.
-    block = replace(published.metadata, extra={}).to_block() | {
+    block = _steady_block(replace(published.metadata, extra={})) | {
         "adopted_from": source,
         "adopted_by": by,
         "ref": ref,
         "revision": lesson.revision,
     }
-    document = (merged or lesson.document).with_key("network", block)
-    if lesson.active and document.header.data.get("status", ACTIVE) != ACTIVE:
-        document = document.with_key("status", ACTIVE)  # gptme does not load `Active`
-    return document.text
+    # With no `status` a copy is active, whether its author wrote `active`, `Active` or nothing.
+    return (merged or lesson.document).without("status").with_key("network", block).text
 
 
 def authored_text(lesson: Lesson) -> Document:
     """Return a lesson without the two keys that lessonnet writes: what is compared and merged."""
     return lesson.document.without("network", "status")
+
+
+def _steady_block(metadata: Metadata) -> dict[str, object]:
+    """Return a `network` block without the values that change while the revision does not."""
+    # `updated` is required, and moves when a lesson returns or its author goes back to a revision.
+    block = replace(metadata, updated=metadata.created, success_rate=None).to_block()
+    del block["adoption_count"]
+    return block

@@ -11,6 +11,7 @@ from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.candidates import Candidate, from_network
+from lessonnet.workspace.adopt.claims import without_earned_claim
 from lessonnet.workspace.adopt.copies import AdoptedBy, AdoptedCopy, authored_text, render_copy
 from lessonnet.workspace.adopt.local_lessons import LocalLessons
 from lessonnet.workspace.adopt.merge_bases import read_base
@@ -114,7 +115,8 @@ def merge_revision(
     """
     merged = _merge_edits(adopted_lessons.settings, copy, candidate.lesson, prefer)
     by: AdoptedBy = "policy" if automatic else "hand"
-    text = render_copy(candidate.published, copy.ref, candidate.source, by=by, merged=merged)
+    published = without_earned_claim(adopted_lessons.index, copy.ref, candidate.published)
+    text = render_copy(published, copy.ref, candidate.source, by=by, merged=merged)
     if copy.disabled_by_hand:
         text = parse_lesson(text).document.with_key("status", copy.lesson.status).text
     adopted_lessons.install(copy.ref, text, candidate.lesson, reasons)
