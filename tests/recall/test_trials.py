@@ -59,7 +59,7 @@ def test_a_result_counts_once(alice, bob, shared):
 
 def test_a_result_that_a_crash_left_unacknowledged_is_not_counted_again(alice):
     alice.json("outcome", "--session", "s", "--success")
-    file = Run(alice.root, "s").file
+    [file] = alice.root.rglob(f"{Run(alice.root, 's').id}.jsonl")
     file.write_text(file.read_text().rpartition("\n")[0])
     assert not alice.json("outcome", "--session", "s", "--success")["recorded"]
 
