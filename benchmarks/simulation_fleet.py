@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.protocol.records import Stance, Vote
-from lessonnet.trust.evidence import DISABLE_BELOW, Evidence, weigh_evidence
+from lessonnet.trust.evidence import Evidence, weigh_evidence
 from lessonnet.trust.judgement import (
     end_of_probation,
     evidence_of_harm,
     is_worth_trying,
+    reason_to_disable,
     trial_harm,
 )
 from lessonnet.trust.policy import Policy
@@ -114,7 +115,10 @@ class Agent:
         if not evidence.disputed:  # with no voter against it, `harm` comes to this, and is slower
             return bool(trial_harm(mine))
         others = replace(evidence, voters=[it for it in evidence.voters if it.voter != self.name])
-        return bool(evidence_of_harm(lesson.claim, others, mine, adopted=True))
+        on_probation = self.copies[lesson.ref].on_probation
+        return bool(
+            evidence_of_harm(lesson.claim, others, mine, adopted=True, on_probation=on_probation)
+        )
 
     def _publish(self) -> None:
         for lesson, vote in self._votes.items():
@@ -135,8 +139,11 @@ class Agent:
         for copy in [it for it in self.copies.values() if it.active]:
             lesson = copy.lesson
             copy.silenced = copy.silenced and self._finds_harm(lesson)
-            harms_here = copy.silenced and trial_harm(self._votes[lesson])
-            if harms_here or lesson.evidence.confidence < DISABLE_BELOW:
+            mine = self._votes[lesson]
+            harms_here = copy.silenced and trial_harm(mine)
+            if harms_here or reason_to_disable(
+                lesson.evidence, mine, on_probation=copy.on_probation
+            ):
                 copy.active = False
                 self._take_stance(lesson, "released")
 
@@ -158,7 +165,7 @@ class Agent:
             for it in listed
             if it.ref not in self.copies and it not in self._votes and is_worth_trying(it.evidence)
         ]
-        untested.sort(key=lambda it: (-it.holders, -it.evidence.confidence, it.revision))
+        untested.sort(key=lambda it: (-it.holders, -it.evidence.trial_confidence, it.revision))
         for lesson in untested[:room]:
             self._install(lesson, day, on_probation=True)
 

@@ -116,9 +116,10 @@ def test_an_automatic_adoption_counts_once_it_has_evidence(carol, alice):
     assert alice.standing(X)[0] == 2
 
 
-def test_only_an_automatic_adoption_is_disabled_when_confidence_falls(carol, bob):
+def test_only_an_automatic_adoption_is_disabled_when_confidence_falls(carol, bob, join):
     carol.configure("auto_adopt = true")
     carol.sync()
+    join("dave").vote(X, harmed=1)
     bob.vote(X, harmed=3)
     assert bob.sync()["disabled"] == []
     assert "below 0.5" in carol.sync()["disabled"][0]["reasons"][0]
@@ -180,9 +181,10 @@ def test_a_restored_backup_does_not_undo_a_drop(alice, bob, carol, tmp_path):
     assert alice.standing(X)[0] == 1
 
 
-def test_follow_does_not_bring_back_what_evidence_disabled(alice, bob, carol):
+def test_follow_does_not_bring_back_what_evidence_disabled(alice, bob, carol, join):
     carol.configure("auto_adopt = true\nfollow = ['alice']")
     carol.sync()
+    join("dave").vote(X, harmed=1)
     bob.vote(X, harmed=5)
     assert carol.sync()["disabled"]
     alice.edit(alice.lessons / "tools/x.md", "Do ", "Please do ")

@@ -17,13 +17,15 @@ CREATE TABLE IF NOT EXISTS listed (agent TEXT PRIMARY KEY, lessons);
 -- Each lesson file that could be parsed.
 --   claim, snapshot, stated_rate: the confidence, adoption count and success rate that it states.
 --   confidence, adopters, disputed, rate: what the votes on its revision come to.
+--   trial_confidence: the confidence without its objectors, if they are only a few.
 --   holders: how many voters hold a copy of that revision.
 --   hidden: 0 if it is visible, 1 if another file has the same ref, and 2 if its agent is set
 --     aside or its revision is revoked.
 CREATE TABLE IF NOT EXISTS lessons (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, ref TEXT, agent TEXT, category TEXT, lesson_id TEXT,
     title, revision TEXT, claim, status, created, updated, snapshot, stated_rate,
-    confidence, adopters DEFAULT 0, disputed DEFAULT 0, holders DEFAULT 0, rate, hidden DEFAULT 0
+    confidence, adopters DEFAULT 0, disputed DEFAULT 0, holders DEFAULT 0, rate, hidden DEFAULT 0,
+    trial_confidence
 );
 CREATE INDEX IF NOT EXISTS lessons_by_revision ON lessons (revision, agent);
 CREATE INDEX IF NOT EXISTS lessons_by_evidence ON lessons (hidden, status, adopters, confidence);

@@ -174,13 +174,13 @@ class LessonIndex:
         )
 
     def trial_candidates(self, confidence: float, limit: int) -> list[IndexedLesson]:
-        """Return candidates for a trial: listed lessons with at least this confidence.
+        """Return candidates for a trial: listed lessons with at least this trial confidence.
 
         Those that others hold come first, so that a trial gathers enough runs to end.
         """
         return self._select(
-            f"FROM lessons WHERE {IS_LISTED} AND confidence >= :confidence "
-            "ORDER BY holders DESC, confidence DESC, revision LIMIT :limit",
+            f"FROM lessons WHERE {IS_LISTED} AND trial_confidence >= :confidence "
+            "ORDER BY holders DESC, trial_confidence DESC, revision LIMIT :limit",
             confidence=confidence,
             limit=limit,
         )

@@ -117,10 +117,10 @@ class NetworkIndexWriter:
             """
             INSERT OR REPLACE INTO lessons (
                 path, ref, agent, category, lesson_id, title, revision, claim,
-                status, created, updated, snapshot, stated_rate, confidence
+                status, created, updated, snapshot, stated_rate, confidence, trial_confidence
             ) VALUES (
                 :path, :ref, :agent, :category, :lesson_id, :title, :revision, :claim,
-                :status, :created, :updated, :snapshot, :stated_rate, :claim
+                :status, :created, :updated, :snapshot, :stated_rate, :claim, :claim
             )
             """,
             row,
@@ -260,9 +260,11 @@ class NetworkIndexWriter:
 
     def set_evidence(self, row_id: int, evidence: Evidence) -> None:
         self._execute(
-            "UPDATE lessons SET confidence = :confidence, adopters = :adopters, "
-            "disputed = :disputed, holders = :holders, rate = :rate WHERE id = :id",
+            "UPDATE lessons SET confidence = :confidence, trial_confidence = :trial_confidence, "
+            "adopters = :adopters, disputed = :disputed, holders = :holders, rate = :rate "
+            "WHERE id = :id",
             confidence=evidence.confidence,
+            trial_confidence=evidence.trial_confidence,
             adopters=evidence.adoption_count,
             disputed=evidence.disputed,
             holders=sum(voter.holds for voter in evidence.voters),

@@ -57,7 +57,9 @@ class Assessor:
         return AssessmentRow(
             id=lesson.id,
             confidence=own_confidence(claim, others, own_vote),
-            harm=evidence_of_harm(claim, others, own_vote, adopted=lesson.adopted),
+            harm=evidence_of_harm(
+                claim, others, own_vote, adopted=lesson.adopted, on_probation=lesson.probation
+            ),
             confirmed=confirmed,
         )
 

@@ -6,12 +6,20 @@ from dataclasses import dataclass
 
 from lessonnet.protocol.network_config import NetworkConfig
 from lessonnet.protocol.records import Note, Vote
-from lessonnet.trust.lift import Lift, TrialVerdict, has_both_arms, lift_of, pooled_lift
+from lessonnet.trust.lift import (
+    MAX_COLLUDING_VOTERS,
+    Lift,
+    TrialVerdict,
+    has_both_arms,
+    lift_of,
+    pooled_lift,
+    trimmed_lift,
+)
 
 FULL_VOTE = 5
 """The most that one voter's helped and harmed can weigh together."""
 DISABLE_BELOW = 0.5
-"""The confidence below which a copy that the policy adopted is disabled."""
+"""The confidence below which objections to a lesson can stop it."""
 _CLAIM_WEIGHT = 2
 """How many reports of helped or harmed the author's claim is worth."""
 _NEUTRAL_CLAIM = 0.5
@@ -38,10 +46,16 @@ class Evidence:
     """What all the voters but the author say of a revision."""
 
     confidence: float
+    trial_confidence: float
+    """The confidence by which probations are chosen. It leaves out objectors who are only a few."""
     adoption_count: int
     disputed: bool
     voters: list[Voter]
+    few: int
+    """How many voters of this network could be lying in concert."""
     lift: Lift
+    trimmed_lift: Lift
+    """The lift without the few voters at each extreme."""
     success_rate: float | None
     """The share of runs that succeeded when it was shown, the author's among them."""
 
@@ -72,7 +86,9 @@ def weigh_evidence(
     """Weigh the votes on one revision. `votes` has one for each agent, summed over its machines."""
     votes_by_voter = _group_by_voter(votes, author, config)
     totals = {name: _sum_votes(group) for name, group in votes_by_voter.items()}
-    lift = pooled_lift(votes_by_voter.values())
+    few = few_voters(config)
+    # A few voters alone cannot pass the default thresholds, so a small team may have its verdict.
+    lift = pooled_lift(votes_by_voter.values(), few if len(votes_by_voter) > few else 1)
     voters = [
         _summarize_voter(name, votes_by_voter[name], totals[name], lift)
         for name in sorted(votes_by_voter)
@@ -80,23 +96,37 @@ def weigh_evidence(
     totals_with_author = list(totals.values())
     if author in votes:
         totals_with_author.append(votes[author])
+    objectors = sum(map(disputes, voters))
+    heard = voters if objectors > few else [voter for voter in voters if not disputes(voter)]
     return Evidence(
-        confidence=confidence(
-            claim,
-            helped=sum(voter.weighed_helped for voter in voters),
-            harmed=sum(voter.weighed_harmed for voter in voters),
-        ),
+        confidence=_confidence_of(claim, voters),
+        trial_confidence=_confidence_of(claim, heard),
         adoption_count=sum(voter.counted for voter in voters),
-        disputed=any(map(disputes, voters)),
+        disputed=objectors > 0,
         voters=voters,
+        few=few,
         lift=lift,
+        trimmed_lift=trimmed_lift(votes_by_voter.values(), few),
         success_rate=_success_rate(totals_with_author),
     )
+
+
+def few_voters(config: NetworkConfig) -> int:
+    """Return how many voters are "a few": five, or a third of a small roster, and at least one."""
+    if not config.roster:
+        return MAX_COLLUDING_VOTERS
+    operators = {member.operator for member in config.roster.values()}
+    return max(1, min(MAX_COLLUDING_VOTERS, len(operators) // 3))
 
 
 def disputes(voter: Voter) -> bool:
     """Return whether a voter found the lesson harmful more often than helpful."""
     return voter.weighed_harmed > voter.weighed_helped
+
+
+def supports(voter: Voter) -> bool:
+    """Return whether a voter found the lesson helpful more often than harmful."""
+    return voter.weighed_helped > voter.weighed_harmed
 
 
 def weighed_counts(vote: Vote, verdict: TrialVerdict) -> tuple[float, float]:
@@ -109,6 +139,14 @@ def weighed_counts(vote: Vote, verdict: TrialVerdict) -> tuple[float, float]:
         helped, harmed = _counts_with_trial(vote, verdict)
     factor = FULL_VOTE / max(FULL_VOTE, helped + harmed)
     return helped * factor, harmed * factor
+
+
+def _confidence_of(claim: float, voters: list[Voter]) -> float:
+    return confidence(
+        claim,
+        helped=sum(voter.weighed_helped for voter in voters),
+        harmed=sum(voter.weighed_harmed for voter in voters),
+    )
 
 
 def _counts_with_trial(vote: Vote, verdict: TrialVerdict) -> tuple[int, int]:
@@ -138,13 +176,14 @@ def _summarize_voter(name: str, votes: list[Vote], total: Vote, lift: Lift) -> V
     holds = any(vote.holds for vote in votes)
     automatic = holds and not any(vote.stance == "adopted" for vote in votes)
     helped, harmed = weighed_counts(total, lift.verdict if lift.robust else "unclear")
-    has_evidence = helped + harmed > 0
+    # If an automatic adoption counted at once, popularity would feed itself. If it counted for
+    # an objector, an honest "harmed" could be the adopter that a few liars lack.
+    vouches = helped > 0 and helped >= harmed
     return Voter(
         voter=name,
         holds=holds,
         automatic=automatic,
-        # If an automatic adoption counted at once, popularity would feed itself.
-        counted=holds and (has_evidence or not automatic),
+        counted=holds and (vouches or not automatic),
         helped=total.helped,
         harmed=total.harmed,
         weighed_helped=helped,

@@ -1,9 +1,21 @@
-"""How one agent judges a lesson that it has, from its own runs and the other voters' records."""
+"""How one agent judges a lesson that it has, from its own runs and the other voters' records.
+
+No small group decides for the fleet. One voter can only dispute a lesson. A few can stop its use
+if they outnumber its supporters and no trial shows that it helps. It takes more than a few to stop
+its probation, or to silence it for its author. `evidence.few_voters` says how many are a few.
+"""
 
 from typing import Literal
 
 from lessonnet.protocol.records import Vote
-from lessonnet.trust.evidence import DISABLE_BELOW, Evidence, confidence, disputes, weighed_counts
+from lessonnet.trust.evidence import (
+    DISABLE_BELOW,
+    Evidence,
+    confidence,
+    disputes,
+    supports,
+    weighed_counts,
+)
 from lessonnet.trust.lift import lift_of
 from lessonnet.trust.policy import Policy
 
@@ -14,7 +26,6 @@ PROBATION_IDLE_DAYS = 30
 WORTHWHILE_LIFT = 0.1
 """A lesson whose lift is known to be smaller is not worth a trial."""
 
-_MIN_VOTERS_FOR_FUTILITY = 3
 _MIN_VOTERS_AGAINST = 2
 _NET_HARM_LIMIT = 3
 """How many more "harmed" than "helped" from this agent alone keep a lesson from being recalled."""
@@ -43,7 +54,9 @@ def trial_harm(mine: Vote) -> str | None:
     return f"this agent's trial shows harm: a lift of {lift.lift:+.2f}"
 
 
-def evidence_of_harm(claim: float, others: Evidence, mine: Vote, *, adopted: bool) -> str | None:
+def evidence_of_harm(
+    claim: float, others: Evidence, mine: Vote, *, adopted: bool, on_probation: bool = False
+) -> str | None:
     """Return why a lesson is not to be recalled, or None. No single stranger can silence one."""
     if reason := trial_harm(mine):
         return reason
@@ -58,22 +71,32 @@ def evidence_of_harm(claim: float, others: Evidence, mine: Vote, *, adopted: boo
     voters_against = sum(map(disputes, others.voters))
     if net_harm > 0:
         voters_against += 1
-    fleet_trials_show_harm = others.lift.verdict == "harms" and others.lift.robust
-    if (adopted or fleet_trials_show_harm) and is_low and voters_against >= _MIN_VOTERS_AGAINST:
+    if adopted:
+        is_stopped = _objectors_prevail(voters_against, others, mine, on_probation=on_probation)
+    else:  # `prune` would retire it for everyone
+        fleet_trials_show_harm = others.lift.verdict == "harms" and others.lift.robust
+        is_stopped = fleet_trials_show_harm and voters_against > others.few
+    if is_low and is_stopped:
         return f"several voters found it harmful, and its confidence is {current_confidence:.2f}"
     return None
 
 
+def reason_to_disable(evidence: Evidence, mine: Vote, *, on_probation: bool) -> str | None:
+    """Return why the voters' reports stop a copy that no person chose, or None if they do not."""
+    if evidence.confidence >= DISABLE_BELOW:
+        return None
+    fell = f"its confidence fell to {evidence.confidence:.4g}, below {DISABLE_BELOW}"
+    if mine.harmed > mine.helped:
+        return f"this agent found it harmful, and {fell}"
+    voters_against = sum(map(disputes, evidence.voters))
+    if _objectors_prevail(voters_against, evidence, mine, on_probation=on_probation):
+        return f"{voters_against} voters found it harmful, and {fell}"
+    return None
+
+
 def is_worth_trying(evidence: Evidence) -> bool:
-    """Return whether the evidence leaves a fair chance that the lesson helps."""
-    lift = evidence.lift
-    is_futile = (
-        lift.verdict != "helps"
-        and lift.voters >= _MIN_VOTERS_FOR_FUTILITY
-        and lift.high is not None
-        and lift.high < WORTHWHILE_LIFT
-    )
-    return evidence.confidence >= DISABLE_BELOW and not is_futile
+    """Return whether a lesson deserves a probation: a few objectors cannot deny it one."""
+    return evidence.trial_confidence >= DISABLE_BELOW and not _is_futile(evidence)
 
 
 def end_of_probation(
@@ -84,7 +107,7 @@ def end_of_probation(
         return "release", reason
     if lift_of([mine]).verdict == "helps":
         return "keep", "this agent's trial shows that it helps"
-    if not is_worth_trying(evidence):
+    if _is_futile(evidence) or reason_to_disable(evidence, mine, on_probation=True):
         return "release", "the fleet's evidence is against it"
     lift = evidence.lift
     # Voters too few to have a lesson adopted are too few to have it kept.
@@ -98,3 +121,22 @@ def end_of_probation(
     if idle_days >= PROBATION_IDLE_DAYS:
         return "release", f"no run has had use for it in {PROBATION_IDLE_DAYS} days"
     return None
+
+
+def _objectors_prevail(
+    voters_against: int, evidence: Evidence, mine: Vote, *, on_probation: bool
+) -> bool:
+    """Return whether this many objectors may stop a lesson whose confidence is low."""
+    if voters_against > evidence.few:
+        return True
+    if on_probation or voters_against < _MIN_VOTERS_AGAINST:
+        return False
+    if voters_against <= sum(map(supports, evidence.voters)):
+        return False
+    return "helps" not in (evidence.trimmed_lift.verdict, lift_of([mine]).verdict)
+
+
+def _is_futile(evidence: Evidence) -> bool:
+    """Return whether the fleet's trials show that the lift is too small to be worth more runs."""
+    lift = evidence.trimmed_lift
+    return lift.verdict != "helps" and lift.high is not None and lift.high < WORTHWHILE_LIFT

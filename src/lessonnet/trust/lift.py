@@ -18,14 +18,14 @@ from lessonnet.protocol.records import Vote
 
 ALPHA = 0.05
 """The significance level."""
+MAX_COLLUDING_VOTERS = 5
+"""How many voters may lie in concert: as many as cannot pass the default thresholds alone."""
 _MAX_BERNOULLI_VARIANCE = 0.25
 """The most variance that one success or failure can have."""
 _MIXTURE_PARAMETER = 2.0
 """Makes the interval tightest at about the number of runs that a lift of 0.2 takes to show."""
 _UNINFORMATIVE_HALF_WIDTH = 0.5
 """An interval that reaches this far to each side means that there are not enough runs."""
-_MAX_COLLUDING_VOTERS = 5
-"""How many voters may lie in concert: as many as cannot pass the default thresholds alone."""
 _WEIGHT_CAP_IN_MEDIANS = 3
 _WEIGHT_CAP_FLOOR = 25.0
 """A voter's weight is capped at a multiple of the median weight, or at this if it is more."""
@@ -46,7 +46,7 @@ class Lift:
     withheld: int
     voters: int
     robust: bool
-    """Whether the verdict is `helps` or `harms` with any one voter left out."""
+    """Whether the verdict is `helps` or `harms` without the few voters who most support it."""
 
 
 class _Estimate(NamedTuple):
@@ -69,9 +69,10 @@ def lift_of(votes: Iterable[Vote]) -> Lift:
     return pooled_lift([[vote] for vote in votes])
 
 
-def pooled_lift(votes_by_voter: Collection[Sequence[Vote]]) -> Lift:
+def pooled_lift(votes_by_voter: Collection[Sequence[Vote]], few: int = 1) -> Lift:
     """Estimate the lift from several voters, each of which has one vote for each of its agents.
 
+    The verdict is robust if it stands without the `few` voters who most support it.
     Agents may withhold at different rates, so their arms are never added together.
     """
     shown = withheld = 0
@@ -100,10 +101,6 @@ def pooled_lift(votes_by_voter: Collection[Sequence[Vote]]) -> Lift:
     mean = weighted_sum / total_weight
     half_width = _half_width(total_weight)
     sign = _significant_sign(weighted_sum, total_weight)
-    robust = sign != 0 and all(
-        _significant_sign(weighted_sum - weight * difference, total_weight - weight) == sign
-        for weight, difference in estimates  # leave each voter out in turn
-    )
     return Lift(
         verdict=_verdict(sign, half_width),
         lift=round(mean, _DECIMALS),
@@ -112,8 +109,48 @@ def pooled_lift(votes_by_voter: Collection[Sequence[Vote]]) -> Lift:
         shown=shown,
         withheld=withheld,
         voters=len(estimates),
-        robust=robust,
+        robust=sign != 0 and _stands_without(few, estimates, sign),
     )
+
+
+def trimmed_lift(votes_by_voter: Collection[Sequence[Vote]], few: int) -> Lift:
+    """Estimate the lift without the `few` voters who pull it up most, or the `few` who pull down.
+
+    Leaving out both ends keeps the estimate of honest voters centred.
+    """
+    trials = [votes for votes in votes_by_voter if any(map(has_both_arms, votes))]
+    if len(trials) <= 2 * few:
+        return pooled_lift([])
+    estimates = [_voter_estimate(votes) for votes in trials]
+    centre = median(estimate.difference for estimate in estimates)
+    pulls = [weight * (difference - centre) for weight, difference in estimates]
+    by_pull = sorted(range(len(trials)), key=pulls.__getitem__)
+    return pooled_lift([trials[position] for position in by_pull[few:-few]], few=0)
+
+
+def _stands_without(few: int, estimates: list[_Estimate], sign: int) -> bool:
+    """Return whether the lift keeps its sign when its strongest supporters are left out.
+
+    They go one at a time, until `few` have gone or one voter is left.
+    """
+    if len(estimates) == 1:
+        return False
+    remaining = list(estimates)
+    total_weight = sum(estimate.weight for estimate in estimates)
+    support = sign * sum(estimate.weight * estimate.difference for estimate in estimates)
+
+    def margin_without(estimate: _Estimate) -> float:
+        boundary = _mixture_boundary(max(total_weight - estimate.weight, 0.0))
+        return support - sign * estimate.weight * estimate.difference - boundary
+
+    for _ in range(min(few, len(estimates) - 1)):
+        strongest = min(remaining, key=margin_without)
+        if margin_without(strongest) <= 0:
+            return False
+        remaining.remove(strongest)
+        total_weight -= strongest.weight
+        support -= sign * strongest.weight * strongest.difference
+    return True
 
 
 def _voter_estimate(votes: Sequence[Vote]) -> _Estimate:
@@ -129,7 +166,7 @@ def _voter_estimate(votes: Sequence[Vote]) -> _Estimate:
 
 def _winsorize(estimates: list[_Estimate]) -> list[_Estimate]:
     """Pull each difference in until it is no further from the median than chance could put it."""
-    if len(estimates) <= 2 * _MAX_COLLUDING_VOTERS:  # the median itself may be a colluder's
+    if len(estimates) <= 2 * MAX_COLLUDING_VOTERS:  # the median itself may be a colluder's
         return estimates
     centre = median(estimate.difference for estimate in estimates)
     winsorized = []
@@ -147,8 +184,8 @@ def _cap_weights(estimates: list[_Estimate]) -> list[_Estimate]:
     """
     weights = sorted((estimate.weight for estimate in estimates), reverse=True)
     cap = max(_WEIGHT_CAP_FLOOR, _WEIGHT_CAP_IN_MEDIANS * median_low(weights))
-    if len(weights) > _MAX_COLLUDING_VOTERS:
-        cap = min(cap, weights[_MAX_COLLUDING_VOTERS])
+    if len(weights) > MAX_COLLUDING_VOTERS:
+        cap = min(cap, weights[MAX_COLLUDING_VOTERS])
     return [_Estimate(min(weight, cap), difference) for weight, difference in estimates]
 
 

@@ -49,6 +49,7 @@ class ClaimRow(NamedTuple):
     revision: str
     claim: float
     adopted: bool
+    probation: bool
     written: float
 
 

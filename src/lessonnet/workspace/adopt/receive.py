@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from lessonnet.errors import FormatError
 from lessonnet.network.index import NetworkIndex
 from lessonnet.trust.evidence import DISABLE_BELOW
-from lessonnet.trust.judgement import trial_harm
+from lessonnet.trust.judgement import reason_to_disable, trial_harm
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_policy import adopt_by_policy
 from lessonnet.workspace.adopt.copies import AdoptedCopy, DisableCause
@@ -124,12 +124,14 @@ def _grounds_to_disable(
 
     if not copy.automatic:  # evidence does not overrule a person's choice
         return None
-    if reason := trial_harm(adopted_lessons.tally.vote_on(copy.ref, copy.revision)):
+    mine = adopted_lessons.tally.vote_on(copy.ref, copy.revision)
+    if reason := trial_harm(mine):
         return "evidence", reason
-    confidence = adopted_lessons.evidence_summary_of(copy).confidence
-    if confidence < DISABLE_BELOW:
-        fell = f"its confidence fell to {confidence:.4g}, below {DISABLE_BELOW}"
-        return "evidence", f"{fell}; {_KEEP_HINT}"
+    if adopted_lessons.evidence_summary_of(copy).confidence >= DISABLE_BELOW:
+        return None  # the usual case, which needs no weighing of votes
+    evidence = adopted_lessons.evidence_of(copy)
+    if reason := reason_to_disable(evidence, mine, on_probation=copy.on_probation):
+        return "evidence", f"{reason}; {_KEEP_HINT}"
     return None
 
 
