@@ -10,6 +10,7 @@ import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 
 from lessonnet.errors import FormatError
 from lessonnet.files import write_atomically
@@ -33,6 +34,7 @@ from lessonnet.workspace.adopt.copies import (
 from lessonnet.workspace.adopt.merge_bases import has_base, read_base, write_base
 from lessonnet.workspace.adopt.seen import SeenCopies
 from lessonnet.workspace.ledger.counting import ENTRY_KIND_OF_STANCE
+from lessonnet.workspace.ledger.own_votes import OwnVotes
 from lessonnet.workspace.ledger.stances import Stances
 from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.ledger.tally import Tally
@@ -67,6 +69,11 @@ class AdoptedLessons:
             except FormatError as error:
                 self.broken[ref] = error
 
+    @cached_property
+    def own_votes(self) -> OwnVotes:
+        """This agent's votes on all its machines, without what this command has yet to enter."""
+        return OwnVotes(self.tally, self.index, self.settings.member)
+
     def install(self, ref: Ref, text: str, original: Lesson, reasons: Sequence[str]) -> None:
         """Write `text` as the copy of the author's `original`, in place of any earlier copy."""
         old = self.copies.get(ref)
@@ -81,9 +88,29 @@ class AdoptedLessons:
         else:
             self._enter_copy("released", new, [*reasons, _NOT_VOUCHING])
 
+    def restore(self, copy: AdoptedCopy) -> None:
+        """Write a copy that the agent holds on another machine. That is no new decision."""
+        copy = self._parse(copy.ref, copy.lesson.text)
+        if not self.dry_run:
+            write_base(self.settings, copy.lesson)
+        self._write(copy)
+
+    def renew(self, copy: AdoptedCopy, reason: str) -> None:
+        """Enter again that a copy is adopted, which tells other machines that it is in use."""
+        self._enter_copy(copy.stance, copy, [reason])
+
+    def enable(self, copy: AdoptedCopy, reason: str) -> None:
+        """Undo `disable`."""
+        enabled = self._parse(copy.ref, copy.text_when_enabled())
+        self._write(enabled)
+        if enabled.vouches:
+            self._enter_copy(enabled.stance, enabled, [reason])
+
     def disable(self, copy: AdoptedCopy, cause: DisableCause, reason: str) -> None:
         """Mark a copy as deprecated, so that it is no longer recalled. Its file stays."""
-        self._write(self._parse(copy.ref, copy.text_when_disabled(cause, reason)))
+        tombstone = self.index.tombstone(self.index.successor(copy.ref, copy.revision))
+        retired = tombstone.revision if tombstone and cause == "retired" else None
+        self._write(self._parse(copy.ref, copy.text_when_disabled(cause, reason, retired)))
         self._enter_copy("dropped" if cause == "dropped" else "released", copy, [reason])
 
     def keep(self, copy: AdoptedCopy, reason: str) -> None:

@@ -23,6 +23,7 @@ from lessonnet.workspace.settings import Settings
 
 DEPRECATED = "deprecated"
 _AGAINST_THE_EVIDENCE = "the evidence is against it; see `lessonnet show`"
+_DISABLING_KEYS = ("disabled_by", "disabled_because", "retired_revision")
 _MIN_REF_PARTS = 3
 """An agent, a category and a slug."""
 
@@ -65,7 +66,12 @@ class AdoptedCopy:
 
     @property
     def on_probation(self) -> bool:
-        return self.lesson.active and self.lesson.block.values.get("adopted_by") == "probation"
+        return self.lesson.active and self.adopted_for_probation
+
+    @property
+    def adopted_for_probation(self) -> bool:
+        """Whether it is on probation, or would be if it were not disabled."""
+        return self.lesson.block.values.get("adopted_by") == "probation"
 
     @property
     def stance(self) -> Stance:
@@ -75,9 +81,19 @@ class AdoptedCopy:
     @property
     def disabled_by(self) -> Value:
         """The `DisableCause` if lessonnet disabled the copy, or else None."""
-        if self.lesson.active:
+        if self.lesson.status != DEPRECATED:  # any other status is a person's
             return None
         return self.lesson.block.values.get("disabled_by")
+
+    @property
+    def enabled_by_hand(self) -> bool:
+        """Whether lessonnet disabled the copy, and a person has since made it active."""
+        return self.lesson.active and "disabled_by" in self.lesson.block.values
+
+    @property
+    def retired_revision(self) -> Value:
+        """The revision that the author retired, for a copy that is disabled for that reason."""
+        return self.lesson.block.values.get("retired_revision", self.revision)
 
     @property
     def disabled_by_hand(self) -> bool:
@@ -90,11 +106,25 @@ class AdoptedCopy:
         """Return the copy's text once it has passed its probation."""
         return self._with_network_keys(adopted_by="policy").text
 
-    def text_when_disabled(self, cause: DisableCause, reason: str) -> str:
-        """Return the copy's text once it is disabled. Figures of evidence are for the ledger."""
+    def text_when_disabled(self, cause: DisableCause, reason: str, retired: str | None) -> str:
+        """Return the copy's text once it is disabled. Figures of evidence are for the ledger.
+
+        `retired` is the revision that the author retired, if that is the cause.
+        """
         because = _AGAINST_THE_EVIDENCE if cause == "evidence" else scrub_note(reason)
-        document = self._with_network_keys(disabled_by=cause, disabled_because=because)
-        return document.with_key("status", DEPRECATED).text
+        block = self._block_when_enabled() | {"disabled_by": cause, "disabled_because": because}
+        if retired and retired != self.revision:
+            block["retired_revision"] = retired
+        return self.lesson.document.with_key("network", block).with_key("status", DEPRECATED).text
+
+    def text_when_enabled(self) -> str:
+        """Return the text that the copy would have if it had never been disabled."""
+        document = self.lesson.document.without("status")
+        return document.with_key("network", self._block_when_enabled()).text
+
+    def _block_when_enabled(self) -> dict[str, object]:
+        block = _steady_block(read_published(self.lesson).metadata)
+        return {key: value for key, value in block.items() if key not in _DISABLING_KEYS}
 
     def _with_network_keys(self, **values: str) -> Document:
         block = _steady_block(read_published(self.lesson).metadata) | values

@@ -52,6 +52,11 @@ class Stances:
         vote = self._anywhere.on_revision(ref, revision)
         return vote is not None and vote.holds
 
+    def holds_any_revision(self, ref: Ref) -> bool:
+        """Return whether the agent's latest stance on a lesson, anywhere, is to adopt it."""
+        vote = self._anywhere.by_ref.get(ref)
+        return vote is not None and vote.holds
+
     def has_tried(self, ref: Ref, revision: str) -> bool:
         """Return whether any of the agent's machines has taken a stance on a revision."""
         return self._anywhere.on_revision(ref, revision) is not None
