@@ -3,18 +3,17 @@
 import shlex
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
-from lessonnet.errors import FormatError, LessonnetError
+from lessonnet.errors import LessonnetError
 from lessonnet.fleet.environment import LOCAL_VERSION, installed_packages
 from lessonnet.git.repository import Repository
 from lessonnet.network.index import NetworkIndex
 from lessonnet.network.network import Network
+from lessonnet.network.revisions import find_revision
 from lessonnet.processes import run_shell
 from lessonnet.progress import no_progress
-from lessonnet.protocol.document import MAX_FILE_BYTES
-from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
+from lessonnet.protocol.lesson import Lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import read_published
 from lessonnet.trust.secrets import redact
@@ -88,14 +87,8 @@ def _find_revision(mirror: Repository, index: NetworkIndex, ref: Ref, revision: 
         raise LessonnetError(
             index.refusal_reason(ref) or "the network does not have it, or it was retired"
         )
-    changes = mirror.history(head.commit, entry.path)
-    blobs = list(dict.fromkeys(change.blob for change in changes if change.regular))
-    sizes = mirror.sizes(blobs)
-    for data in mirror.read([blob for blob in blobs if sizes[blob] <= MAX_FILE_BYTES]):
-        with suppress(FormatError):
-            lesson = parse_lesson(lesson_text(data))
-            if lesson.revision == revision:
-                return lesson
+    if lesson := find_revision(mirror, head.commit, entry.path, revision):
+        return lesson
     raise LessonnetError("the network's history does not have that revision")
 
 
