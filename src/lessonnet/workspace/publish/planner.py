@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from lessonnet.errors import FormatError
 from lessonnet.git.repository import Repository
@@ -60,10 +61,12 @@ class Planner:
             mirror=mirror,
             overwrite=overwrite,
         )
-        shared_refs = {own.ref for own in survey.shared}
-        records = plan_records(
-            agent, tally, index, shared_refs=shared_refs, share_all=settings.share_all
+        self._index = index
+        self._plan_records = partial(
+            plan_records, agent, tally, index, mirror, share_all=settings.share_all
         )
+        self._shared = {own.ref: own.lesson.revision for own in survey.shared}
+        records = self._plan_records(shared=self._shared)
         self._snapshots = Snapshots(self._directory, index, records)
         self._plan = Plan(
             base_commit=self._directory.commit,
@@ -132,12 +135,23 @@ class Planner:
     def _plan_evidence(self) -> None:
         """Write the agent's records, and refresh the snapshots in lessons that stay as they are."""
         plan = self._plan
+        self._leave_held_back_out_of_records()
         plan.files |= plan.records.files
         for ref, text in self._snapshots.refreshed_texts(self._survey).items():
             path = self._directory.path_of(ref)
             if path not in plan.files:
                 plan.files[path] = text
                 plan.refreshed.append(ref)
+
+    def _leave_held_back_out_of_records(self) -> None:
+        """Plan the records again if a shared file turned out not to reach the network."""
+        reaching = {ref: self._shared[ref] for ref in self._plan.published}
+        for ref, entry in self._directory.lessons.items():
+            if self._shared.get(ref) == entry.revision:
+                reaching[ref] = entry.revision
+        if reaching != self._shared:
+            self._plan.records = self._plan_records(shared=reaching)
+            self._snapshots = Snapshots(self._directory, self._index, self._plan.records)
 
     def _find_accident(self) -> str | None:
         retiring = self._plan.retired.values()

@@ -4,15 +4,19 @@ Each replica of the ledger has one record in the network. Its counts only ever r
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
+from lessonnet.git.repository import Repository
 from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import RECORDS, Capabilities, Vote, dump_record
 from lessonnet.protocol.schemas import UPGRADE
 from lessonnet.trust.scrubber import scrub_vote
 from lessonnet.workspace.ledger.tally import Tally
+from lessonnet.workspace.publish.disclosure import Disclosure, DisclosureRules
 
 _Votes = dict[tuple[Ref, str], Vote]
 """One replica's votes, by ref and revision."""
@@ -36,11 +40,22 @@ class Records(NamedTuple):
 
 
 def plan_records(
-    agent: str, tally: Tally, index: NetworkIndex, *, shared_refs: Collection[Ref], share_all: bool
+    agent: str,
+    tally: Tally,
+    index: NetworkIndex,
+    mirror: Repository,
+    *,
+    shared: Mapping[Ref, str],
+    share_all: bool,
 ) -> Records:
-    """Return the agent's records in the network, raised to what the ledger holds."""
+    """Return the agent's records in the network, raised to what the ledger holds.
+
+    `shared` is the revision of each own lesson that this workspace gives to the network.
+    """
     records = Records.empty()
     records.votes.update(index.records_of(agent))
+    all_published = chain.from_iterable(records.votes.values())
+    rules = DisclosureRules(agent, index, mirror, shared=shared, published_votes=all_published)
     too_new = {problem.path for problem in index.problems() if problem.reason.endswith(UPGRADE)}
     votes_by_replica = _votes_by_replica(tally)
     # The names of task types go only to a network that gets the agent's lessons unasked.
@@ -51,7 +66,7 @@ def plan_records(
         path = f"{index.base}{agent}/{RECORDS}{replica}.json"
         local_votes = votes_by_replica.get(replica, {})
         published_votes = {(vote.ref, vote.revision): vote for vote in records.votes.get(path, ())}
-        votes = _merge_votes(local_votes, published_votes, index, shared_refs)
+        votes = _merge_votes(local_votes, published_votes, rules)
 
         published_work = published_work_by_path.get(path, Capabilities())
         work = published_work.joined(work_by_replica.get(replica, published_work), max)
@@ -90,17 +105,17 @@ def _includes(local: _Votes, published: _Votes) -> bool:
     return all(key in local and local[key] | vote == local[key] for key, vote in published.items())
 
 
-def _merge_votes(
-    local: _Votes, published: _Votes, index: NetworkIndex, shared_refs: Collection[Ref]
-) -> _Votes:
-    """Return the published votes, raised to the local ones.
-
-    A vote on a lesson that this network never had is left out, so as not to give away its name.
-    """
+def _merge_votes(local: _Votes, published: _Votes, rules: DisclosureRules) -> _Votes:
+    """Return the published votes, raised to as much of the local ones as may be disclosed."""
     merged = dict(published)
     for key, vote in local.items():
-        if key in published:
-            merged[key] = published[key] | vote
-        elif vote.ref in shared_refs or index.entry(vote.ref) or index.tombstone(vote.ref):
-            merged[key] = vote
+        old = published.get(key) or Vote(*key)
+        new = old | vote
+        if new == old:
+            continue
+        disclosure = rules.of(vote)
+        if disclosure is Disclosure.EVERYTHING:
+            merged[key] = new
+        elif disclosure is Disclosure.WITHOUT_NOTES:
+            merged[key] = replace(new, notes=old.notes)
     return merged
