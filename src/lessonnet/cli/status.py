@@ -58,8 +58,12 @@ def _print_adopted(status: "Status") -> None:
 def _print_pending(status: "Status") -> None:
     """Print what waits for a sync, for a maintainer, or for the user's attention."""
     views.refs("The network has yet to merge changes to", status.unmerged, "cyan")
-    views.refs("The next sync will publish", status.to_publish, "green")
-    views.refs("The next sync will retire", status.to_retire, "yellow")
+    views.own_changes(
+        ("The next sync will publish", "The next sync will rename", "The next sync will retire"),
+        published=status.to_publish,
+        moved=status.to_move,
+        retired=status.to_retire,
+    )
     views.refs("No file here (`sync --overwrite REF` retires one) for", status.elsewhere)
     views.refs("Adopters dispute", status.disputed, "yellow")
     for remark in status.feedback:

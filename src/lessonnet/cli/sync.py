@@ -110,8 +110,14 @@ def _print_published(result: SyncResult, *, dry_run: bool, pushed: bool) -> None
     if result.refreshed:
         refreshed = "Would refresh" if dry_run else "Refreshed"
         say(f"{refreshed} the evidence noted in {count(len(result.refreshed), 'lesson')}.")
-    views.refs(published, result.published, "green")
-    views.refs("Would retire" if dry_run else "Retired", result.retired, "yellow")
+    views.own_changes(
+        (published, "Would rename", "Would retire")
+        if dry_run
+        else (published, "Renamed", "Retired"),
+        published=result.published,
+        moved=result.moved,
+        retired=result.retired,
+    )
     if pushed and not result.published and not result.retired:
         say(f"No lesson to publish; {result.unchanged} unchanged.")
     for request in result.pull_requests:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -75,6 +75,22 @@ def decision(verb: str, decided: Decision, colour: str = "yellow") -> None:
     heading = click.style(inert(f"{verb} {decided.ref}:"), fg=colour)
     reasons = [inert(reason) for reason in decided.reasons]
     say_inert("\n  ".join([heading, *reasons]))
+
+
+def own_changes(
+    verbs: tuple[str, str, str],
+    *,
+    published: Sequence[str],
+    moved: Mapping[str, str],
+    retired: Sequence[str],
+) -> None:
+    """Name the lessons that are published, renamed and retired, each after its verb."""
+    publish, rename, retire = verbs
+    new_names = set(moved.values())
+    refs(publish, [ref for ref in published if ref not in new_names], "green")
+    for old, new in moved.items():
+        say(f"{rename} {old} to {new}.", "green")
+    refs(retire, [ref for ref in retired if ref not in moved], "yellow")
 
 
 def skipped(skips: Sequence[Skip]) -> None:

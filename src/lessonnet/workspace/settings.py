@@ -96,6 +96,10 @@ class Settings:
         """Return a path as results show it: from the workspace's root, with forward slashes."""
         return Path(os.path.relpath(path, self.root)).as_posix()
 
+    def absolute(self, path: str) -> Path:
+        """Return the file that a path from `relative` names."""
+        return _join(self.root, path)
+
     def require_agent(self) -> str:
         """Return the agent's name, or raise if it has none."""
         if self.agent is None:

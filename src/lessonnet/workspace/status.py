@@ -1,6 +1,6 @@
 """What `lessonnet status` reports: where a workspace stands, by the last fetch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from lessonnet.network.index import NetworkIndex
@@ -88,6 +88,8 @@ class Status:
     skipped: list[Skip]
     problems: list[Skip]
     networks: list[Membership]
+    to_move: dict[str, str] = field(default_factory=dict)
+    """The new ref of each lesson that the next sync will rename, by its old one."""
 
 
 class _Authorship(NamedTuple):
@@ -125,6 +127,7 @@ def status(adopted_lessons: AdoptedLessons, network: Network) -> Status:
         unmerged=own.unmerged,
         to_publish=sorted(own.plan.published),
         to_retire=sorted(own.plan.retired),
+        to_move=dict(sorted(own.plan.renames.items())),
         elsewhere=list(own.plan.elsewhere),
         disputed=[entry.ref for entry in own.published if entry.disputed],
         feedback=_remarks(own.published, index),

@@ -57,6 +57,8 @@ class SyncResult:
     warnings: list[str] = field(default_factory=list)
     pull_requests: list[PullRequest] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
+    moved: dict[str, str] = field(default_factory=dict)
+    """Each own lesson's new ref by its old one. `retired` and `published` list them too."""
 
     @property
     def ok(self) -> bool:

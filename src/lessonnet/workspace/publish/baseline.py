@@ -3,12 +3,13 @@
 It is how sync tells a deletion from a file that was never here, and an edit from a stale copy.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.files import read_bounded, write_atomically
+from lessonnet.git.checkout import Version
 from lessonnet.network.index import NetworkIndex
 from lessonnet.network.remote import Remote
 from lessonnet.protocol.names import Ref
@@ -19,6 +20,22 @@ GONE = "gone"
 """Stands for the digest of a file that has been deleted."""
 UNCONFIRMED = "unconfirmed"
 """Stands for the digest of a file whose push may or may not have landed."""
+
+_BLOB_DIGITS = 12
+
+
+class Moment(NamedTuple):
+    """The versions of a file that the user's git had at one time, by the ids of their blobs.
+
+    Blobs outlast a rebase, as commits do not.
+    """
+
+    ours: tuple[str, ...]
+    """Those on the way to the checked-out commit, oldest first."""
+    elsewhere: tuple[str, ...]
+    """The latest on each other branch and in each stash."""
+    pushed: bool
+    """Whether this machine changed the network at that time, and did not just agree with it."""
 
 
 class BaselineEntry(NamedTuple):
@@ -33,6 +50,13 @@ class BaselineEntry(NamedTuple):
     """When the lesson was last updated or retired, by the network's account."""
     commit: str = ""
     """A commit that held the lesson. It is known only where this machine publishes directly."""
+    moment: Moment | None = None
+    """Git's history of the file when the two came to agree, if the workspace is kept in git."""
+
+
+def short_blobs(versions: Iterable[Version]) -> tuple[str, ...]:
+    """Return the blobs of some versions as a `Moment` names them."""
+    return tuple(version.blob[:_BLOB_DIGITS] for version in versions)
 
 
 def baseline_path(settings: Settings, remote: Remote) -> Path:
@@ -55,7 +79,7 @@ def load_baseline(path: Path, index: NetworkIndex) -> dict[Ref, BaselineEntry]:
 def save_baseline(path: Path, baseline: Mapping[Ref, BaselineEntry]) -> None:
     """Write a baseline, unless it is empty."""
     if baseline:
-        lessons = {ref: baseline[ref]._asdict() for ref in sorted(baseline)}
+        lessons = {ref: _dump_entry(baseline[ref]) for ref in sorted(baseline)}
         write_atomically(path, dump_stored({"lessons": lessons}))
 
 
@@ -78,11 +102,22 @@ def _read(path: Path) -> dict[Ref, BaselineEntry]:
         ) from None
 
 
+def _dump_entry(entry: BaselineEntry) -> dict[str, Any]:
+    stored = entry._asdict()
+    if moment := stored.pop("moment"):
+        stored["moment"] = moment._asdict()
+    return stored
+
+
 def _parse_entry(stored: dict[str, Any]) -> BaselineEntry:
+    moment = None
+    if seen := stored.get("moment"):
+        moment = Moment(tuple(seen["ours"]), tuple(seen["elsewhere"]), bool(seen["pushed"]))
     return BaselineEntry(
         path=str(stored["path"]),
         digest=stored["digest"],
         revisions=tuple(stored["revisions"]),
         updated=str(stored["updated"]),
         commit=str(stored.get("commit", "")),
+        moment=moment,
     )

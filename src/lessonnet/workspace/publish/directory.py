@@ -28,6 +28,13 @@ class OwnDirectory:
         entry = self.lessons.get(ref)
         return entry.path if entry else self.path + ref.file
 
+    def updated(self, ref: Ref) -> str | None:
+        """Return when a lesson was last updated or retired, or None if the network never had it."""
+        if entry := self.lessons.get(ref):
+            return entry.updated
+        tombstone = self.tombstones.get(ref)
+        return tombstone.retired if tombstone else None
+
     def read(self, ref: Ref) -> Published | None:
         """Return a lesson as it is published, or None if it is not."""
         text = self.text_of(ref)

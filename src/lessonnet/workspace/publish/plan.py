@@ -37,6 +37,16 @@ class Plan:
     accident: str | None = None
     """Why this looks like an accident, which only `--prune` should carry out."""
 
+    @property
+    def renames(self) -> dict[Ref, Ref]:
+        """The new ref of each lesson that is retired only to be published under another."""
+        published = set(self.published)
+        return {
+            ref: tombstone.renamed_to
+            for ref, tombstone in self.retired.items()
+            if tombstone.renamed_to and tombstone.renamed_to in published
+        }
+
     def baseline_once_landed(self, commit: str | None) -> dict[Ref, BaselineEntry]:
         """Return the baseline for when the shared branch has all of this plan.
 

@@ -12,11 +12,15 @@ from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import Metadata, metadata_for, time_after, with_metadata
 from lessonnet.protocol.tombstones import RetirementReason, Tombstone, dump_tombstones
+from lessonnet.workspace.history import WorkspaceHistory
 from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.publish.accidents import mass_deletion, wrong_lessons_folder
 from lessonnet.workspace.publish.accounting import files_accounted_for
-from lessonnet.workspace.publish.baseline import GONE, UNCONFIRMED, BaselineEntry
+from lessonnet.workspace.publish.baseline import GONE, BaselineEntry
+from lessonnet.workspace.publish.baseline_notes import BaselineNotes
+from lessonnet.workspace.publish.decisions import Verdict
 from lessonnet.workspace.publish.directory import OwnDirectory
+from lessonnet.workspace.publish.holds import Holds
 from lessonnet.workspace.publish.plan import Plan
 from lessonnet.workspace.publish.precedence import Precedence
 from lessonnet.workspace.publish.records import plan_records
@@ -32,6 +36,7 @@ class Planner:
 
     Each lesson is in one of three cases. Its file is *shared*, and is published if it is newer than
     the network's. Or its file is *kept back*, or is *missing*, and then the lesson is retired.
+    In each case a change is *held* if git shows that nobody decided on it.
     """
 
     def __init__(
@@ -54,8 +59,21 @@ class Planner:
         self._now = now
         self._overwrite = overwrite
         self._directory = OwnDirectory(index, agent)
+        history = WorkspaceHistory.find(settings)
+        self._holds = Holds(
+            settings,
+            history,
+            survey=survey,
+            baseline=baseline,
+            directory=self._directory,
+            mirror=mirror,
+            overwrite=overwrite,
+        )
+        self._verdicts = self._holds.of_present_files()
+        self._notes = BaselineNotes(settings, baseline, self._directory, history)
         self._precedence = Precedence(
-            root=settings.root,
+            settings,
+            history,
             baseline=baseline,
             directory=self._directory,
             mirror=mirror,
@@ -72,14 +90,16 @@ class Planner:
             base_commit=self._directory.commit,
             skipped=list(survey.skipped),
             records=records,
-            baseline_before_push=dict(baseline),
-            baseline_after_push=dict(baseline),
+            baseline_before_push=self._notes.before_push,
+            baseline_after_push=self._notes.after_push,
         )
 
     def plan(self) -> Plan:
         """Return the plan. A lesson that is at fault is skipped, and does not stop the others."""
         missing = find_missing(self._settings, self._survey, self._baseline, self._overwrite)
-        renames = find_renames(missing, self._survey, self._directory)
+        missing |= self._holds.committed_deletions()
+        going_out = [own for own in self._survey.shared if not self._why_held(own.ref)]
+        renames = find_renames(missing, going_out, self._directory)
         self._plan_present_files(renames)
         self._plan_missing_files(missing, renames)
         self._plan_tombstones()
@@ -100,24 +120,37 @@ class Planner:
         old_refs = {new: old for old, new in renames.items()}
         for own in self._survey.lessons.values():
             try:
-                if reason := own.kept_back:
+                if self._why_held(own.ref):
+                    self._hold(own.ref, own.path, "retire" if own.kept_back else "publish")
+                elif reason := own.kept_back:
                     self._consider_retiring(own.ref, own.path, reason, own=own)
                 else:
                     self._consider_publishing(own, renamed_from=old_refs.get(own.ref))
             except FormatError as error:
                 self._plan.skipped.append(Skip.broken(own.path, error))
 
-    def _plan_missing_files(self, missing: list[Ref], renames: Mapping[Ref, Ref]) -> None:
+    def _plan_missing_files(self, missing: Mapping[Ref, str], renames: Mapping[Ref, Ref]) -> None:
         """Retire the lessons whose files were moved or deleted."""
-        for ref in missing:
-            path = self._baseline[ref].path if ref in self._baseline else ref
+        moved = [old for old, new in renames.items() if new in self._plan.published]
+        self._verdicts |= self._holds.of_missing_files(missing, moved)
+        for ref, path in missing.items():
             try:
-                if ref in renames:
+                if self._why_held(ref):
+                    self._hold(ref, path, "retire")
+                elif ref in renames:
                     self._consider_retiring(ref, path, "renamed", renamed_to=renames[ref])
                 else:
                     self._consider_retiring(ref, path, "deleted")
             except FormatError as error:
                 self._plan.skipped.append(Skip.broken(path, error))
+
+    def _why_held(self, ref: Ref) -> str | None:
+        return self._verdicts.get(ref, Verdict()).held_because
+
+    def _hold(self, ref: Ref, path: str, action: str) -> None:
+        """Leave a lesson as the network has it, and say which command would change it."""
+        remedy = f"to {action} it all the same, sync with --overwrite {ref}"
+        self._plan.skipped.append(Skip(path, f"{self._why_held(ref)}; {remedy}"))
 
     def _plan_tombstones(self) -> None:
         """Rewrite the file of tombstones, if a lesson is retired or comes back."""
@@ -167,7 +200,7 @@ class Planner:
         if entry and entry.revision == own.lesson.revision and not changed:
             self._note_unchanged(own, entry.updated)
         elif (reason := self._network_config.revocation(own.ref.agent, own.lesson.revision)) or (
-            reason := self._precedence.why_not_publish(own)
+            reason := self._precedence.why_not_publish(own, self._verdicts.get(own.ref, Verdict()))
         ):
             self._plan.skipped.append(Skip(own.path, reason))
         else:
@@ -195,7 +228,9 @@ class Planner:
                 self._plan.files[problem.path] = None  # only --overwrite gets this far
         self._plan.files[self._directory.path_of(ref)] = text
         self._plan.published.append(ref)
-        self._note_push(ref, BaselineEntry(own.path, own.digest, (own.lesson.revision,), updated))
+        self._notes.pushed(
+            ref, BaselineEntry(own.path, own.digest, (own.lesson.revision,), updated)
+        )
 
     def _dated_as_return(self, metadata: Metadata, tombstone: Tombstone) -> Metadata:
         """Date a retired lesson that comes back: created as before, and updated after it left."""
@@ -221,7 +256,7 @@ class Planner:
         digest = own.digest if own else GONE
         entry = self._directory.lessons.get(ref)
         if entry is None:
-            self._note_not_published(ref, path, digest)
+            self._notes.not_published(ref, path, digest)
             return
         if not self._precedence.may_retire(ref, path, own):
             return
@@ -235,7 +270,7 @@ class Planner:
             renamed_to=renamed_to,
         )
         self._plan.files[entry.path] = None
-        self._note_push(ref, BaselineEntry(path, digest, (entry.revision,), retired))
+        self._notes.pushed(ref, BaselineEntry(path, digest, (entry.revision,), retired))
 
     def _require_readable_in_network(self, ref: Ref) -> None:
         """Raise if publishing would replace a file that cannot be read, and so may be newer."""
@@ -256,31 +291,5 @@ class Planner:
                 )
 
     def _note_unchanged(self, own: OwnLesson, updated: str) -> None:
-        """Note in the baseline that the network has a file as it is."""
-        last_sync = self._baseline.get(own.ref)
-        commit = last_sync.commit if last_sync and last_sync.updated == updated else ""
-        self._plan.baseline_after_push[own.ref] = BaselineEntry(
-            own.path, own.digest, (own.lesson.revision,), updated, commit
-        )
+        self._notes.unchanged(own, updated)
         self._plan.unchanged.append(own.ref)
-
-    def _note_not_published(self, ref: Ref, path: str, digest: str) -> None:
-        """Note in the baseline that neither this machine nor the network shares a lesson."""
-        baseline = self._plan.baseline_after_push
-        if tombstone := self._directory.tombstones.get(ref):
-            baseline[ref] = BaselineEntry(path, digest, (tombstone.revision,), tombstone.retired)
-        elif last_sync := self._baseline.get(ref):
-            baseline[ref] = last_sync._replace(path=path, digest=digest, commit="")
-
-    def _note_push(self, ref: Ref, outcome: BaselineEntry) -> None:
-        """Note in the baseline what the push will make of a lesson.
-
-        Until the push is confirmed, the network may hold the old revision or the new one.
-        """
-        revisions = outcome.revisions
-        if entry := self._directory.lessons.get(ref):
-            revisions += (entry.revision,)
-        self._plan.baseline_before_push[ref] = BaselineEntry(
-            outcome.path, UNCONFIRMED, revisions, updated=""
-        )
-        self._plan.baseline_after_push[ref] = outcome

@@ -10,19 +10,19 @@ differs from the network is not always the newer of the two. Each question here 
 `--overwrite REF` is that choice, and always goes ahead.
 """
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Mapping
 from enum import Enum, auto
-from pathlib import Path
 
 from lessonnet.errors import FormatError
 from lessonnet.git.repository import Repository
-from lessonnet.git.versions import committed_versions
-from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
+from lessonnet.protocol.lesson import Lesson
 from lessonnet.protocol.names import Ref
+from lessonnet.workspace.history import WorkspaceHistory
 from lessonnet.workspace.publish.baseline import GONE, UNCONFIRMED, BaselineEntry
+from lessonnet.workspace.publish.decisions import Verdict
 from lessonnet.workspace.publish.directory import OwnDirectory
 from lessonnet.workspace.publish.survey import OwnLesson
+from lessonnet.workspace.settings import Settings
 
 
 class NetworkState(Enum):
@@ -45,14 +45,16 @@ class Precedence:
 
     def __init__(
         self,
+        settings: Settings,
+        history: WorkspaceHistory | None,
         *,
-        root: Path,
         baseline: Mapping[Ref, BaselineEntry],
         directory: OwnDirectory,
         mirror: Repository,
         overwrite: Collection[Ref],
     ) -> None:
-        self._root = root
+        self._settings = settings
+        self._history = history
         self._baseline = baseline
         self._directory = directory
         self._mirror = mirror
@@ -64,7 +66,7 @@ class Precedence:
         last_sync = self._baseline.get(ref)
         return last_sync is None or last_sync.digest != digest or ref in self._overwrite
 
-    def why_not_publish(self, own: OwnLesson) -> str | None:
+    def why_not_publish(self, own: OwnLesson, verdict: Verdict) -> str | None:
         """Return the reason to stand back, or None to publish the file. Raises on a conflict."""
         ref = own.ref
         if ref in self._overwrite:
@@ -81,7 +83,7 @@ class Precedence:
             case NetworkState.OTHER_REVISION:
                 return self._why_not_replace_revision(own)
             case NetworkState.RETIRED:
-                return self._why_not_bring_back(own)
+                return None if verdict.follows_network else self._why_not_bring_back(own)
 
     def may_retire(self, ref: Ref, path: str, own: OwnLesson | None) -> bool:
         """Return whether to retire a published lesson. Raises on a conflict.
@@ -187,8 +189,8 @@ class Precedence:
             f"`lessonnet show {ref}`, then copy it here or sync with --overwrite {ref}"
         )
 
-    def _committed_versions(self, path: str) -> Iterator[Lesson]:
-        """Yield each readable version of a file in the workspace's own git history."""
-        for data in committed_versions(self._root / path):
-            with suppress(FormatError):
-                yield parse_lesson(lesson_text(data))
+    def _committed_versions(self, path: str) -> list[Lesson]:
+        """Return each readable version of a file in the workspace's own git history."""
+        if self._history is None:
+            return []
+        return self._history.committed_lessons(self._settings.absolute(path))

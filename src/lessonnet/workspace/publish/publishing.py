@@ -160,6 +160,7 @@ def _result(settings: Settings, plan: Plan, delivery: Delivery, warnings: list[s
     return SyncResult(
         published=sorted(plan.published),
         retired=sorted(plan.retired),
+        moved=dict(sorted(plan.renames.items())),
         skipped=plan.skipped,
         commit=delivery.commit,
         unchanged=len(plan.unchanged),
@@ -172,8 +173,12 @@ def _result(settings: Settings, plan: Plan, delivery: Delivery, warnings: list[s
 
 def _commit_message(agent: str, plan: Plan) -> str:
     """Return a subject that counts the changes, and a body that names the lessons."""
-    lines = [f"publish {ref}" for ref in sorted(plan.published)]
-    lines += [f"retire {ref} ({tombstone})" for ref, tombstone in sorted(plan.retired.items())]
+    renames = plan.renames
+    lines = [f"publish {ref}" for ref in sorted({*plan.published} - {*renames.values()})]
+    lines += [f"rename {old} to {new}" for old, new in sorted(renames.items())]
+    lines += [
+        f"retire {ref} ({plan.retired[ref]})" for ref in sorted(plan.retired.keys() - renames)
+    ]
     left_out = len(lines) - MAX_REFS_IN_MESSAGE
     if left_out > 0:
         lines = [*lines[:MAX_REFS_IN_MESSAGE], f"and {left_out} more"]
@@ -181,11 +186,14 @@ def _commit_message(agent: str, plan: Plan) -> str:
 
 
 def _summary(plan: Plan) -> str:
+    renames = plan.renames
     actions = []
-    if plan.published:
-        actions.append(f"publish {len(plan.published)}")
-    if plan.retired:
-        actions.append(f"retire {len(plan.retired)}")
+    if published := {*plan.published} - {*renames.values()}:
+        actions.append(f"publish {len(published)}")
+    if renames:
+        actions.append(f"rename {len(renames)}")
+    if retired := plan.retired.keys() - renames:
+        actions.append(f"retire {len(retired)}")
     if plan.refreshed:
         actions.append(f"refresh {len(plan.refreshed)}")
     if plan.records.files:

@@ -1,6 +1,5 @@
 """Finding the lessons whose files are gone, and which of them have only moved."""
 
-import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
@@ -19,14 +18,18 @@ def find_missing(
     survey: Survey,
     baseline: Mapping[Ref, BaselineEntry],
     overwrite: Collection[Ref],
-) -> list[Ref]:
-    """Return the lessons with no file, which this machine once had or was told to overwrite."""
+) -> dict[Ref, str]:
+    """Return the lessons with no file, which this machine once had or was told to overwrite.
+
+    Each comes with the path that it had, or with its ref again if that is not known.
+    """
     skipped_paths = {Path(skip.path) for skip in survey.skipped}
     expected = set(overwrite)
     for ref, last_sync in baseline.items():
         if ref.agent == settings.agent and _was_surveyed(last_sync.path, settings, skipped_paths):
             expected.add(ref)
-    return sorted(expected - survey.lessons.keys() - survey.unusable)
+    missing = sorted(expected - survey.lessons.keys() - survey.unusable)
+    return {ref: baseline[ref].path if ref in baseline else ref for ref in missing}
 
 
 def _was_surveyed(path: str, settings: Settings, skipped_paths: set[Path]) -> bool:
@@ -34,15 +37,16 @@ def _was_surveyed(path: str, settings: Settings, skipped_paths: set[Path]) -> bo
     file = Path(path)
     if not skipped_paths.isdisjoint([file, *file.parents]):
         return False
-    return Path(os.path.normpath(settings.root / path)).is_relative_to(settings.lessons)
+    return settings.absolute(path).is_relative_to(settings.lessons)
 
 
-def find_renames(missing: Iterable[Ref], survey: Survey, directory: OwnDirectory) -> dict[Ref, Ref]:
+def find_renames(
+    missing: Iterable[Ref], shared: Collection[OwnLesson], directory: OwnDirectory
+) -> dict[Ref, Ref]:
     """Return the new ref of each missing lesson that lives on in another file.
 
     That is a file with its revision, preferably a new one, or else the one new file with its title.
     """
-    shared = survey.shared
     by_revision = {own.lesson.revision: own.ref for own in shared}
     new_by_title: dict[str, list[Ref]] = defaultdict(list)
     for own in shared:

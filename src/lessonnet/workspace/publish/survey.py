@@ -18,6 +18,7 @@ from lessonnet.workspace.lesson_files import (
     walk,
     why_left_out,
 )
+from lessonnet.workspace.publish.routing import is_routed_here
 from lessonnet.workspace.results import Skip
 from lessonnet.workspace.settings import Settings
 
@@ -147,10 +148,7 @@ def _add_lesson(
         survey.skipped.append(Skip(path, reason))
         return
     check_share(lesson, settings)
-    routed_here = (
-        settings.network_name in lesson.networks if lesson.networks else settings.share_all
-    )
-    own = OwnLesson(path, ref, lesson, routed_here=routed_here)
+    own = OwnLesson(path, ref, lesson, routed_here=is_routed_here(lesson, settings))
     if own.kept_back:
         survey.skipped.append(Skip(path, _why_kept_back(lesson)))
     elif own.digest not in screened:

@@ -1,0 +1,48 @@
+"""Which networks a lesson is for."""
+
+from contextlib import suppress
+
+from lessonnet.errors import FormatError
+from lessonnet.protocol.lesson import Lesson
+from lessonnet.protocol.toml import MAX_TOML_BYTES
+from lessonnet.workspace.history import WorkspaceHistory
+from lessonnet.workspace.root import SETTINGS_FILE
+from lessonnet.workspace.settings import Settings, parse_settings, read_settings
+from lessonnet.workspace.settings_file import SettingsFile
+
+
+def is_routed_here(lesson: Lesson, settings: Settings) -> bool:
+    """Return whether this network is one of those that a lesson would be shared with."""
+    if lesson.networks:
+        return settings.network_name in lesson.networks
+    return settings.share_all
+
+
+def later_settings_route_differently(settings: Settings, history: WorkspaceHistory) -> bool:
+    """Return whether the settings are an old version, whose successor would not publish as they do.
+
+    An older branch may still name a public network, or share what was later made private.
+    """
+    later = history.checkout.latest(history.later_versions(history.of_settings))
+    if not later:
+        return False
+    present = _route(read_settings(settings.root / SETTINGS_FILE), settings)
+    routes = {}
+    blobs = [history.of_settings.head, *(version.blob for version in later)]
+    for blob, data in history.checkout.read(blobs, MAX_TOML_BYTES):
+        with suppress(FormatError):
+            routes[blob] = _route(parse_settings(data), settings)
+    if routes.get(history.of_settings.head) != present:
+        return False  # the route is an edit made here
+    return any(route != present for route in routes.values())
+
+
+def _route(file: SettingsFile, settings: Settings) -> tuple[object, ...]:
+    """Return the settings that say which files go to this network, and under which name."""
+    if settings.is_default:
+        network = file.default_network
+    elif settings.network_name in file.other_networks:
+        network = file.other_networks[settings.network_name]
+    else:
+        return ()
+    return (file.lessons, network.url, network.agent, network.share_all, network.publish == "never")
