@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -37,6 +38,27 @@ def changes(agent):
     return git("status", "--porcelain", "--untracked-files=all", cwd=agent.root)
 
 
+def clone(agent, machine):
+    other = Agent(machine, agent.name)
+    git("clone", agent.root, ".", cwd=other.root)
+    return other
+
+
+HOOK = [sys.executable, "-m", "lessonnet", "hook", "claude-code"]
+
+
+def payload(event="UserPromptSubmit"):
+    return json.dumps({"session_id": "s", "hook_event_name": event, "prompt": "go on"})
+
+
+def fire_hook(agent, event="UserPromptSubmit"):
+    environment = os.environ | agent.env
+    done = subprocess.run(
+        HOOK, cwd=agent.root, env=environment, input=payload(event), capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def run_once(agent, session):
     agent.json("recall", "go on", "--session", session)
     assert agent.json("outcome", "--session", session, "--success")["recorded"]
@@ -56,20 +78,76 @@ def sync_soundly(agent):
 
 
 def test_hooks_and_runs_leave_a_fresh_clone_clean(alice, bob, tmp_path):
-    laptop = Agent(tmp_path / "laptop", "bob")
-    git("clone", bob.root, ".", cwd=laptop.root)
-    event = {"session_id": "s", "hook_event_name": "UserPromptSubmit", "prompt": "go on"}
-    subprocess.run(
-        [sys.executable, "-m", "lessonnet", "hook", "claude-code"],
-        cwd=laptop.root,
-        env=os.environ | laptop.env,
-        input=json.dumps(event).encode(),
-        check=True,
-    )
+    laptop = clone(bob, tmp_path / "laptop")
+    fire_hook(laptop)
     assert changes(laptop) == ""
     laptop.json("outcome", "--session", "s", "--success")
     sync_soundly(laptop)
     assert (changes(laptop), counts(alice)) == ("", (1, 1))
+
+
+def test_hooks_leave_clean_what_release_0_1_made_and_committed(alice, hub, release_0_1, tmp_path):
+    alice.write("tools/x.md", triggered("go on", "Mind the gap."))
+    alice.sync()
+    old = ReleasedAgent(tmp_path / "old", "bob", release_0_1).init(hub.path)
+    git("init", "--initial-branch=main", cwd=old.root)
+    old.vote(X, helped=1)
+    commit(old)
+    run_once(old, "old")
+    old.json("fleet", "lock")
+    commit(old)
+
+    bob = Agent(tmp_path / "old", "bob")
+    for event in ("SessionStart", "UserPromptSubmit", "SessionEnd"):
+        fire_hook(bob, event)
+    bob.json("outcome", "--session", "s", "--success")
+    sync_soundly(bob)
+    assert (changes(bob), counts(alice)) == ("", (1, 2))
+
+    git("switch", "--detach", "HEAD~", cwd=bob.root)  # to a shorter version of the same file
+    bob.json("feedback", X, "--helped")
+    sync_soundly(bob)
+    git("switch", "main", cwd=bob.root)
+    sync_soundly(bob)
+    assert counts(alice) == (2, 2)
+
+
+@pytest.mark.parametrize(("command", "runs"), [("clean -fd", 3), ("clean -fdx", 2)])
+def test_cleaning_costs_no_published_count(alice, bob, command, runs):
+    run_once(bob, "published")
+    bob.vote(X, helped=1)
+    run_once(bob, "not yet published")
+    git(*command.split(), cwd=bob.root)
+    run_once(bob, "after")
+    bob.json("feedback", X, "--helped")
+    sync_soundly(bob)
+    assert counts(alice) == (3, runs)
+
+
+def test_stashing_ignored_files_too_loses_and_doubles_nothing(alice, bob):
+    run_once(bob, "published")
+    bob.vote(X, helped=1)
+    run_once(bob, "stashed")
+    git("stash", "--all", cwd=bob.root)
+    git("stash", "pop", cwd=bob.root)
+    run_once(bob, "after")
+    bob.json("feedback", X, "--helped")
+    sync_soundly(bob)
+    assert counts(alice) == (3, 3)
+
+
+def test_two_clones_that_pull_from_each_other_count_everything_once(alice, bob, tmp_path):
+    laptop = clone(bob, tmp_path / "laptop")
+    for turn in ("first", "second"):
+        for machine in (bob, laptop):
+            machine.json("feedback", X, "--helped")
+            commit(machine)
+            run_once(machine, f"{turn} in {machine.root}")
+        git("pull", "--rebase", cwd=laptop.root)
+        sync_soundly(laptop)
+        git("pull", "--ff-only", laptop.root, cwd=bob.root)
+        sync_soundly(bob)
+    assert (changes(bob), changes(laptop), counts(alice)) == ("", "", (5, 4))
 
 
 def test_a_sync_that_only_declines_leaves_the_tree_clean(alice, bob):
@@ -188,3 +266,17 @@ def test_what_happens_while_a_sync_pushes_is_no_damage(alice, bob, monkeypatch, 
         assert bob.sync()["warnings"] == []
     bob.sync()
     assert counts(alice) == (2, 2 if meanwhile == "hook" else 1)
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_a_hook_that_fires_inside_the_push_draws_no_warning(alice, bob, hub, in_git):
+    if not in_git:
+        shutil.rmtree(bob.root / ".git")
+    run_once(bob, "before")
+    script = f"cd {shlex.quote(str(bob.root))}; echo {shlex.quote(payload())} | {shlex.join(HOOK)}"
+    with hub.hook("pre-receive", script):
+        sync_soundly(bob)
+    assert [entry["kind"] for entry in bob.ledger()].count("exposure") == 2
+    bob.json("outcome", "--session", "s", "--success")
+    sync_soundly(bob)
+    assert counts(alice) == (1, 2)
