@@ -128,7 +128,7 @@ def _index_location(networks: JoinedNetworks) -> IndexLocation:
 
 def _refresh_index(location: IndexLocation) -> None:
     """Bring the recall index up to date, if one has been built."""
-    if location.index_file.exists():
+    if location.index_file and location.index_file.exists():
         with suppress(DamagedCacheError):
             warm_index(location)
 

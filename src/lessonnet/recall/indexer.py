@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,8 +38,9 @@ def update_index(db: "Connection", location: IndexLocation) -> IndexState:
 
     Each file is stamped before it is read, so an edit in between is seen the next time.
     """
-    lock_file = location.index_file.with_name(f"{location.index_file.name}.lock")
-    with locked(lock_file), closing(PorterStemmer()) as stemmer:
+    file = location.index_file
+    lock = locked(file.with_name(f"{file.name}.lock")) if file else nullcontext()
+    with lock, closing(PorterStemmer()) as stemmer:
         writer = RecallIndexWriter(db)
         settings_file = str(location.root / SETTINGS_FILE)
         watched_stamps = stamp_files([settings_file])

@@ -11,6 +11,7 @@ from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.protocol.labels import label
 from lessonnet.recall.runs import RUNS_FOLDER, Exposure, Run, lessons_by_arm
 from lessonnet.trust.scrubber import scrub
+from lessonnet.workspace.root import is_writable
 from lessonnet.workspace.settings import DEFAULT_NETWORK, NO_NETWORK, Settings
 
 KEEP_RUNS_DAYS = 90
@@ -38,6 +39,10 @@ def record_outcome(
     """Enter a run's result in the ledger. `facts` are its role, task type, model and costs."""
     if not session:
         raise UsageError("the session's id is empty; give the one that `recall` was given")
+    if not is_writable(settings.root):
+        raise LessonnetError(
+            f"the run was not recorded, because {settings.root} is read-only or its disk is full"
+        )
     run = Run(settings.root, session)
     with run.lock():
         open_notes, last_result = _since_last_outcome(run)

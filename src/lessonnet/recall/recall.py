@@ -15,7 +15,7 @@ from lessonnet.recall.runs import Exposure, Run
 def recall(location: IndexLocation, query: Query, session: str | None) -> list[Choice]:
     """Return the lessons to show, best first.
 
-    With no session, or in a benchmark, nothing is withheld or recorded.
+    With no session, in a benchmark or in a read-only workspace, nothing is withheld or recorded.
     """
     query = query._replace(
         role=query.role or os.environ.get("LESSONNET_ROLE"),
@@ -36,11 +36,21 @@ def context_text(shown: list[Choice]) -> str:
 
 def _recall_once(location: IndexLocation, query: Query, session: str | None) -> list[Choice]:
     with fresh_index(location) as index:
-        if not session or location.in_benchmark:
+        if not session or location.in_benchmark or location.folder is None:
             return choose(index, query)
-        run = Run(location.root, session)
+        run = Run(location.root, session, location.folder)
         with run.lock():
+            if location.read_only:
+                return _recall_without_trials(index, query, run)
             return _recall_for_run(index, query, run)
+
+
+def _recall_without_trials(index: RecallIndex, query: Query, run: Run) -> list[Choice]:
+    """Show each lesson once to a run whose result cannot be entered in the ledger."""
+    shown = choose(index, query, run.revisions_met())
+    if shown:
+        run.note_shown(choice.lesson.revision for choice in shown)
+    return shown
 
 
 def _recall_for_run(index: RecallIndex, query: Query, run: Run) -> list[Choice]:

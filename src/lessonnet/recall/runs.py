@@ -47,11 +47,12 @@ def lessons_by_arm(exposures: Iterable[Exposure]) -> dict[str, list[dict[str, st
 class Run:
     """One session of an agent."""
 
-    def __init__(self, root: Path, session: str) -> None:
+    def __init__(self, root: Path, session: str, folder: Path | None = None) -> None:
+        """The journal is kept under `folder`, or else with the workspace's local state."""
         # A session's own name may be a path or a prompt, so it is stored nowhere.
         self.id = sha256_of(session.encode(errors="replace"))[:_ID_DIGITS]
         self._root = root
-        self._journal = local_folder(root) / RUNS_FOLDER / f"{self.id}.jsonl"
+        self._journal = (folder or local_folder(root)) / RUNS_FOLDER / f"{self.id}.jsonl"
 
     @property
     def ledger(self) -> "Ledger":
@@ -73,9 +74,11 @@ class Run:
 
     def revisions_met(self) -> set[str]:
         """Return the revisions that this run has been shown or denied."""
-        return {
-            exposure["revision"] for note in self.notes() for exposure in note.get("lessons", ())
-        }
+        revisions: set[str] = set()
+        for note in self.notes():
+            revisions.update(exposure["revision"] for exposure in note.get("lessons", ()))
+            revisions.update(note.get("shown", ()))
+        return revisions
 
     def record_exposures(
         self,
@@ -89,6 +92,10 @@ class Run:
         self.ledger.append([entry])
         lessons = [exposure._asdict() for exposure in exposures]
         self.add_note({"lessons": lessons, "role": role, "task_type": task_type})
+
+    def note_shown(self, revisions: Iterable[str]) -> None:
+        """Note revisions that were shown outside any trial, only so as not to show them again."""
+        self.add_note({"shown": list(revisions)})
 
     def notes(self) -> list[dict[str, Any]]:
         """Read the journal, oldest note first."""

@@ -24,6 +24,14 @@ def in_work_tree(root: Path) -> bool:
     return any(os.path.lexists(parent / ".git") for parent in (folder, *folder.parents))
 
 
+def is_writable(root: Path) -> bool:
+    """Return whether this machine can keep its own state in a workspace."""
+    try:
+        return os.access(local_folder(root), os.W_OK)
+    except OSError:
+        return False
+
+
 def local_folder(root: Path) -> Path:
     """Return the folder for this machine's own state, creating it so that git ignores it."""
     folder = root / STATE / "local"

@@ -57,14 +57,18 @@ _RECALLABLE = "harm IS NULL AND (scopes IS NULL OR in_scope(scopes))"
 
 
 @contextmanager
-def connect(path: Path) -> Iterator[sqlite3.Connection]:
-    """Open an index's file. One that turns out to be damaged is deleted, to be built again."""
+def connect(path: Path | None) -> Iterator[sqlite3.Connection]:
+    """Open an index's file, or with no path an empty index in memory.
+
+    A file that turns out to be damaged is deleted, to be built again.
+    """
     try:
-        with closing(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)) as db:
+        with closing(sqlite3.connect(path or ":memory:", timeout=LOCK_WAIT_SECONDS)) as db:
             yield db
     except sqlite3.DatabaseError as error:
-        if not getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").startswith(_DAMAGE):
-            raise LessonnetError(f"cannot use the index {path}: {error}") from error
+        is_damage = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").startswith(_DAMAGE)
+        if not (path and is_damage):
+            raise LessonnetError(f"cannot use the index {path or 'in memory'}: {error}") from error
         path.unlink(missing_ok=True)
         raise DamagedCacheError(f"{path} was damaged, and is deleted") from error
 
