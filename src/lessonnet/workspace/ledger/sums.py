@@ -31,6 +31,13 @@ class ProofResult(NamedTuple):
     verdict: str
 
 
+class Naming(NamedTuple):
+    """The name under which a replica's unnamed votes went to a network. The first sorts first."""
+
+    time: str
+    agent: str
+
+
 @dataclass
 class ReplicaSums:
     """The sums of one replica's entries, as far as `cursor` has read."""
@@ -49,6 +56,8 @@ class ReplicaSums:
     """Each revision's last benchmark that ran to its end."""
     capabilities: dict[str, Capabilities] = field(default_factory=dict)
     """The work done, by agent. An agent without a name is the empty string."""
+    namings: dict[str, Naming] = field(default_factory=dict)
+    """The names that this replica gives to any replica's unnamed votes, by `naming_key`."""
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -69,6 +78,7 @@ class ReplicaSums:
             capabilities={
                 agent: Capabilities(**counts) for agent, counts in stored["capabilities"].items()
             },
+            namings={key: Naming(*naming) for key, naming in stored.get("namings", {}).items()},
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -81,6 +91,7 @@ class ReplicaSums:
             "confirmed": self.confirmed,
             "proofs": self.proofs,
             "capabilities": {agent: vars(counts) for agent, counts in self.capabilities.items()},
+            "namings": self.namings,
         }
 
     def add(self, entry: Entry) -> None:
@@ -95,6 +106,10 @@ class ReplicaSums:
             self.declined[key] = entry["reasons"]
         elif entry["kind"] == "proof" and entry["verdict"] != "failed":
             self.proofs[entry["revision"]] = ProofResult(entry["time"], entry["verdict"])
+        elif entry["kind"] == "naming":
+            for replica in entry["replicas"]:
+                key = naming_key(entry["network"], replica)
+                self.namings.setdefault(key, Naming(entry["time"], entry["agent"]))
         if work := capabilities_in(entry):
             agent = entry["agent"] or ""
             earlier_work = self.capabilities.get(agent, Capabilities())
@@ -115,6 +130,10 @@ def decline_key(network: str, ref: str, revision: str, *, for_probation: bool) -
     """Return the key under which the reasons for declining a revision are kept."""
     key = f"{network}:{ref}@{revision[:_REVISION_CHARACTERS]}"
     return f"{key} on probation" if for_probation else key
+
+
+def naming_key(network: str, replica: str) -> str:
+    return f"{network}:{replica}"
 
 
 def sum_replica(ledger: Ledger, replica: str, cached: ReplicaSums | None) -> ReplicaSums:

@@ -1,5 +1,6 @@
 """What the whole ledger adds up to. The sums are cached, so only new entries are read."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,7 +12,14 @@ from lessonnet.protocol.records import Capabilities, Vote
 from lessonnet.protocol.schemas import MAX_JSON_BYTES, dump_stored, load_stored
 from lessonnet.workspace.ledger.audit import end_fault
 from lessonnet.workspace.ledger.store import Ledger
-from lessonnet.workspace.ledger.sums import ReplicaSums, VoteKey, decline_key, sum_replica
+from lessonnet.workspace.ledger.sums import (
+    Naming,
+    ReplicaSums,
+    VoteKey,
+    decline_key,
+    naming_key,
+    sum_replica,
+)
 from lessonnet.workspace.settings import NO_NETWORK, Settings
 
 TALLY_FILE = "tally.json"
@@ -56,10 +64,33 @@ class Tally:
 
     def votes(self) -> Iterator[tuple[str, Vote]]:
         """Yield this agent's votes that concern this network, each after its replica."""
-        for replica, sums in self._sums.items():
-            for key, vote in sums.votes.items():
-                if self._is_by_this_agent(key) and self._concerns_this_network(key):
-                    yield replica, vote
+        agent = self._settings.agent
+        for replica, voter, vote in self._votes_by_anyone():
+            # Where either has no name, the vote is taken to be this agent's.
+            if voter == agent or agent is None or (voter is None and not self._settings.guest):
+                yield replica, vote
+
+    def other_names(self) -> dict[tuple[str, str], set[str]]:
+        """Return the workspace's other names that took a stance, by author and revision."""
+        names = defaultdict(set)
+        for _replica, voter, vote in self._votes_by_anyone():
+            if vote.stance and voter and voter != self._settings.agent:
+                names[vote.ref.agent, vote.revision].add(voter)
+        return dict(names)
+
+    def name_unnamed_votes(self) -> None:
+        """Enter that the votes made while the workspace had no agent are this agent's.
+
+        Call this before publishing them, so that no later name publishes them again.
+        """
+        settings = self._settings
+        replicas = {replica for replica, voter, _vote in self._votes_by_anyone() if voter is None}
+        if replicas and not settings.guest:
+            entry = {"kind": "naming", "agent": settings.require_agent()}
+            self._ledger.append(
+                [entry | {"network": settings.network_name, "replicas": sorted(replicas)}]
+            )
+            self.catch_up()
 
     def vote_on(self, ref: Ref, revision: str) -> Vote:
         """Return this workspace's vote on a revision, under whichever of its author's refs."""
@@ -111,10 +142,18 @@ class Tally:
         paths = [self._settings.relative(self._ledger.file(replica)) for replica in self.damaged()]
         return [f"{path} is damaged; see `lessonnet ledger verify`" for path in paths]
 
-    def _is_by_this_agent(self, key: VoteKey) -> bool:
-        """Return whether a vote is this agent's. Where either has no name, it is taken to be."""
-        agent = self._settings.agent
-        return key.agent == agent or key.agent is None or agent is None
+    def _votes_by_anyone(self) -> Iterator[tuple[str, str | None, Vote]]:
+        """Yield the votes that concern this network, each after its replica and its voter."""
+        namings: dict[str, Naming] = {}
+        for sums in self._sums.values():
+            for name_key, naming in sums.namings.items():
+                namings[name_key] = min(naming, namings.get(name_key, naming))
+        for replica, sums in self._sums.items():
+            first_naming = namings.get(naming_key(self._settings.network_name, replica))
+            given_name = first_naming.agent if first_naming else None
+            for key, vote in sums.votes.items():
+                if self._concerns_this_network(key):
+                    yield replica, key.agent or given_name, vote
 
     def _concerns_this_network(self, key: VoteKey) -> bool:
         if key.network != NO_NETWORK:

@@ -43,6 +43,8 @@ def publish(
     agent = settings.require_agent()
     baseline_file = baseline_path(settings, network.remote)
     tally = Tally(settings, save=not dry_run)
+    if not dry_run:
+        tally.name_unnamed_votes()
     with network.cached() as index:
         baseline = load_baseline(baseline_file, index)
         network_config = index.config

@@ -58,6 +58,7 @@ def plan_records(
     rules = DisclosureRules(agent, index, mirror, shared=shared, published_votes=all_published)
     too_new = {problem.path for problem in index.problems() if problem.reason.endswith(UPGRADE)}
     votes_by_replica = _votes_by_replica(tally)
+    held_already = _held_under_other_names(tally, index)
     # The names of task types go only to a network that gets the agent's lessons unasked.
     work_by_replica = _work_by_replica(tally, agent) if share_all else {}
     published_work_by_path = index.capabilities(agent).get(agent, {})
@@ -66,7 +67,7 @@ def plan_records(
         path = f"{index.base}{agent}/{RECORDS}{replica}.json"
         local_votes = votes_by_replica.get(replica, {})
         published_votes = {(vote.ref, vote.revision): vote for vote in records.votes.get(path, ())}
-        votes = _merge_votes(local_votes, published_votes, rules)
+        votes = _merge_votes(_without_adoptions(local_votes, held_already), published_votes, rules)
 
         published_work = published_work_by_path.get(path, Capabilities())
         work = published_work.joined(work_by_replica.get(replica, published_work), max)
@@ -98,6 +99,28 @@ def _work_by_replica(tally: Tally, agent: str) -> dict[str, Capabilities]:
         for counted in tally.capabilities()
         if counted.agent == agent
     }
+
+
+def _held_under_other_names(tally: Tally, index: NetworkIndex) -> set[tuple[str, str]]:
+    """Return each author and revision for which the network counts this workspace already.
+
+    Only an agent writes its own records, so an adoption stays under the name that published it.
+    """
+    held = set()
+    for (author, revision), names in tally.other_names().items():
+        votes = index.votes_on(author, revision)
+        if any(name in votes and votes[name].holds for name in names):
+            held.add((author, revision))
+    return held
+
+
+def _without_adoptions(votes: _Votes, revisions: set[tuple[str, str]]) -> _Votes:
+    """Return the votes, with only the counts of those that hold one of the revisions."""
+    kept = dict(votes)
+    for key, vote in votes.items():
+        if vote.holds and (vote.ref.agent, vote.revision) in revisions:
+            kept[key] = replace(vote, stance=None, since="")
+    return kept
 
 
 def _includes(local: _Votes, published: _Votes) -> bool:
