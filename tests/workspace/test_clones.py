@@ -93,3 +93,51 @@ def test_each_release_updates_the_other_s_copy(alice, bob, file, release_0_1, tm
     second.sync()
     assert second.json("update")["updated"] == [X]
     assert not first.adoption(X)["edited"]
+
+
+def shared_files(agent):
+    """The tracked files by name, but for the ledger's, which have one writer each."""
+    names = git("ls-files", cwd=agent.root).splitlines()
+    return {name: (agent.root / name).read_bytes() for name in names if "/ledger/" not in name}
+
+
+@pytest.mark.parametrize("adopter", ["old", "new"])
+def test_clones_stay_equal_and_pull_cleanly_through_a_lesson_s_life(
+    alice, bob, file, release_0_1, tmp_path, adopter
+):
+    (ReleasedAgent(tmp_path / "bob", "bob", release_0_1) if adopter == "old" else bob).vote(X)
+    git("init", cwd=bob.root)
+    commit(bob)
+    laptop = clone(bob, tmp_path / "laptop")
+    branch = git("branch", "--show-current", cwd=bob.root).strip()
+    revised = TEXT.replace("gap", "step")
+
+    for path, text in [("x", revised), ("y", revised), ("y", None), ("y", revised)]:
+        file.unlink(missing_ok=True)
+        if text:
+            file = alice.write(f"tools/{path}.md", text)
+        alice.sync()
+        for machine in (bob, laptop):
+            machine.sync()
+            machine.json("update")
+            commit(machine)
+            if text:
+                alice.vote(f"alice/tools/{path}", helped=1)
+        assert shared_files(laptop) == shared_files(bob)
+        git("pull", "--rebase", cwd=laptop.root)
+        git("pull", "--ff-only", laptop.root, branch, cwd=bob.root)
+
+    for machine in (bob, laptop):
+        assert machine.sync()["warnings"] == []
+        assert git("status", "--porcelain", cwd=machine.root) == ""
+    assert alice.standing("alice/tools/y")[0] == 1
+
+
+def test_a_copy_that_followed_a_rename_equals_one_adopted_after_it(alice, bob, join, file):
+    bob.vote(X)
+    file.rename(file.with_name("y.md"))
+    alice.sync()
+    bob.sync()
+    laptop = join("bob", machine="laptop")
+    laptop.vote("alice/tools/y")
+    assert laptop.copy("alice/tools/y").read_bytes() == bob.copy("alice/tools/y").read_bytes()

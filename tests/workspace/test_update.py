@@ -111,7 +111,7 @@ def test_a_retired_lesson_is_disabled_and_can_come_back(alice, bob, file):
     assert "edited, retired, disabled" in bob.run("status").stdout
     file.write_text(TEXT)
     alice.sync()
-    bob.sync()
+    bob.sync("--push-only")
     assert bob.json("update")["updated"] == [X]
     assert not bob.adoption(X)["disabled"]
     assert "Mine." in bob.copy(X).read_text()

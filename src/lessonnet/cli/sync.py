@@ -93,6 +93,8 @@ def _print_received(result: SyncResult, *, dry_run: bool) -> None:
         say(f"{verb} {old} to its new name, {new}.")
     for disabled in result.disabled:
         views.decision("Would disable" if dry_run else "Disabled", disabled)
+    for enabled in result.enabled:
+        views.decision("Would enable" if dry_run else "Enabled", enabled, "green")
     for kept in result.kept:
         views.decision("Would keep" if dry_run else "Kept", kept, "green")
     for released in result.released:

@@ -13,6 +13,7 @@ from lessonnet.trust.evidence import Evidence, Voter
 from lessonnet.trust.lift import Lift, lift_of
 from lessonnet.workspace.adopt.candidates import Candidate
 from lessonnet.workspace.adopt.copies import adopted_refs
+from lessonnet.workspace.ledger.own_votes import OwnVotes
 from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.settings import Settings
 
@@ -102,7 +103,7 @@ def details(candidate: Candidate, index: NetworkIndex, settings: Settings) -> De
     [listing] = listings([_as_indexed(candidate, evidence)], settings)
     if candidate.path:
         listing = _with_network_dates(listing, index)
-    own_vote = Tally(settings, save=False).vote_on(candidate.ref, lesson.revision)
+    own_votes = OwnVotes(Tally(settings, save=False), index, settings.member)
     listing_fields = {field.name: getattr(listing, field.name) for field in fields(listing)}
     return Details(
         **listing_fields,
@@ -114,7 +115,7 @@ def details(candidate: Candidate, index: NetworkIndex, settings: Settings) -> De
         voters=evidence.voters,
         lift=evidence.lift,
         success_rate=evidence.success_rate,
-        own_lift=lift_of([own_vote]),
+        own_lift=lift_of([own_votes.on(candidate.ref, lesson.revision)]),
     )
 
 

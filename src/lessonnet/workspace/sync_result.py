@@ -44,7 +44,7 @@ class SyncResult:
     renamed: dict[str, str] = field(default_factory=dict)
     disabled: list[Decision] = field(default_factory=list)
     probation: list[str] = field(default_factory=list)
-    """The newly adopted lessons that are on probation."""
+    """The lessons among the adopted that are on probation."""
     kept: list[Decision] = field(default_factory=list)
     """The probations that ended with the lesson kept."""
     released: list[Decision] = field(default_factory=list)
@@ -59,6 +59,8 @@ class SyncResult:
     failures: list[Failure] = field(default_factory=list)
     moved: dict[str, str] = field(default_factory=dict)
     """Each own lesson's new ref by its old one. `retired` and `published` list them too."""
+    enabled: list[Decision] = field(default_factory=list)
+    """The copies that lessonnet had disabled, for a reason that has now ended."""
 
     @property
     def ok(self) -> bool:

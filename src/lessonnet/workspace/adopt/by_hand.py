@@ -8,7 +8,13 @@ from lessonnet.progress import Progress
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.candidates import Candidate, Unreadable
 from lessonnet.workspace.adopt.claims import without_earned_claim
-from lessonnet.workspace.adopt.copies import AdoptedBy, render_copy
+from lessonnet.workspace.adopt.copies import (
+    AdoptedBy,
+    AdoptedCopy,
+    copy_path,
+    parse_copy,
+    render_copy,
+)
 from lessonnet.workspace.adopt.review import FORCE_HINT, OWN_LESSON, Reviewer, objections
 from lessonnet.workspace.results import Decision
 
@@ -64,9 +70,19 @@ def install(
     adopted_lessons: AdoptedLessons, candidate: Candidate, reasons: list[str], by: AdoptedBy
 ) -> None:
     """Write a fresh copy of a candidate that has been reviewed, and enter the adoption."""
-    published = without_earned_claim(adopted_lessons.index, candidate.ref, candidate.published)
-    text = render_copy(published, candidate.ref, candidate.source, by=by)
+    text = _fresh_text(adopted_lessons, candidate, by)
     adopted_lessons.install(candidate.ref, text, candidate.lesson, reasons)
+
+
+def fresh_copy(adopted_lessons: AdoptedLessons, candidate: Candidate, by: AdoptedBy) -> AdoptedCopy:
+    """Return the copy that `install` would write."""
+    path = copy_path(adopted_lessons.settings, candidate.ref)
+    return parse_copy(_fresh_text(adopted_lessons, candidate, by), candidate.ref, path)
+
+
+def _fresh_text(adopted_lessons: AdoptedLessons, candidate: Candidate, by: AdoptedBy) -> str:
+    published = without_earned_claim(adopted_lessons.index, candidate.ref, candidate.published)
+    return render_copy(published, candidate.ref, candidate.source, by=by)
 
 
 def _adopt_one(

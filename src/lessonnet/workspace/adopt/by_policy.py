@@ -8,6 +8,7 @@ from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_hand import AdoptResult, install
 from lessonnet.workspace.adopt.candidates import Candidate, from_network
 from lessonnet.workspace.adopt.probation import ON_PROBATION, start_probations
+from lessonnet.workspace.adopt.resuming import RESUMED, resume_trials
 from lessonnet.workspace.adopt.review import ALL_CLEAR, Reviewer, objections
 from lessonnet.workspace.adopt.update import merge_revision
 from lessonnet.workspace.results import Decision
@@ -24,17 +25,20 @@ def adopt_by_policy(adopted_lessons: AdoptedLessons) -> AdoptResult:
 
 
 def adopt_and_explore(adopted_lessons: AdoptedLessons) -> AdoptResult:
-    """Adopt what passes the policy, and then put unproven lessons on probation."""
+    """Carry on the agent's trials, adopt what passes the policy, and then start probations."""
+    resumed, _released = resume_trials(adopted_lessons)
     policy_run = _PolicyRun(adopted_lessons)
     result = policy_run.run()
     if policy_run.unnamed_count:
         result.warnings.append(f"{policy_run.unnamed_count} more lessons were passed over, unnamed")
     started = start_probations(adopted_lessons)
+    reasons = {ref: [ON_PROBATION] for ref in started}
+    reasons.update((ref, [RESUMED]) for ref in resumed)
     return replace(
         result,
-        adopted=result.adopted + started,
+        adopted=[*resumed, *result.adopted, *started],
         held=[decision for decision in result.held if decision.ref not in started],
-        reasons=result.reasons | {ref: [ON_PROBATION] for ref in started},
+        reasons=result.reasons | reasons,
     )
 
 

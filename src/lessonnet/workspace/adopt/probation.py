@@ -1,16 +1,17 @@
 """Trying lessons that nobody has proven yet, because someone has to go first."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
+from typing import Literal
 
 from lessonnet.errors import FormatError
-from lessonnet.protocol.records import Vote
 from lessonnet.trust.evidence import DISABLE_BELOW
 from lessonnet.trust.judgement import end_of_probation, is_worth_trying
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_hand import install
 from lessonnet.workspace.adopt.candidates import Candidate, from_network
+from lessonnet.workspace.adopt.copies import AdoptedCopy
 from lessonnet.workspace.adopt.review import Reviewer, objections
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.results import Decision
@@ -20,6 +21,8 @@ MAX_CONSIDERED = 500
 MAX_REVIEWED = 50
 """How many of those it reads and reviews."""
 ON_PROBATION = "it is unproven and passes every other check, so it is on probation"
+_RENEWAL_INTERVAL = timedelta(days=7)
+"""How often a probation that is in use says so in the ledger."""
 
 
 def end_probations(adopted_lessons: AdoptedLessons) -> tuple[list[Decision], list[Decision]]:
@@ -29,41 +32,76 @@ def end_probations(adopted_lessons: AdoptedLessons) -> tuple[list[Decision], lis
     for copy in list(adopted_lessons.copies.values()):
         if not copy.on_probation or copy.edited:
             continue
-        mine = adopted_lessons.tally.vote_on(copy.ref, copy.revision)
-        idle_days = _idle_days(adopted_lessons, mine)
-        evidence = adopted_lessons.evidence_of(copy)
-        match end_of_probation(adopted_lessons.settings.policy, evidence, mine, idle_days):
+        if adopted_lessons.stances.dropped_elsewhere(copy.ref, copy.revision):
+            continue  # it is about to be disabled, and keeping it would undo the drop
+        match judge_probation(adopted_lessons, copy):
             case "keep", reason:
                 adopted_lessons.keep(copy, reason)
                 kept.append(Decision(copy.ref, [reason]))
             case "release", reason:
                 adopted_lessons.release(copy, reason)
                 released.append(Decision(copy.ref, [reason]))
+            case None:
+                _renew_if_in_use(adopted_lessons, copy)
     return kept, released
+
+
+def judge_probation(
+    adopted_lessons: AdoptedLessons, copy: AdoptedCopy
+) -> tuple[Literal["keep", "release"], str] | None:
+    """Return how a probation ends and why, by the runs of all the agent's machines, or None."""
+    return end_of_probation(
+        adopted_lessons.settings.policy,
+        adopted_lessons.evidence_of(copy),
+        adopted_lessons.own_votes.on(copy.ref, copy.revision),
+        _idle_days(adopted_lessons, copy),
+    )
+
+
+def free_places(adopted_lessons: AdoptedLessons) -> int:
+    """Return how many more lessons the policy's `explore` allows on probation."""
+    running = sum(copy.on_probation for copy in adopted_lessons.copies.values())
+    return adopted_lessons.settings.policy.explore - running
 
 
 def start_probations(adopted_lessons: AdoptedLessons) -> list[str]:
     """Adopt unproven lessons until `explore` of them are on probation, and return the new refs."""
-    running = sum(copy.on_probation for copy in adopted_lessons.copies.values())
-    free_places = adopted_lessons.settings.policy.explore - running
-    if free_places <= 0:
+    places = free_places(adopted_lessons)
+    if places <= 0:
         return []
     reviewer = Reviewer(adopted_lessons)
     started: list[str] = []
     for candidate in islice(_untried_candidates(adopted_lessons, reviewer), MAX_REVIEWED):
         if _start_probation(adopted_lessons, reviewer, candidate):
             started.append(candidate.ref)
-        if len(started) == free_places:
+        if len(started) == places:
             break
     return started
 
 
-def _idle_days(adopted_lessons: AdoptedLessons, mine: Vote) -> int:
+def _idle_days(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> int:
     """Return the days since a revision was adopted or last used, whichever is later."""
-    last_active = max(mine.since, adopted_lessons.tally.last_used(mine.revision))
+    last_active = max(
+        adopted_lessons.own_votes.last_adopted(copy.ref, copy.revision),
+        adopted_lessons.tally.last_used(copy.revision),
+    )
     if not last_active:
         return 0
     return (now() - datetime.fromisoformat(last_active)).days
+
+
+def _renew_if_in_use(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> None:
+    """Adopt a copy anew if it was used long after it was last adopted.
+
+    A record holds the time of a stance and of no run, so without this the agent's other machines
+    would take the probation for idle.
+    """
+    adopted = adopted_lessons.own_votes.last_adopted(copy.ref, copy.revision)
+    used = adopted_lessons.tally.last_used(copy.revision)
+    if not adopted or not used:
+        return
+    if datetime.fromisoformat(used) - datetime.fromisoformat(adopted) >= _RENEWAL_INTERVAL:
+        adopted_lessons.renew(copy, "its probation is still in use")
 
 
 def _untried_candidates(adopted_lessons: AdoptedLessons, reviewer: Reviewer) -> Iterator[Candidate]:
@@ -91,10 +129,8 @@ def _start_probation(
     if against := objections(review):
         adopted_lessons.decline_probation(candidate, against)
         return False
-    if adopted_lessons.benchmark_objections(
-        candidate
-    ):  # not declined: its benchmark may have yet to run
-        return False
+    if adopted_lessons.benchmark_objections(candidate):
+        return False  # not declined: its benchmark may have yet to run
     try:
         install(adopted_lessons, candidate, [ON_PROBATION], by="probation")
     except FormatError as error:

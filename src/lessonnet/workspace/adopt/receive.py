@@ -9,7 +9,9 @@ from lessonnet.trust.judgement import reason_to_disable, trial_harm
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_policy import adopt_by_policy
 from lessonnet.workspace.adopt.copies import AdoptedCopy, DisableCause
+from lessonnet.workspace.adopt.enabling import end_of_cause, is_wanted
 from lessonnet.workspace.adopt.probation import end_probations, start_probations
+from lessonnet.workspace.adopt.resuming import resume_trials
 from lessonnet.workspace.adopt.update import REVERSIBLE_CAUSES, has_update, update
 from lessonnet.workspace.results import Decision
 from lessonnet.workspace.settings import NO_NETWORK
@@ -25,8 +27,9 @@ class Received:
     updated: list[str] = field(default_factory=list)
     renamed: dict[str, str] = field(default_factory=dict)
     disabled: list[Decision] = field(default_factory=list)
+    enabled: list[Decision] = field(default_factory=list)
     probation: list[str] = field(default_factory=list)
-    """The lessons whose probation began. They are among the adopted too."""
+    """The lessons whose probation began or was resumed. They are among the adopted too."""
     kept: list[Decision] = field(default_factory=list)
     released: list[Decision] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -37,6 +40,7 @@ def receive(adopted_lessons: AdoptedLessons) -> Received:
     kept, released = end_probations(adopted_lessons)
     result = Received(kept=kept, released=released)
     _check_copies(adopted_lessons, result)
+    _resume_trials(adopted_lessons, result)
     _update_followed(adopted_lessons, result)
     if adopted_lessons.settings.policy.auto_adopt:
         _auto_adopt(adopted_lessons, result)
@@ -65,11 +69,14 @@ def is_absent(index: NetworkIndex, copy: AdoptedCopy) -> bool:
 
 
 def _check_copies(adopted_lessons: AdoptedLessons, result: Received) -> None:
-    """Rename, disable or warn about each copy. One that fails does not stop the others."""
+    """Rename, disable, enable or warn about each copy. One that fails does not stop the others."""
     for copy in list(adopted_lessons.copies.values()):
         try:
             current = _follow_rename(adopted_lessons, copy, result)
-            _disable_or_warn(adopted_lessons, current, result)
+            if current.lesson.active:
+                _check_active(adopted_lessons, current, result)
+            elif current.disabled_by:
+                _check_disabled(adopted_lessons, current, result)
         except FormatError as error:
             result.warnings.append(f"{adopted_lessons.settings.relative(copy.path)}: {error}")
     for ref, fault in adopted_lessons.broken.items():
@@ -92,24 +99,39 @@ def _follow_rename(
     return adopted_lessons.move(copy, new_ref)
 
 
-def _disable_or_warn(adopted_lessons: AdoptedLessons, copy: AdoptedCopy, result: Received) -> None:
-    """Disable a copy if there are grounds, or warn if its lesson has come back or vanished."""
+def _check_active(adopted_lessons: AdoptedLessons, copy: AdoptedCopy, result: Received) -> None:
+    """Disable a copy if there are grounds, or warn if its lesson has vanished."""
     index = adopted_lessons.index
-    if not copy.lesson.active:
-        if copy.disabled_by in REVERSIBLE_CAUSES and has_update(adopted_lessons, copy):
-            result.warnings.append(f"{copy.ref} is back in the network; `update` enables it")
-    elif grounds := _grounds_to_disable(adopted_lessons, copy):
+    if grounds := _grounds_to_disable(adopted_lessons, copy):
         cause, reason = grounds
         adopted_lessons.disable(copy, cause, reason)
         result.disabled.append(Decision(copy.ref, [reason]))
-    elif is_absent(index, copy) and not index.refusal_reason(copy.ref):
+        return
+    if copy.enabled_by_hand:  # if the person disables it later, that must not look like our doing
+        adopted_lessons.enable(copy, "enabled by hand")
+    if is_absent(index, copy) and not index.refusal_reason(copy.ref):
         result.warnings.append(f"{copy.ref} is absent from the network, with no tombstone")
+
+
+def _check_disabled(adopted_lessons: AdoptedLessons, copy: AdoptedCopy, result: Received) -> None:
+    """Enable a copy that lessonnet disabled, if the cause has ended and no other has arisen."""
+    ending = end_of_cause(adopted_lessons, copy)
+    grounds = _grounds_to_disable(adopted_lessons, copy) if ending else None
+    if grounds:
+        cause, reason = grounds
+        if cause != copy.disabled_by:
+            adopted_lessons.disable(copy, cause, reason)
+    elif ending and is_wanted(adopted_lessons, copy):
+        adopted_lessons.enable(copy, ending)
+        result.enabled.append(Decision(copy.ref, [ending]))
+    elif copy.disabled_by in REVERSIBLE_CAUSES and has_update(adopted_lessons, copy):
+        result.warnings.append(f"{copy.ref} is back in the network; `update` enables it")
 
 
 def _grounds_to_disable(
     adopted_lessons: AdoptedLessons, copy: AdoptedCopy
 ) -> tuple[DisableCause, str] | None:
-    """Return the cause and the reason for disabling an active copy, or None if it may stay."""
+    """Return the cause and the reason for disabling a copy, or None if it may be active."""
     index = adopted_lessons.index
     if adopted_lessons.stances.dropped_elsewhere(copy.ref, copy.revision):
         dropped = "this agent dropped it, on another machine or since a backup"
@@ -124,31 +146,42 @@ def _grounds_to_disable(
 
     if not copy.automatic:  # evidence does not overrule a person's choice
         return None
-    mine = adopted_lessons.tally.vote_on(copy.ref, copy.revision)
+    mine = adopted_lessons.own_votes.on(copy.ref, copy.revision)
     if reason := trial_harm(mine):
         return "evidence", reason
     if adopted_lessons.evidence_summary_of(copy).confidence >= DISABLE_BELOW:
         return None  # the usual case, which needs no weighing of votes
     evidence = adopted_lessons.evidence_of(copy)
-    if reason := reason_to_disable(evidence, mine, on_probation=copy.on_probation):
+    if reason := reason_to_disable(evidence, mine, on_probation=copy.adopted_for_probation):
         return "evidence", f"{reason}; {_KEEP_HINT}"
     return None
 
 
+def _resume_trials(adopted_lessons: AdoptedLessons, result: Received) -> None:
+    restored, released = resume_trials(adopted_lessons)
+    result.adopted.extend(restored)
+    result.probation.extend(ref for ref in restored if adopted_lessons.copies[ref].on_probation)
+    result.released.extend(released)
+
+
 def _update_followed(adopted_lessons: AdoptedLessons, result: Received) -> None:
     """Update the copies whose authors are in the policy's `follow`."""
-    policy = adopted_lessons.settings.policy
-    refs = [
-        ref
-        for ref, copy in adopted_lessons.copies.items()
-        if ref.agent in policy.follow and not policy.bans(ref) and copy.disabled_by != "evidence"
-    ]
+    refs = [ref for ref, copy in adopted_lessons.copies.items() if _follows(adopted_lessons, copy)]
     if not refs:
         return
     followed = update(adopted_lessons, refs, automatic=True)
     result.updated.extend(followed.updated)
     for decision in followed.held:
         result.warnings.append(f"{decision.ref} was not updated: {'; '.join(decision.reasons)}")
+
+
+def _follows(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> bool:
+    """Return whether `follow` has a new revision to bring to a copy."""
+    policy = adopted_lessons.settings.policy
+    if copy.ref.agent not in policy.follow or policy.bans(copy.ref):
+        return False
+    entry = adopted_lessons.index.entry(copy.ref)
+    return entry is not None and entry.revision != copy.revision and copy.disabled_by != "evidence"
 
 
 def _auto_adopt(adopted_lessons: AdoptedLessons, result: Received) -> None:

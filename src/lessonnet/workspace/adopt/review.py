@@ -108,13 +108,21 @@ class Reviewer:
             reasons.append("this agent dropped it")
         if ref in self._held_in_ledger and not copy:
             reasons.append("its copy is missing from this workspace")
-        if trial_harm(adopted_lessons.tally.vote_on(ref, revision)):
+        if trial_harm(adopted_lessons.own_votes.on(ref, revision)):
             reasons.append("this agent's trial shows harm")
-        if adopted_lessons.tally.proof_verdict(revision) not in (None, "kept"):
+        if self._failed_benchmark(ref, revision):
             reasons.append("the benchmark rejected it")
         if copy and copy.disabled_by_hand:
             reasons.append("its copy was disabled by hand")
         return reasons + self._policy.bans(ref)
+
+    def _failed_benchmark(self, ref: Ref, revision: str) -> bool:
+        """Return whether a benchmark rejected a revision, here or else on another machine."""
+        if verdict := self._adopted_lessons.tally.proof_verdict(revision):
+            return verdict != "kept"
+        # Feedback takes a copy, so only a benchmark votes on what the agent has never adopted.
+        mine = self._adopted_lessons.own_votes.on(ref, revision)
+        return mine.stance is None and mine.harmed > mine.helped
 
     def _path_of(self, candidate: Candidate) -> str:
         return candidate.path or self.local_lessons.path_of(candidate.ref)
