@@ -136,9 +136,13 @@ def test_what_harms_is_not_recalled_and_is_pruned_with_the_reason(alice, bob):
         assert recalled(alice, "go on")
         alice.json("feedback", file, "--harmed")
     assert recalled(alice, "go on") == []
-    assert alice.json("prune", "--dry-run") == alice.json("prune") != alice.json("prune")
+    planned = alice.json("prune", "--dry-run")
+    assert planned == alice.json("prune") != alice.json("prune")
+    assert ["found it harmful" in lesson["reason"] for lesson in planned["archived"]] == [True] * 2
+    own, copy = files
+    assert "found it harmful" in own.read_text()
+    assert "the evidence is against it" in copy.read_text()
     for file in files:
-        assert "found it harmful" in file.read_text()
         assert not parse_lesson(file.read_text()).active
 
 
