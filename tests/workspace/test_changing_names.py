@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.fleet import Agent, git, write
+from support.fleet import Agent, Hub, git, write
+from support.lessons import triggered
 from support.released import ReleasedAgent
 
 X = "alice/tools/x"
@@ -71,3 +72,19 @@ def test_a_clone_under_a_new_name_counts_for_what_it_does_itself(alice, bob, tmp
     carol.sync()
     alice.sync()
     assert [voter["voter"] for voter in alice.show(X)["voters"] if voter["counted"]] == ["carol"]
+
+
+def test_a_run_counts_for_the_name_that_the_agent_has_in_the_lesson_s_network(bob, join, tmp_path):
+    team = Hub(tmp_path / "team.git")
+    carol = join("carol", network=team.path)
+    carol.write("tools/x.md", triggered("go on", "Mind the gap."))
+    carol.sync()
+    bob.json("network", "add", "team", team.path, "--publish", "direct")
+    bob.configure('agent = "bobby"')
+    bob.vote("team:carol/tools/x")
+    bob.json("recall", "go on", "--session", "run")
+    bob.json("outcome", "--session", "run", "--success")
+    bob.sync()
+    carol.sync()
+    lift = carol.show("carol/tools/x")["lift"]
+    assert lift["shown"] + lift["withheld"] == 1

@@ -90,7 +90,8 @@ def end_run(
         success = _run_check(networks)
     if success is None or _index_location(networks).in_benchmark:
         return Outcome(success, recorded=False)
-    outcome = record_outcome(settings, session, success, facts)
+    all_settings = [joined.settings for joined in networks.all]
+    outcome = record_outcome(all_settings, session, success, facts)
     # Take in the new evidence now, to spare the next prompt that work.
     Tally(settings, save=True, hurried=True)
     _refresh_index(_index_location(networks))

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -34,9 +34,16 @@ class Outcome:
 
 
 def record_outcome(
-    settings: Settings, session: str, success: bool, facts: Mapping[str, str | float | None]
+    networks: Sequence[Settings],
+    session: str,
+    success: bool,
+    facts: Mapping[str, str | float | None],
 ) -> Outcome:
-    """Enter a run's result in the ledger. `facts` are its role, task type, model and costs."""
+    """Enter a run's result in the ledger. `facts` are its role, task type, model and costs.
+
+    `networks` are the workspace's settings for each of its networks, the default first.
+    """
+    settings = networks[0]
     if not session:
         raise UsageError("the session's id is empty; give the one that `recall` was given")
     if not is_writable(settings.root):
@@ -55,7 +62,7 @@ def record_outcome(
         exposures = [Exposure(**lesson) for note in open_notes for lesson in note["lessons"]]
         arms = lessons_by_arm(exposure for exposure in exposures if exposure.counted)
         stamp = f"{time.time_ns():x}"
-        entry = {
+        entry: dict[str, object] = {
             "kind": "outcome",
             "agent": settings.agent,
             "run": run.id,
@@ -64,6 +71,8 @@ def record_outcome(
             **_facts_of_run(settings, open_notes, facts),
             "stamp": stamp,
         }
+        if other_names := _other_names(networks):
+            entry["agents"] = other_names
         # After a crash between these three, the stamp tells whether the ledger got the entry.
         run.add_note({"closing": stamp, "success": success}, durably=True)
         run.ledger.append([entry])
@@ -87,6 +96,16 @@ def forget_old_runs(settings: Settings) -> None:
         with suppress(FileNotFoundError):
             if file.stat().st_mtime < cutoff:
                 file.unlink()
+
+
+def _other_names(networks: Sequence[Settings]) -> dict[str, str]:
+    """Return the agent's name in each network where that is not its name in the default one."""
+    default, *others = networks
+    return {
+        settings.network_name: settings.agent
+        for settings in others
+        if settings.agent and settings.agent != default.agent
+    }
 
 
 def _refs(lessons: list[dict[str, str]]) -> list[str]:

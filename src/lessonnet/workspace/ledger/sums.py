@@ -118,7 +118,8 @@ class ReplicaSums:
             self._add_vote(entry, network, vote)
 
     def _add_vote(self, entry: Entry, network: str, vote: Vote) -> None:
-        key = VoteKey(entry["agent"], network, vote.ref, vote.revision)
+        voter = entry.get("agents", {}).get(network, entry["agent"])
+        key = VoteKey(voter, network, vote.ref, vote.revision)
         self.votes[key] = self.votes[key] + vote if key in self.votes else vote
         if not vote.stance:
             self.used[vote.revision] = entry["time"]
