@@ -58,6 +58,10 @@ def stage(join, bob, hub, tmp_path):
     project.commit("Start", {"calc.py": "def add(a, b):\n    return a - b\n"})
     project.git("tag", "v2.0")
     calc.bugfix(project)
+    project.git("config", "user.name", "Ada")
+    project.git("config", "user.email", "ada@example.invalid")
+    project.git("remote", "add", "shared", str(Hub(tmp_path / "workspace.git").path))
+    project.git("push", "--set-upstream", "shared", "HEAD")
     agent.json("fleet", "baton", "pass", "--work", "The parser")
     row = {"type": "user", "message": {"content": "Hello"}}
     write(tmp_path / "home/.claude/projects/a/log.jsonl", json.dumps(row))
