@@ -6,6 +6,7 @@ import subprocess
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -19,7 +20,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("WWW-Authenticate", 'Basic realm="git"')
             self.end_headers()
             return
-        path, _, query = self.path.partition("?")
+        _, _, path, query, _ = urlsplit(self.path)  # a proxy is sent the whole URL
         cgi = {
             "GIT_PROJECT_ROOT": str(server.root),
             "GIT_HTTP_EXPORT_ALL": "1",
@@ -35,7 +36,7 @@ class _Handler(BaseHTTPRequestHandler):
         cut = server.cut if path.endswith("/git-receive-pack") else None
         body = self.rfile.read(length // 2 if cut == "request" else length)
         reply = subprocess.run(
-            ["git", "http-backend"], input=body, env=os.environ | cgi, capture_output=True
+            ["git", "http-backend"], input=body, env=server.env | cgi, capture_output=True
         ).stdout
         if cut:
             server.cuts += 1
@@ -63,6 +64,7 @@ def serve(repository, login=None):
     """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.root = repository.parent
+        server.env = dict(os.environ)  # a command under test changes this process's
         server.login = login and base64.b64encode(login.encode()).decode()
         server.stalled, server.closing = False, threading.Event()
         server.cut, server.hangs, server.cuts = None, False, 0

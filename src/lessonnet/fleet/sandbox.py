@@ -29,9 +29,7 @@ _TEST_CONFIGURATION = re.compile(
 )
 _EXCLUDES = f"__pycache__/\n.pytest_cache/\n.venv/\nnode_modules\n/{STATEMENT_FILE}\n"
 _GIT_CONFIG = (
-    ("core.hooksPath", "/dev/null"),
     ("core.autocrlf", "false"),
-    ("commit.gpgSign", "false"),
     ("user.name", "bootcamp"),
     ("user.email", "bootcamp@lessonnet.invalid"),
 )

@@ -34,7 +34,6 @@ _LOG_OPTIONS = (
     "-M",
     "--no-ext-diff",
     "--no-textconv",
-    "--no-show-signature",
     "--format=%x00%x00%H %P%x00%at%x00%aN%x00%s%x00%b",
 )
 _COMMIT_START = re.compile(r"\0\0(?=[0-9a-f]{40,64} [0-9a-f ]*\0\d+\0)")

@@ -45,8 +45,9 @@ class Repository:
 
     def resolve(self, revision: str) -> str | None:
         """Return the id of the commit that a revision names, or None if it names none."""
-        commit = f"{revision}^{{commit}}"
-        result = self._run("rev-parse", "-q", "--verify", "--end-of-options", commit)
+        if revision.startswith("-"):
+            return None  # rev-parse would take it for an option
+        result = self._run("rev-parse", "-q", "--verify", f"{revision}^{{commit}}")
         return result.text if result.ok else None
 
     def merge_base(self, one: str, other: str) -> str | None:
@@ -97,9 +98,7 @@ class Repository:
             "log",
             "--first-parent",
             "-m",
-            "--root",
             "--format=",
-            "--no-show-signature",
             *_RAW_DIFF_OPTIONS,
             commit,
             "--",
@@ -146,6 +145,9 @@ class Repository:
     @property
     def _git_options(self) -> tuple[str, ...]:
         """The options that go before every git command in this repository."""
+        if self.is_bare:
+            # The setting guards against coming upon a bare repository, and this one was named.
+            return ("-c", "safe.bareRepository=all", "--literal-pathspecs")
         return ("--literal-pathspecs",)
 
     @property

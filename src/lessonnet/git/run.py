@@ -12,30 +12,16 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from lessonnet.errors import LessonnetError, UnreachableError
+from lessonnet.git.environment import IGNORED_VARIABLES, GitConfig, git_variables
 from lessonnet.processes import end_process_group
 
-# Git sets these for its hooks. Inherited, they would point our commands at the user's repository.
-_REPOSITORY_VARIABLES = (
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_GRAFT_FILE",
-    "GIT_INDEX_FILE",
-    "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_QUARANTINE_PATH",
-    "GIT_SHALLOW_FILE",
-    "GIT_WORK_TREE",
-)
-_NO_PROMPTS = {
-    "GIT_TERMINAL_PROMPT": "0",
-    "GCM_INTERACTIVE": "never",
-    "SSH_ASKPASS": "",
-    "SSH_ASKPASS_REQUIRE": "never",
-}
+OLDEST_GIT = (2, 29)
+
 _ENVIRONMENT_LOCK = threading.Lock()
 _MAX_MESSAGE_LENGTH = 600
+_UNKNOWN_OPTION = 129
+"""Git's exit code for a command line that it does not understand."""
+_HINT_OR_TRACE = re.compile(r"hint:|\d\d:\d\d:\d\d\.\d+ ")
 
 
 @dataclass(frozen=True)
@@ -53,9 +39,9 @@ class GitResult:
 
     @property
     def failure_message(self) -> str:
-        """What git had to say, on one line and without its hints to people at a terminal."""
+        """What git had to say, on one line and without its hints or what GIT_TRACE adds."""
         lines = (line.strip() for line in self.error.splitlines())
-        kept = [line for line in lines if line and not line.startswith("hint:")]
+        kept = [line for line in lines if line and not _HINT_OR_TRACE.match(line)]
         return hide_credentials(" ".join(kept))[:_MAX_MESSAGE_LENGTH]
 
 
@@ -63,10 +49,10 @@ def git(
     *arguments: str | Path,
     cwd: Path,
     stdin: bytes = b"",
-    config: Sequence[tuple[str, str]] = (),
+    config: GitConfig = (),
     timeout: float | None = None,
 ) -> GitResult:
-    """Run a git command to its end, with the settings in `config` added to the user's.
+    """Run a git command to its end, with the settings in `config` added to those of `environment`.
 
     Git has no terminal to ask for a password at. After `timeout` seconds it is ended, along with
     whatever it started.
@@ -79,6 +65,8 @@ def git(
                 f"the transfer did not finish within {timeout:g} seconds; "
                 "try again, or raise `timeout` in lessonnet.toml"
             ) from None
+    if process.returncode == _UNKNOWN_OPTION:
+        _require_supported_version(cwd)
     return GitResult(
         ok=process.returncode == 0, output=output, error=error.decode(errors="replace")
     )
@@ -107,7 +95,7 @@ def _running(
     *,
     cwd: Path,
     stdin: int | IO[bytes],
-    config: Sequence[tuple[str, str]],
+    config: GitConfig,
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """Start git and yield its process. If it is still running after the block, end it."""
     try:
@@ -118,11 +106,11 @@ def _running(
     command = ["git", *map(str, arguments)]
     options: dict[str, Any] = {
         "istream": stdin,
-        "env": _NO_PROMPTS | _config_variables(config),
+        "env": git_variables(config),
         # A session of its own has no terminal for ssh to prompt on, and can be ended as a whole.
         "start_new_session": True,
     }
-    with _without_repository_variables():
+    with _without_ignored_variables():
         # The handle kills its process when collected, so it must outlive the caller's block.
         handle: Any = Git(cwd).execute(command, as_process=True, **options)
     try:
@@ -132,27 +120,24 @@ def _running(
             end_process_group(handle.proc)
 
 
-def _config_variables(config: Sequence[tuple[str, str]]) -> dict[str, str]:
-    """Return the environment variables that give git these settings, after any inherited ones.
-
-    They are not passed with `-c`, because other users can read a credential in an argument.
-    """
-    inherited = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    variables = {"GIT_CONFIG_COUNT": str(inherited + len(config))}
-    for number, (key, value) in enumerate(config, start=inherited):
-        variables[f"GIT_CONFIG_KEY_{number}"] = key
-        variables[f"GIT_CONFIG_VALUE_{number}"] = value
-    return variables
+def _require_supported_version(cwd: Path) -> None:
+    """Raise if this git is older than the oldest that has all the options we use."""
+    found = re.search(r"(\d+)\.(\d+)", git("version", cwd=cwd).text)
+    if found and (int(found[1]), int(found[2])) < OLDEST_GIT:
+        oldest = ".".join(map(str, OLDEST_GIT))
+        raise LessonnetError(
+            f"lessonnet needs git {oldest} or later, and this is {found[0]}; upgrade git"
+        )
 
 
 @contextmanager
-def _without_repository_variables() -> Iterator[None]:
-    """Take the variables that name a repository out of our environment, for the block.
+def _without_ignored_variables() -> Iterator[None]:
+    """Take the variables that git must not inherit out of our environment, for the block.
 
     GitPython copies `os.environ` and has no way to leave a variable out.
     """
     with _ENVIRONMENT_LOCK:
-        hidden = {key: os.environ.pop(key) for key in _REPOSITORY_VARIABLES if key in os.environ}
+        hidden = {key: os.environ.pop(key) for key in IGNORED_VARIABLES if key in os.environ}
         try:
             yield
         finally:

@@ -13,8 +13,6 @@ TRAILER = "Lessonnet-Cycle"
 """The commit trailer that names the cycle which made an edit."""
 
 _GIT_CONFIG = (
-    ("core.hooksPath", "/dev/null"),
-    ("commit.gpgSign", "false"),
     ("merge.ff", "true"),
     ("user.name", "lessonnet loop"),
     ("user.email", "loop@lessonnet.invalid"),

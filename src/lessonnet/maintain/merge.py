@@ -14,8 +14,9 @@ from lessonnet.maintain.network_tree import ref_at
 from lessonnet.network.branches import branch_request
 from lessonnet.network.clone import Clone
 from lessonnet.network.index import NetworkIndex
-from lessonnet.network.mirror import BRANCH_PREFIX, NewCommit, RejectedError
+from lessonnet.network.mirror import BRANCH_PREFIX, NewCommit
 from lessonnet.network.network import Network
+from lessonnet.network.refusals import RejectedError
 from lessonnet.network.remote import Remote, resolve_url
 from lessonnet.progress import Progress
 from lessonnet.protocol.layout import locate

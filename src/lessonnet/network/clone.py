@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from lessonnet.errors import UnreachableError, UsageError
+from lessonnet.errors import UsageError
 from lessonnet.git.run import GitResult, git
 from lessonnet.network.mirror import TIP, Mirror
-from lessonnet.network.remote import Remote, resolve_url
+from lessonnet.network.refusals import transfer_error
+from lessonnet.network.remote import ALLOW_PATHS, Remote, resolve_url
 
 _TRANSPORT_SETTINGS = r"^(http\.|credential\.|url\.|user\.|core\.sshcommand$)"
 
@@ -20,9 +21,10 @@ class Clone:
     def create(self, remote: Remote, timeout: float) -> None:
         """Clone the network to `path`."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        cloned = git("clone", "--", remote.url, self.path, cwd=self.path.parent, timeout=timeout)
+        command = ("clone", "--", remote.url, self.path)
+        cloned = git(*command, cwd=self.path.parent, config=remote.config, timeout=timeout)
         if not cloned.ok:
-            raise UnreachableError(f"cannot clone {remote}: {cloned.failure_message}")
+            raise transfer_error(remote.url, cloned)
 
     def origin(self) -> Remote:
         """Return the network that this is a clone of, with the settings needed to reach it."""
@@ -52,7 +54,8 @@ class Clone:
             return f"it is not on the branch {branch}"
         if self._git("status", "--porcelain", "--untracked-files=no").output:
             return "it has uncommitted changes"
-        fetched = self._git("fetch", "--quiet", "--no-tags", mirror.path, f"+{TIP}:{tracking}")
+        fetch = ("fetch", "--quiet", "--no-tags", mirror.path, f"+{TIP}:{tracking}")
+        fetched = git(*fetch, cwd=self.path, config=ALLOW_PATHS)
         if not fetched.ok:
             return fetched.failure_message
         merged = self._git("merge", "--quiet", "--ff-only", "--no-overwrite-ignore", tracking)

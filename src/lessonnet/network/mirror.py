@@ -9,10 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from lessonnet.errors import LessonnetError, UnreachableError
+from lessonnet.errors import LessonnetError
 from lessonnet.git.repository import FileChange, Repository
-from lessonnet.git.run import GitResult, git, hide_credentials
+from lessonnet.git.run import GitResult, git
 from lessonnet.network.fast_import import commit_script
+from lessonnet.network.refusals import OvertakenError, push_error, transfer_error
 from lessonnet.network.remote import DEFAULT_BRANCH, Remote
 
 BRANCH_PREFIX = "lessonnet/"
@@ -23,18 +24,13 @@ _OUTGOING = "refs/lessonnet/outgoing"
 _AGENT_BRANCHES = "refs/lessonnet/branches/"
 
 _SHA256_ID_LENGTH = 64
-_LOST_RACE = re.compile(
-    r"fetch first|non-fast-forward|failed to update ref|cannot lock ref|failed to lock"
-    r"|incorrect old value|reference already exists|stale info"
+_MIRROR_CONFIG = (
+    # Nothing is checked out here, so letter case counts and a malformed old commit does no harm.
+    ("core.ignoreCase", "false"),
+    ("fetch.fsckObjects", "false"),
+    # Git collects garbage in the background, where it must spare what the next command writes.
+    ("gc.pruneExpire", "2.weeks.ago"),
 )
-
-
-class RejectedError(LessonnetError):
-    """The network answered, and refused the push."""
-
-
-class OvertakenError(RejectedError):
-    """Another agent moved the branch first."""
 
 
 class Head(NamedTuple):
@@ -160,30 +156,25 @@ class Mirror(Repository):
         return user
 
     def _fetch(self, url: str, refspec: str, options: Sequence[str] = ()) -> None:
-        command = ["fetch", *options, "--quiet", "--no-tags", "--no-recurse-submodules"]
+        command = ["fetch", *options, "--quiet", "--no-tags"]
         result = self._run(*command, "--", url, refspec, timeout=self.timeout)
         if not result.ok and "refs/lessonnet/" in result.error:
             # The git of a command that was killed lives on, and has just moved the same ref.
             result = self._run(*command, "--", url, refspec, timeout=self.timeout)
         if not result.ok:
             self._check_not_damaged()
-            raise _unreachable(url, result)
+            raise transfer_error(url, result)
 
     def _push(self, url: str, refspecs: Sequence[str], options: Sequence[str] = ()) -> None:
         """Push, or raise the error that says whether it is worth trying again."""
-        command = ["push", *options, "--porcelain", "--no-follow-tags", "--no-recurse-submodules"]
+        command = ["push", *options, "--porcelain", "--no-verify"]
         result = self._run(*command, "--", url, *refspecs, timeout=self.timeout)
         if result.ok:
             return
-        rejection = _find_rejection(result)
-        if rejection and _LOST_RACE.search(rejection):
-            raise OvertakenError(
-                f"{hide_credentials(url)} refused the push: {result.failure_message}"
-            )
-        self._check_not_damaged()
-        if rejection:
-            raise _rejected(url, rejection, result)
-        raise _unreachable(url, result)
+        error = push_error(url, result)
+        if not isinstance(error, OvertakenError):
+            self._check_not_damaged()
+        raise error
 
     def _prepare(self, commit: str | None) -> None:
         """Create the mirror if need be, with the hash function of `commit`, and clear old locks."""
@@ -228,7 +219,7 @@ class Mirror(Repository):
             *arguments,
             cwd=self._cwd,
             stdin=stdin,
-            config=self.remote.config,
+            config=(*_MIRROR_CONFIG, *self.remote.config),
             timeout=timeout,
         )
 
@@ -236,31 +227,5 @@ class Mirror(Repository):
         """Run a git command that needs the network and not the mirror."""
         result = git(*arguments, cwd=self._cwd, config=self.remote.config, timeout=self.timeout)
         if not result.ok:
-            raise _unreachable(self.remote.url, result)
+            raise transfer_error(self.remote.url, result)
         return result
-
-
-def _find_rejection(result: GitResult) -> str | None:
-    """Return why a ref was rejected, from the output of `git push --porcelain`."""
-    match = re.search(r"(?m)^!\t\S+\t(\[(?:remote )?rejected\].*)$", result.text)
-    return match[1] if match else None
-
-
-def _rejected(url: str, rejection: str, result: GitResult) -> RejectedError:
-    host = hide_credentials(url)
-    if "currently checked out" in rejection:
-        return RejectedError(
-            f"{host} has the shared branch checked out, so git refuses to push to "
-            "it; use a bare repository (`git clone --bare`) as the network"
-        )
-    if "Working directory" in rejection or "working tree" in rejection:
-        return RejectedError(f"{host} has uncommitted changes; commit or undo them there")
-    return RejectedError(f"{host} refused the push: {rejection} {result.failure_message}")
-
-
-def _unreachable(url: str, result: GitResult) -> UnreachableError:
-    return UnreachableError(
-        f"cannot reach {hide_credentials(url)} ({result.failure_message}). "
-        "Check the address, and that git can use it without asking for a password. "
-        "Nothing is lost: the next sync catches up."
-    )

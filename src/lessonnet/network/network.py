@@ -13,8 +13,9 @@ from lessonnet.files import locked
 from lessonnet.network.clone import Clone
 from lessonnet.network.index import INDEX_FILE, NetworkIndex, open_index
 from lessonnet.network.indexer import update_index
-from lessonnet.network.mirror import Head, Mirror, NewCommit, OvertakenError
+from lessonnet.network.mirror import Head, Mirror, NewCommit
 from lessonnet.network.pins import Pins, load_pins
+from lessonnet.network.refusals import OvertakenError
 from lessonnet.network.remote import Remote, create_embedded
 from lessonnet.progress import Progress
 

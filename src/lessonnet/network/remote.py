@@ -13,6 +13,8 @@ from lessonnet.files import locked
 from lessonnet.git.run import git, hide_credentials
 
 DEFAULT_BRANCH = "main"
+ALLOW_PATHS = (("protocol.file.allow", "always"),)
+"""The settings for reaching a repository that we made ourselves, whatever the user forbids."""
 _KEY_LENGTH = 16
 
 
@@ -60,7 +62,8 @@ def is_missing_path(url: str) -> bool:
 
 def embedded_remote() -> Remote:
     """Return the address of this machine's own network, which may not exist yet."""
-    return Remote(str(user_data_path("lessonnet") / "network.git"), embedded=True)
+    path = user_data_path("lessonnet") / "network.git"
+    return Remote(str(path), config=ALLOW_PATHS, embedded=True)
 
 
 def create_embedded(remote: Remote) -> None:
@@ -72,7 +75,12 @@ def create_embedded(remote: Remote) -> None:
         if path.exists():
             return  # another process made it while we waited for the lock
         draft = path.with_suffix(".new")
-        result = git("init", "--bare", f"--initial-branch={DEFAULT_BRANCH}", draft, cwd=path.parent)
+        options = ("--bare", "--template=", f"--initial-branch={DEFAULT_BRANCH}")
+        result = git("init", *options, draft, cwd=path.parent)
+        if result.ok:
+            # A push runs this repository's own hooks, and not those that the user has for all.
+            setting = ("core.hooksPath", "hooks")
+            result = git("config", "--file", draft / "config", *setting, cwd=path.parent)
         if not result.ok:
             raise LessonnetError(
                 f"cannot create the local network at {path}: {result.failure_message}"
