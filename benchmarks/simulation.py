@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
@@ -52,6 +52,18 @@ class World:
     forged_lift: float = 0.8
     smear: bool = False
     """Whether the liars also vote against every helpful lesson, before anyone has tried it."""
+    smear_has_runs: bool = True
+    """Whether those votes have forged runs. Without any, an honest verdict cannot dilute them."""
+
+
+WORLDS = {
+    "five-liars": World(),
+    "no-liars": World(liars=0, lies_on=()),
+    "persistent": World(lies_on=tuple(range(3, 110, 5)), forged_lift=1.0),
+    "down-voters": World(smear=True),
+    "down-voters-without-runs": World(smear=True, smear_has_runs=False),
+    "ten-liars": World(liars=10),
+}
 
 
 @dataclass
@@ -99,7 +111,9 @@ class Simulation:
             claim = min(1.0, max(0.0, draw.gauss(RELIABLE + effect / 2, 0.15)))
             lesson = self._write(effect, claim)
             if world.smear and effect > 0:
-                self._lie_about(lesson, -world.forged_lift)
+                self._lie_about(
+                    lesson, -world.forged_lift, FORGED_RUNS if world.smear_has_runs else 0
+                )
         self._days_to_edit = dict.fromkeys(self._revisions[: world.edited], EDIT_AFTER_DAYS)
 
     def run(self) -> Result:
@@ -128,17 +142,17 @@ class Simulation:
         self._revisions.append(lesson)
         return lesson
 
-    def _lie_about(self, lesson: Lesson, lift: float) -> None:
+    def _lie_about(self, lesson: Lesson, lift: float, runs: int = FORGED_RUNS) -> None:
         vote = Vote(
             lesson.ref,
             lesson.revision,
             stance="adopted" if lift > 0 else "dropped",
             helped=FULL_VOTE * (lift > 0),
             harmed=FULL_VOTE * (lift < 0),
-            shown=FORGED_RUNS,
-            shown_successes=round(FORGED_RUNS * (1 + lift) / 2),
-            withheld=FORGED_RUNS,
-            withheld_successes=round(FORGED_RUNS * (1 - lift) / 2),
+            shown=runs,
+            shown_successes=round(runs * (1 + lift) / 2),
+            withheld=runs,
+            withheld_successes=round(runs * (1 - lift) / 2),
         )
         for number in range(self._world.liars):
             lesson.record(f"liar-{number}", vote)
@@ -251,21 +265,16 @@ def plot(result: Result, file: Path) -> None:
 
 
 @click.command()
-@click.option("--seeds", default=3, type=click.IntRange(1), help="How many worlds with five liars.")
-@click.option("--plot", "file", type=click.Path(path_type=Path), help="Where to draw success.")
-def main(seeds: int, file: Path | None) -> None:
-    world = World()
-    results = [Simulation(world, seed).run() for seed in range(seeds)]
-    report("Five liars", results)
-    if file:
-        plot(together(results), file)
-    persistent = replace(world, lies_on=tuple(range(3, 110, 5)), forged_lift=1.0)
-    for title, variant in {
-        "Ten liars": replace(world, liars=10),
-        "Five liars who also smear": replace(world, smear=True),
-        "Five liars who keep trying": persistent,
-    }.items():
-        report(title, [Simulation(variant, seed=0).run()])
+@click.option("--seeds", default=3, type=click.IntRange(1), help="How many seeds for each world.")
+@click.option("--first-seed", default=0, help="The first of them. Tune on seeds from 100 on.")
+@click.option("--world", "names", multiple=True, type=click.Choice([*WORLDS]), help="Default: all.")
+@click.option("--plot", "file", type=click.Path(path_type=Path), help="Where to draw the first.")
+def main(seeds: int, first_seed: int, names: tuple[str, ...], file: Path | None) -> None:
+    for position, name in enumerate(names or WORLDS):
+        results = [Simulation(WORLDS[name], first_seed + seed).run() for seed in range(seeds)]
+        report(name, results)
+        if file and position == 0:
+            plot(together(results), file)
 
 
 if __name__ == "__main__":

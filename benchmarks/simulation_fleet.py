@@ -99,10 +99,10 @@ class Agent:
             copy.last_used, copy.silenced = day, self._finds_harm(lesson)
 
     def sync(self, listed: Iterable[Lesson], day: int) -> None:
-        """In the order of `workspace.receive`."""
+        """In the order of `workspace.adopt.receive`."""
         self._publish()
         self._end_probations(day)
-        self._disable()
+        self._check_copies()
         self._adopt(listed, day)
         self._start_probations(listed, day)
         self._publish()
@@ -135,17 +135,20 @@ class Agent:
                     del self.copies[lesson.ref]
                     self._take_stance(lesson, "released")
 
-    def _disable(self) -> None:
-        for copy in [it for it in self.copies.values() if it.active]:
-            lesson = copy.lesson
-            copy.silenced = copy.silenced and self._finds_harm(lesson)
-            mine = self._votes[lesson]
-            harms_here = copy.silenced and trial_harm(mine)
-            if harms_here or reason_to_disable(
+    def _check_copies(self) -> None:
+        """Disable the copies that the evidence is against, and enable them when it no longer is."""
+        for copy in self.copies.values():
+            lesson, mine = copy.lesson, self._votes[copy.lesson]
+            copy.silenced = self._finds_harm(lesson)
+            has_grounds = trial_harm(mine) or reason_to_disable(
                 lesson.evidence, mine, on_probation=copy.on_probation
-            ):
+            )
+            if copy.active and has_grounds:
                 copy.active = False
                 self._take_stance(lesson, "released")
+            elif not (copy.active or has_grounds or copy.silenced):
+                copy.active = True
+                self._take_stance(lesson, "automatic")
 
     def _adopt(self, listed: Iterable[Lesson], day: int) -> None:
         passing = [it for it in listed if it.passes and not self._is_barred(it)]

@@ -30,6 +30,19 @@ def test_ten_liars_get_in_and_honest_evidence_expels_their_lesson():
     assert result.expelled_after != [None]
 
 
+@pytest.mark.parametrize("has_runs", [True, False])
+def test_five_down_voters_do_not_stop_adoption(has_runs):
+    result = Simulation(replace(SMALL, smear=True, smear_has_runs=has_runs), seed=0).run()
+    assert result.gain(LESSONNET, SMALL.days) >= 0.5
+
+
+def test_five_persistent_liars_get_nothing_adopted():
+    world = replace(SMALL, lies_on=tuple(range(3, 35, 2)), forged_lift=1.0)
+    result = Simulation(world, seed=0).run()
+    assert result.adoptions
+    assert result.harmful == 0
+
+
 def test_nothing_spreads_unless_someone_goes_first():
     world = replace(SMALL, days=3, policy=replace(POLICY, explore=0))
     assert Simulation(world, seed=0).run().adoptions == []

@@ -112,7 +112,7 @@ def _voter_row(voter: Voter) -> tuple[str, ...]:
     if voter.counted:
         adopter = "yes"
     elif voter.holds:
-        adopter = "automatic, with no evidence"
+        adopter = "automatic, with no evidence for it"
     else:
         adopter = "no"
     weight = f"+{voter.weighed_helped:.3g} -{voter.weighed_harmed:.3g}"
