@@ -1,5 +1,7 @@
 """Reading what other agents published."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -101,3 +103,17 @@ def test_a_lesson_has_several_names(library, name):
 @pytest.mark.parametrize("name", ["alice/git/rebsae", "rebase", "alise/git/rebase"])
 def test_an_unknown_name_suggests_the_near_ones(library, name):
     assert "did you mean alice/git/rebase?" in library.run("show", name, code=1).stderr
+
+
+@pytest.mark.parametrize("command", [["list"], ["recall", "a prompt"]])
+def test_an_old_sqlite_is_named_and_no_index_is_deleted_for_it(alice, monkeypatch, command):
+    """An old SQLite meets a statement that it does not know as any does a missing table."""
+    alice.publish("tools/x.md")
+    alice.run(*command)
+    indexes = list(alice.root.parent.rglob("*.sqlite"))
+    for index in indexes:
+        with closing(sqlite3.connect(index)) as db:
+            db.execute("DROP TABLE state")
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 26, 0))
+    assert "SQLite 3.34 or later" in alice.run(*command, code=1).stderr
+    assert all(index.exists() for index in indexes)

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from lessonnet.errors import DamagedCacheError, LessonnetError
+from lessonnet.sqlite_support import require_supported_sqlite
 
 _SCHEMA_FILE = Path(__file__).with_name("index.sql")
 _PAGE_CACHE_KIB = 64 * 1024
@@ -30,6 +31,7 @@ def connect(path: Path, wait: float) -> Iterator[sqlite3.Connection]:
                 check_integrity(db)
                 raise
     except sqlite3.DatabaseError as error:
+        require_supported_sqlite()
         message = f"cannot use the index {path}: {error}"
         if _is_damage(error):
             raise DamagedCacheError(message) from error

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from lessonnet.errors import DamagedCacheError, LessonnetError
 from lessonnet.files import LOCK_WAIT_SECONDS
 from lessonnet.matching.triggers.kind import Trigger
+from lessonnet.sqlite_support import require_supported_sqlite
 from lessonnet.workspace.recall_settings import HookSettings, RecallSettings
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
@@ -66,6 +67,7 @@ def connect(path: Path | None) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path or ":memory:", timeout=LOCK_WAIT_SECONDS)) as db:
             yield db
     except sqlite3.DatabaseError as error:
+        require_supported_sqlite()
         is_damage = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").startswith(_DAMAGE)
         if not (path and is_damage):
             raise LessonnetError(f"cannot use the index {path or 'in memory'}: {error}") from error
