@@ -1,9 +1,11 @@
 """Joining one more network."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from lessonnet.api.joined_networks import JoinedNetworks
 from lessonnet.errors import UsageError
+from lessonnet.network.credentials import REMEDY, holds_credential
 from lessonnet.network.remote import Remote, resolve_url
 from lessonnet.workspace import settings_editor
 from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
@@ -26,3 +28,10 @@ def add_network(networks: JoinedNetworks, name: str, url: str, publish: Publishi
             )
     settings_editor.add_network(root, name, address, publish)
     networks.load()
+    warn_of_credential(url, networks.warn)
+
+
+def warn_of_credential(url: str, warn: Callable[[str], None]) -> None:
+    """Warn if an address that was just written into the settings holds a credential."""
+    if holds_credential(url):
+        warn(f"{SETTINGS_FILE} now holds a credential, and is meant to be committed; {REMEDY}")

@@ -95,14 +95,22 @@ class Workspace:
 
     @classmethod
     def init(
-        cls, path: StrPath = ".", *, agent: str, network: StrPath | None = None, force: bool = False
+        cls,
+        path: StrPath = ".",
+        *,
+        agent: str,
+        network: StrPath | None = None,
+        force: bool = False,
+        warn: Callable[[str], None] = warnings.warn,
     ) -> Self:
         """Make `path` a workspace, and open it. Only `force` changes settings that it has."""
+        from lessonnet.api.joining import warn_of_credential
         from lessonnet.workspace.settings_editor import start_workspace
 
         url = None if network is None else fspath(network)
         start_workspace(Path(path), agent, url, force=force)
-        workspace = cls(path)
+        warn_of_credential(url or "", warn)
+        workspace = cls(path, warn=warn)
         workspace._networks.settings.lessons.mkdir(parents=True, exist_ok=True)
         return workspace
 

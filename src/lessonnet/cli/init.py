@@ -5,7 +5,6 @@ import click
 from lessonnet.api.workspace import Workspace
 from lessonnet.cli import options
 from lessonnet.cli.output import print_json, say, warn
-from lessonnet.git.run import hide_credentials
 from lessonnet.network.remote import is_missing_path
 from lessonnet.workspace.root import find_root
 
@@ -19,9 +18,7 @@ from lessonnet.workspace.root import find_root
 @options.as_json
 def command(agent: str, network: str | None, force: bool, as_json: bool) -> None:
     """Make this folder an agent's workspace."""
-    workspace = Workspace.init(agent=agent, network=network, force=force)
-    if network and hide_credentials(network) != network:
-        warn("lessonnet.toml holds a credential; use git's credential helper instead")
+    workspace = Workspace.init(agent=agent, network=network, force=force, warn=warn)
     if network and is_missing_path(workspace.network):
         warn(f"there is no repository at {workspace.network} yet")
     if outer := find_root(workspace.root.parent):

@@ -11,10 +11,12 @@ from lessonnet.git.trees import FolderTree
 from lessonnet.maintain.collisions import find_collisions
 from lessonnet.maintain.findings import Finding, finding_from_error, new_finding
 from lessonnet.maintain.lesson_checks import check_lesson_file, read_instructions
+from lessonnet.network.credentials import REMEDY, holds_credential
 from lessonnet.protocol.document import MAX_FILE_BYTES
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import metadata_for
 from lessonnet.protocol.toml import MAX_TOML_BYTES
+from lessonnet.trust.secrets import ALLOW_MARKER
 from lessonnet.workspace.adopt.copies import adopted_refs, copy_path, read_copy
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.ledger.audit import verify
@@ -40,7 +42,9 @@ def check_workspace(folder: Path) -> Iterator[Finding]:
     has_settings = (folder / SETTINGS_FILE).exists()
     if has_settings:
         try:
-            parse_settings(read_bounded(folder / SETTINGS_FILE, MAX_TOML_BYTES))
+            data = read_bounded(folder / SETTINGS_FILE, MAX_TOML_BYTES)
+            yield from _check_credentials(data)
+            parse_settings(data)
         except FormatError as error:
             yield finding_from_error("settings", SETTINGS_FILE, error)
             return
@@ -64,6 +68,15 @@ def check_workspace(folder: Path) -> Iterator[Finding]:
     for finding in findings:
         path = os.path.relpath(settings.root / finding.path, folder)
         yield replace(finding, path=Path(path).as_posix())
+
+
+def _check_credentials(settings_data: bytes) -> Iterator[Finding]:
+    """Report each line of the settings that holds a credential, since the file is committed."""
+    for number, raw_line in enumerate(settings_data.splitlines(), start=1):
+        line = raw_line.decode(errors="replace")
+        if ALLOW_MARKER not in line and holds_credential(line):
+            message = "holds what looks like a credential"
+            yield new_finding("secret", SETTINGS_FILE, message, line=number, remedy=REMEDY)
 
 
 def _check_symlinks(settings: Settings) -> Iterator[Finding]:
