@@ -162,3 +162,21 @@ def test_a_lost_or_damaged_cache_loses_nothing(alice, bob, damaged):
     (alice.lessons / "tools/y.md").unlink()
     assert alice.sync()["retired"] == ["alice/tools/y"]
     assert alice.refs() == [X, "bob/tools/z"]
+
+
+@pytest.mark.parametrize("stray", ["todo.txt", "todo.md", "plans/todo.md", "data.json"])
+def test_a_stray_file_under_agents_hides_nothing_in_a_1_0_network(alice, bob, hub, stray):
+    hub.commit({"carol/tools/y.md": published("carol/tools/y")})
+    alice.publish("tools/x.md")
+    hub.commit({f"agents/notes/{stray}": "# To do\n"})
+    assert alice.publish("tools/z.md")["problems"] == []
+    assert hub.last_change() == ["alice/tools/z.md"]
+    assert sorted(bob.refs()) == [X, "alice/tools/z", "carol/tools/y"]
+    hub.commit({"carol/tools/y.md": published("bob/tools/y")})
+    assert "origin" in {it["rule"] for it in bob.json("validate", hub.path, code=1)}
+
+
+def test_a_stray_lesson_at_the_root_hides_nothing_under_agents(alice, bob, hub):
+    alice.publish("tools/x.md")
+    hub.commit({"carol/tools/y.md": published("carol/tools/y")})
+    assert bob.refs() == [X]

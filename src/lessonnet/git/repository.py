@@ -106,6 +106,11 @@ class Repository:
         )
         return _parse_raw_diff(log.output)
 
+    def commits_changing(self, commit: str, paths: Sequence[str], most: int) -> list[str]:
+        """Return the commits on the way to `commit` that changed any of `paths`, newest first."""
+        options = ("--first-parent", f"--max-count={most}")
+        return self._run_checked("rev-list", *options, commit, "--", *paths).text.split()
+
     def uncommitted(self, since: str) -> list[str]:
         """Return the paths at which the work tree differs from a commit, new files included."""
         tracked = self._run_checked(

@@ -11,12 +11,12 @@ from lessonnet.git.trees import CommitTree, FolderTree, Tree
 from lessonnet.maintain.checkout import require_commit
 from lessonnet.maintain.network_tree import (
     AgentFiles,
-    find_base,
     is_readable,
     list_agent_files,
     read_config,
     ref_at,
 )
+from lessonnet.network.base_folder import find_base
 from lessonnet.protocol.layout import AgentPath, locate
 from lessonnet.protocol.lesson import Lesson, lesson_text, parse_lesson
 from lessonnet.protocol.names import Ref

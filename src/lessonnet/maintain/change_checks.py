@@ -14,10 +14,10 @@ from lessonnet.maintain.network_checks import (
 from lessonnet.maintain.network_tree import (
     config_error,
     list_agent_files,
-    list_agents,
     read_agent_directory,
     read_config,
 )
+from lessonnet.network.base_folder import list_agents
 from lessonnet.network.identity import VerifiedManifest, abbreviated_list, open_manifest
 from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE, NetworkConfig, account_name
 from lessonnet.protocol.records import COUNTS, Vote

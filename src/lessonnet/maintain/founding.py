@@ -16,7 +16,8 @@ from lessonnet.files import read_bounded, write_atomically
 from lessonnet.git.repository import Repository
 from lessonnet.git.run import git, hide_credentials
 from lessonnet.git.trees import CommitTree, FolderTree
-from lessonnet.maintain.network_tree import find_base, read_config
+from lessonnet.maintain.network_tree import read_config
+from lessonnet.network.base_folder import find_base
 from lessonnet.network.identity import verify_network_config
 from lessonnet.network.remote import DEFAULT_BRANCH
 from lessonnet.network.signatures import public_key, sign

@@ -16,6 +16,7 @@ from lessonnet.network.clone import Clone
 from lessonnet.network.index import NetworkIndex
 from lessonnet.network.mirror import BRANCH_PREFIX, NewCommit
 from lessonnet.network.network import Network
+from lessonnet.network.publisher import require_sound_config
 from lessonnet.network.refusals import RejectedError
 from lessonnet.network.remote import Remote, resolve_url
 from lessonnet.progress import Progress
@@ -88,6 +89,7 @@ def _merge_once(network: Network, index: NetworkIndex, *, dry_run: bool) -> Merg
     head = network.catch_up(index)
     if not head.commit:
         return MergeResult()
+    require_sound_config(index)
     branches = network.mirror.fetch_branches(network.remote.url)
     plan = _MergePlan(CommitTree(network.mirror, head.commit), index)
     for agent, branch_commit in sorted(branches.items()):

@@ -14,14 +14,13 @@ from lessonnet.maintain.lesson_checks import (
 )
 from lessonnet.maintain.network_tree import (
     AgentFiles,
-    find_base,
     is_readable,
     list_agent_files,
-    list_agents,
     read_agent_directory,
     read_config,
     ref_at,
 )
+from lessonnet.network.base_folder import find_base, list_agents
 from lessonnet.network.identity import VerifiedManifest, verify_directory, verify_network_config
 from lessonnet.protocol.layout import ROOT, AgentPath, size_limit
 from lessonnet.protocol.manifest import MANIFEST_FILE

@@ -5,13 +5,11 @@ Unlike the index, this passes over nothing, since broken files are what validati
 """
 
 from collections.abc import Collection
-from contextlib import suppress
 
 from lessonnet.errors import FormatError
 from lessonnet.git.trees import Tree, TreeFile, read_files
 from lessonnet.network.identity import AgentDirectory
-from lessonnet.protocol.layout import AGENTS, ROOT, AgentPath, locate, size_limit
-from lessonnet.protocol.lesson import lesson_text, parse_lesson
+from lessonnet.protocol.layout import AgentPath, locate, size_limit
 from lessonnet.protocol.manifest import MANIFEST_FILE, SIGNATURE_FILE, digest
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.network_config import (
@@ -40,23 +38,6 @@ def config_error(tree: Tree) -> str | None:
     except FormatError as error:
         return str(error)
     return None
-
-
-def find_base(tree: Tree) -> str:
-    """Return the folder that holds the agents' directories.
-
-    That is `agents/`, unless it has none and some agent's published lessons are at the root.
-    """
-    if tree.folders(AGENTS):
-        return AGENTS
-    if any(_has_published_at_root(tree, agent) for agent in list_agents(tree, ROOT)):
-        return ROOT
-    return AGENTS
-
-
-def list_agents(tree: Tree, base: str) -> list[str]:
-    """Return the folders in `base` whose files would be taken for an agent's."""
-    return [name for name in tree.folders(base) if locate(f"{base}{name}/any-file", base)]
 
 
 def list_agent_files(tree: Tree, base: str, agents: Collection[str]) -> AgentFiles:
@@ -115,17 +96,3 @@ def ref_at(place: AgentPath) -> Ref | None:
 def _parse_config(tree: Tree) -> NetworkConfig:
     contents = read_files(tree, [NETWORK_CONFIG_FILE], MAX_JSON_BYTES)
     return parse_network_config(contents.get(NETWORK_CONFIG_FILE, b""))
-
-
-def _has_published_at_root(tree: Tree, agent: str) -> bool:
-    """Tell whether the folder `agent` holds a lesson that names that agent as its origin."""
-    files = list_agent_files(tree, ROOT, [agent])
-    lessons = [
-        file for file, place in files.items() if place.is_lesson and is_readable(file, place)
-    ]
-    for data in tree.read(lessons):
-        with suppress(FormatError):
-            lesson = parse_lesson(lesson_text(data))
-            if lesson.block.text("agent_origin") == agent:
-                return True
-    return False

@@ -12,8 +12,8 @@ from lessonnet.maintain.change_checks import check_change
 from lessonnet.maintain.checkout import require_commit
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.network_checks import check_network
-from lessonnet.maintain.network_tree import find_base
 from lessonnet.maintain.workspace_checks import check_workspace
+from lessonnet.network.base_folder import find_base
 from lessonnet.protocol.layout import AGENTS, ROOT
 from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE
 from lessonnet.workspace.root import SETTINGS_FILE

@@ -7,6 +7,8 @@ The decisions are written to the index, and what was verified is added to the pi
 from collections.abc import Collection
 
 from lessonnet.errors import FormatError
+from lessonnet.git.trees import CommitTree
+from lessonnet.network.config_history import last_readable_config
 from lessonnet.network.identity import verify_directory, verify_network_config
 from lessonnet.network.index import NetworkIndex
 from lessonnet.network.index_lessons import CLASH, SET_ASIDE, VISIBLE
@@ -22,8 +24,11 @@ from lessonnet.protocol.toml import parse_toml
 _NO_USABLE_CONFIG = f"{NETWORK_CONFIG_FILE} cannot be used, so nobody can be verified"
 
 
-def admit_network_config(writer: NetworkIndexWriter, pins: Pins) -> None:
-    """Put the network's network.toml in force, or if it is unsound the last that was accepted."""
+def admit_network_config(writer: NetworkIndexWriter, pins: Pins, tip: CommitTree | None) -> None:
+    """Put the network's network.toml in force, or if it is unsound the last that was accepted.
+
+    A machine that has accepted none looks for one in the history of `tip`.
+    """
     data = writer.index.file_contents(NETWORK_CONFIG_FILE)
     signature = writer.index.file_contents(NETWORK_CONFIG_SIGNATURE)
     earlier = NetworkConfig.of(pins.network_config or {})
@@ -34,10 +39,11 @@ def admit_network_config(writer: NetworkIndexWriter, pins: Pins) -> None:
             raise FormatError("it is gone or has another id, though agents had signed for it")
         pins.network_config = {} if data is None else parse_toml(data, "network")
     except FormatError as error:
-        if pins.network_config is None:
-            remedy = "ask a maintainer"
-        else:
-            remedy = "the last sound one stays in force"
+        if pins.network_config is None and tip:
+            pins.network_config = last_readable_config(tip)
+        remedy = "nothing can be published until a maintainer mends it"
+        if pins.network_config is not None:
+            remedy += ", and for reading the last sound one stays in force"
         writer.add_problem(NETWORK_CONFIG_FILE, ref=None, reason=f"{error}; {remedy}")
     writer.set_config(pins.network_config)
 

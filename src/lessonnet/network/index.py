@@ -25,7 +25,7 @@ from lessonnet.network.mirror import Head
 from lessonnet.protocol.layout import AGENTS, ROOT
 from lessonnet.protocol.manifest import MANIFEST_FILE, SIGNATURE_FILE
 from lessonnet.protocol.names import Ref
-from lessonnet.protocol.network_config import NetworkConfig
+from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE, NetworkConfig
 from lessonnet.protocol.records import Capabilities, Vote
 from lessonnet.protocol.tombstones import Tombstone
 from lessonnet.trust.evidence import Evidence, weigh_evidence
@@ -219,6 +219,13 @@ class NetworkIndex(LessonIndex):
                 directory = f"{self.base}{row['agent']}"
                 problems.append(Problem(directory, None, f"set aside, because {row['reason']}"))
         return problems
+
+    def config_problem(self) -> str | None:
+        """Return why the network's own network.toml is not the one in force, if it is not."""
+        row = self._query(
+            "SELECT reason FROM problems WHERE path = :path", path=NETWORK_CONFIG_FILE
+        ).fetchone()
+        return str(row["reason"]) if row else None
 
     def set_aside_reason(self, agent: str) -> str | None:
         """Return why none of an agent's files are used, or None if they are."""

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from lessonnet.errors import FormatError
 from lessonnet.git.repository import FileChange, Repository
+from lessonnet.git.trees import CommitTree
 from lessonnet.network.admission import admit_agents, admit_network_config, update_visibility
+from lessonnet.network.base_folder import find_base
 from lessonnet.network.index import NetworkIndex
 from lessonnet.network.index_writer import NetworkIndexWriter, RevisionKey
 from lessonnet.network.mirror import Head
@@ -35,7 +37,9 @@ def update_index(
     old_head = index.head
     old_commit = old_head.commit if old_head else None
     old_base = writer.indexed_base()
-    base = AGENTS if head.commit and repository.folders(head.commit, AGENTS) else ROOT
+    tip = CommitTree(repository, head.commit) if head.commit else None
+    # With no folder under `agents/`, the root is read anyway, so that its faults are reported.
+    base = find_base(tip) if tip and tip.folders(AGENTS) else ROOT
     with writer.transaction():
         if head.commit is None or base != old_base:
             old_commit = None
@@ -44,7 +48,7 @@ def update_index(
         update = _Update(writer, base, from_scratch=old_commit is None)
         if head.commit:
             update.apply(repository, repository.changes(old_commit, head.commit), progress)
-        update.admit(pins)
+        update.admit(pins, tip)
         update.weigh()
         pins.save()
 
@@ -110,11 +114,11 @@ class _Update:
         files = self._drop_oversized(repository, files)
         self._read(repository, files, progress)
 
-    def admit(self, pins: Pins) -> None:
+    def admit(self, pins: Pins, tip: CommitTree | None) -> None:
         """Decide again about each agent whose files changed, or all if network.toml did."""
         writer = self._writer
         if self._from_scratch or _MAINTAINERS in self._agents_to_admit:
-            admit_network_config(writer, pins)
+            admit_network_config(writer, pins, tip)
             self._agents_to_admit.update(pins.manifests, writer.known_agents())
             self._revisions_to_weigh.update(writer.revisions_voted_on())
         agents = sorted(self._agents_to_admit - {_MAINTAINERS})

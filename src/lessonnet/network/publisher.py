@@ -13,6 +13,7 @@ from lessonnet.network.indexer import preview_changes, previewing
 from lessonnet.network.mirror import BRANCH_PREFIX, Head, NewCommit
 from lessonnet.network.network import Network
 from lessonnet.network.signing import Author, DirectorySigner
+from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE
 
 
 class Proposal(NamedTuple):
@@ -38,6 +39,15 @@ class Delivery:
 
 
 Propose = Callable[[NetworkIndex], Proposal]
+
+
+def require_sound_config(index: NetworkIndex) -> None:
+    """Raise unless the network's rules are understood in full. Every writer asks this first.
+
+    A rule that cannot be read may be a revocation or a key. A maintainer mends the file with git.
+    """
+    if problem := index.config_problem():
+        raise LessonnetError(f"nothing was published: {NETWORK_CONFIG_FILE}: {problem}")
 
 
 class Publisher:
@@ -174,7 +184,10 @@ class Publisher:
             commit = proposal.commit
             repairs = {change.path: change for change in self._repairs}
             signature_files = signer.signature_files(commit, proposal.known)
-            return replace(commit, files={**repairs, **commit.files, **signature_files})
+            files = {**repairs, **commit.files, **signature_files}
+            if files:  # an agent with nothing to send is only a reader
+                require_sound_config(index)
+            return replace(commit, files=files)
 
     @contextmanager
     def _as_author_sees_it(
