@@ -10,6 +10,7 @@ from lessonnet.errors import LessonnetError, UnknownLessonError, UnreachableErro
 
 if TYPE_CHECKING:
     from lessonnet.api.learning import Learned
+    from lessonnet.api.leaving import RemovedNetwork
     from lessonnet.api.recalling import Recall
     from lessonnet.api.workspace import Workspace
     from lessonnet.learn.loop import Cycle
@@ -42,6 +43,7 @@ __all__ = [
     "Proof",
     "PruneResult",
     "Recall",
+    "RemovedNetwork",
     "Review",
     "Status",
     "SyncResult",
@@ -67,6 +69,7 @@ _MODULES = {
     "Proof": "trust.proof",
     "PruneResult": "recall.prune",
     "Recall": "api.recalling",
+    "RemovedNetwork": "api.leaving",
     "Review": "workspace.adopt.review",
     "Status": "workspace.status",
     "SyncResult": "workspace.sync_result",

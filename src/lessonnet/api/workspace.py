@@ -19,6 +19,7 @@ from lessonnet.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from lessonnet.api.learning import Learned
+    from lessonnet.api.leaving import RemovedNetwork
     from lessonnet.api.lesson_names import StrPath
     from lessonnet.api.recalling import Recall
     from lessonnet.git.merge import MergeSide
@@ -141,6 +142,16 @@ class Workspace:
         from lessonnet.api import joining
 
         joining.add_network(self._networks, name, fspath(url), publish)
+
+    @_reports_file_errors
+    def remove_network(self, name: str, *, dry_run: bool = False) -> RemovedNetwork:
+        """Leave a network that was added, and delete its adopted copies and its cache.
+
+        Edited copies are saved first. What the agent published there stays, as do its own files.
+        """
+        from lessonnet.api import leaving
+
+        return leaving.remove_network(self._networks, name, dry_run=dry_run)
 
     @_reports_file_errors
     def fetch(self, *, rebuild: bool = False) -> SyncResult:

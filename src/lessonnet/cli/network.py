@@ -1,4 +1,4 @@
-"""`lessonnet network`: start, join or maintain a network."""
+"""`lessonnet network`: start, join, leave or maintain a network."""
 
 import sys
 from pathlib import Path
@@ -15,7 +15,7 @@ from lessonnet.workspace.settings_file import Publishing
 
 @click.group("network")
 def command() -> None:
-    """Start, join or maintain a network."""
+    """Start, join, leave or maintain a network."""
 
 
 @command.command(cls=options.Command)
@@ -67,6 +67,28 @@ def add(name: str, url: str, publish: Publishing, as_json: bool) -> None:
         say(f"Joined {name}, read-only. The next sync fetches it.")
     else:
         say(f"Joined {name}. It gets only the lessons that say `share: [{name}]`.")
+
+
+@command.command(cls=options.Command)
+@click.argument("name")
+@options.dry_run
+@options.as_json
+def remove(name: str, dry_run: bool, as_json: bool) -> None:
+    """Leave a network, and delete the copies adopted from it.
+
+    Edited copies are saved. What this agent published there stays.
+    """
+    result = options.workspace().remove_network(name, dry_run=dry_run)
+    if as_json:
+        print_json(result)
+        return
+    say(f"{'Would remove' if dry_run else 'Removed'} {result.name} from this workspace.")
+    views.refs("Would delete the copies of" if dry_run else "Deleted the copies of", result.removed)
+    views.backups(result.backups)
+    views.refs("It still has this agent's", result.published)
+    if result.waiting:
+        files = count(len(result.waiting), "lesson")
+        say(f"`share` still names it in {files}, for if it is added again.")
 
 
 @command.command(cls=options.Command)

@@ -10,6 +10,7 @@ from lessonnet.files import read_bounded
 from lessonnet.protocol.document import MAX_FILE_BYTES
 from lessonnet.protocol.lesson import Lesson, lesson_text
 from lessonnet.protocol.names import Ref, is_lesson_file
+from lessonnet.workspace.removed_networks import removed_networks
 from lessonnet.workspace.settings import ADOPTED, DEFAULT_AGENT, LESSONS, Settings
 
 ADOPTED_COPY = "an adopted copy"
@@ -72,8 +73,9 @@ def lesson_path_parts(file: Path, settings: Settings) -> tuple[str, ...]:
 
 
 def check_share(lesson: Lesson, settings: Settings) -> None:
-    """Raise if the lesson's `share` names a network that the workspace has not joined."""
-    if not set(lesson.networks) <= set(settings.networks):
+    """Raise if the lesson's `share` names a network that the workspace has never joined."""
+    unknown = set(lesson.networks) - set(settings.networks)
+    if unknown and not unknown <= removed_networks(settings.root):
         raise FormatError(
             f"`share` names an unknown network; use one of {', '.join(settings.networks)}",
             lesson.document.header.line_of("share"),

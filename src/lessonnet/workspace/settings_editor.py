@@ -42,6 +42,16 @@ def add_network(root: Path, name: str, url: str, publish: Publishing) -> None:
         document["networks"][name] = {"url": url, "publish": publish}
 
 
+def remove_network(root: Path, name: str) -> None:
+    """Take a `[networks.NAME]` table out of the settings file, with its policy."""
+    with _editing(root) as document:
+        if name not in document.get("networks", {}):
+            raise UsageError(f"{root / SETTINGS_FILE} has no network named {name}")
+        del document["networks"][name]
+        if document.get("networks") == {}:
+            del document["networks"]
+
+
 @contextmanager
 def _editing(root: Path) -> Iterator[Any]:
     """Yield the settings file as a tomlkit document, and write it back if it is still valid."""

@@ -123,6 +123,19 @@ class AdoptedLessons:
         self._delete(copy.ref)
         self._enter_copy("released", copy, [reason])
 
+    def release_all(self, reason: str) -> list[str]:
+        """Remove every copy, readable or not, and return the backups of those that were edited."""
+        backups = []
+        for ref in sorted({*self.copies, *self.broken}):
+            backups.extend(self.back_up(ref))
+            if ref in self.copies:
+                self.release(self.copies[ref], reason)
+                continue
+            self._delete(ref)
+            if revision := self._seen.revisions.get(ref):
+                self._release_if_held(ref, revision, self.settings.network_name, reason)
+        return backups
+
     def drop(self, ref: Ref, revision: str, reason: str) -> None:
         """Remove a copy, if there is one, and keep the policy from bringing it back."""
         source = self.copies[ref].source if ref in self.copies else self.settings.network_name

@@ -22,7 +22,7 @@ from lessonnet.workspace.publish.routing import is_routed_here
 from lessonnet.workspace.results import Skip
 from lessonnet.workspace.settings import Settings
 
-ROUTED_ELSEWHERE = "it is for another network, which is read-only or was left out"
+ROUTED_ELSEWHERE = "it is for another network, which is read-only, removed or left out"
 MAX_STATUS_CHARACTERS = 40
 MAX_FURTHER_SECRETS = 10
 
