@@ -3,6 +3,8 @@
 import pytest
 
 from support.fleet import reasons
+from support.networks import roster
+from support.released import ReleasedAgent
 
 LEAK, FILE = "alice/tools/leak", "agents/alice/tools/leak.md"
 
@@ -52,3 +54,64 @@ def test_what_a_rewind_lost_is_published_again_unless_it_is_revoked(alice, bob, 
     hub.commit({"network.toml": f'[revoked.revisions]\n"{revision}" = "A leak"\n'})
     bob.publish("tools/z.md")
     assert alice.sync()["published"] == ["alice/tools/y"]
+
+
+@pytest.mark.parametrize("purge", [by_hand, squashed, filtered])
+def test_a_new_machine_leaves_a_purged_lesson_out(alice, join, hub, purge):
+    first = alice.publish("tools/x.md")["commit"]
+    alice.publish("tools/leak.md")
+    purge(hub, first)
+    laptop = join("alice", "laptop")
+    result = laptop.publish("tools/leak.md", "tools/new.md")
+    assert result["published"] == ["alice/tools/new"]
+    assert "took it out" in reasons(result)["lessons/tools/leak.md"]
+    assert "leak" not in hub.read("agents/alice/_meta/receipts.json")
+    assert laptop.sync("--overwrite", LEAK)["published"] == [LEAK]
+    laptop.edit(laptop.lessons / "tools/leak.md", "Do ", "Now do ")
+    assert laptop.sync()["published"] == [LEAK]
+
+
+@pytest.mark.parametrize("machine", ["alice", "laptop"])
+@pytest.mark.parametrize("purge", [squashed, filtered])
+def test_an_author_who_signs_leaves_it_out_and_signs_the_rest(
+    alice, bob, join, hub, key, purge, machine
+):
+    signing_key = key("alice")
+    hub.commit({"network.toml": roster(alice={"keys": [signing_key]})})
+    first = alice.set(signing_key=signing_key.path).publish("tools/x.md")["commit"]
+    alice.publish("tools/leak.md")
+    purge(hub, first)
+    author = alice if machine == "alice" else join("alice", machine)
+    result = author.set(signing_key=signing_key.path).publish("tools/x.md", "tools/leak.md")
+    assert "took it out" in reasons(result)["lessons/tools/leak.md"]
+    bob.sync()
+    assert bob.refs() == ["alice/tools/x"]
+
+
+@pytest.mark.parametrize("purge", [by_hand, squashed])
+def test_an_author_who_publishes_by_branch_does_not_propose_it_again(alice, hub, purge):
+    hub.commit({"README.md": "Lessons"})
+    alice.set(publish="branch").publish("tools/x.md", "tools/leak.md")
+    hub.git("update-ref", "refs/heads/main", "lessonnet/alice")
+    hub.git("branch", "-D", "lessonnet/alice")
+    purge(hub, None)
+    assert "took it out" in reasons(alice.sync())["lessons/tools/leak.md"]
+    assert hub.git("branch", "--list", "lessonnet/*") == ""
+
+
+def test_the_history_stands_in_for_receipts_that_release_0_1_never_wrote(
+    join, hub, release_0_1, tmp_path
+):
+    old = ReleasedAgent(tmp_path / "old", "alice", release_0_1).init(hub.path)
+    old.publish("tools/x.md", "tools/leak.md")
+    by_hand(hub, None)
+    assert join("alice").publish("tools/leak.md", "tools/y.md")["published"] == ["alice/tools/y"]
+    assert join("alice", "laptop").publish("tools/leak.md")["published"] == []
+
+
+@pytest.mark.parametrize(("text", "replaced"), [("{", True), ('{"version": 2}', False)])
+def test_damaged_receipts_are_replaced_and_later_ones_are_not(alice, hub, text, replaced):
+    alice.publish("tools/x.md")
+    hub.commit({"agents/alice/_meta/receipts.json": text})
+    assert alice.publish("tools/y.md")["published"] == ["alice/tools/y"]
+    assert (hub.read("agents/alice/_meta/receipts.json") != text) == replaced

@@ -46,7 +46,9 @@ class Hub:
         return self.git("for-each-ref", "--format=%(objectname)", "refs/heads").strip()
 
     def files(self):
-        return self.git("ls-tree", "-r", "--name-only", self.branch).splitlines()
+        """Every path but the receipts, which come with any lesson."""
+        paths = self.git("ls-tree", "-r", "--name-only", self.branch).splitlines()
+        return [path for path in paths if not path.endswith("/_meta/receipts.json")]
 
     def last_change(self):
         return self.git("show", "--name-only", "--format=", self.branch).splitlines()

@@ -18,6 +18,7 @@ from lessonnet.maintain.network_tree import config_error, read_config
 from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.names import META, Ref
 from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE, NetworkConfig
+from lessonnet.protocol.receipts import RECEIPTS_FILE
 from lessonnet.trust.comparison import Comparison, Conflict
 from lessonnet.trust.secrets import redact
 
@@ -108,7 +109,7 @@ def _count_evidence_files(change: ProposedChange, lessons: Sequence[LessonChange
     meta_files = [
         place
         for place in change.places.values()
-        if place and place.is_signed and place.path[0] == META
+        if place and place.is_signed and place.path[0] == META and place.file != RECEIPTS_FILE
     ]
     return snapshots + len(meta_files)
 

@@ -26,6 +26,7 @@ from lessonnet.protocol.layout import AGENTS, ROOT
 from lessonnet.protocol.manifest import MANIFEST_FILE, SIGNATURE_FILE
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE, NetworkConfig
+from lessonnet.protocol.receipts import RECEIPTS_FILE
 from lessonnet.protocol.records import Capabilities, Vote
 from lessonnet.protocol.tombstones import Tombstone
 from lessonnet.trust.evidence import Evidence, weigh_evidence
@@ -256,7 +257,7 @@ class NetworkIndex(LessonIndex):
         contents = {}
         rows = self._query("SELECT name, digest, data FROM files WHERE agent = :agent", agent=agent)
         for row in rows:
-            if row["data"] is None:
+            if row["data"] is None or row["name"] == RECEIPTS_FILE:
                 digests[row["name"]] = row["digest"]
             else:
                 contents[row["name"]] = row["data"]
@@ -270,7 +271,7 @@ class NetworkIndex(LessonIndex):
     def file_contents(self, path: str) -> bytes | None:
         """Return a file that the index keeps whole, or None if the network does not have it."""
         row = self._query("SELECT data FROM files WHERE path = :path", path=path).fetchone()
-        return bytes(row["data"]) if row else None
+        return row["data"] if row else None
 
 
 @contextmanager

@@ -61,7 +61,7 @@ CREATE INDEX IF NOT EXISTS problems_by_ref ON problems (ref);
 
 -- What checking signatures needs of each file. `name` is its path in the agent's directory.
 -- Of a file that a manifest covers there is only the digest, and `data` is null. Manifests,
--- network.toml and their signatures are kept whole. The files at the root have the agent ''.
+-- network.toml, their signatures and receipts are kept whole. Files at the root have the agent ''.
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, agent TEXT, name, digest, data);
 CREATE INDEX IF NOT EXISTS files_by_agent ON files (agent);
 

@@ -19,6 +19,7 @@ from lessonnet.protocol.layout import AGENTS, ROOT, AgentPath, locate, size_limi
 from lessonnet.protocol.manifest import digest
 from lessonnet.protocol.names import Ref, check_agent
 from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE, NETWORK_CONFIG_SIGNATURE
+from lessonnet.protocol.receipts import RECEIPTS_FILE
 from lessonnet.protocol.records import RECORD_FILE, parse_record
 from lessonnet.protocol.tombstones import RETIRED_FILE, parse_tombstones
 
@@ -221,7 +222,8 @@ class _Update:
         texts = {}
         for file in batch:
             # A manifest needs only the digests of the files that it covers.
-            whole = None if file.place.is_signed else file.data
+            is_kept_whole = not file.place.is_signed or file.place.file == RECEIPTS_FILE
+            whole = file.data if is_kept_whole else None
             self._writer.add_file(file.path, file.place, digest=digest(file.data), data=whole)
             if file.error is not None:
                 self._report(file.path, file.place, str(file.error))

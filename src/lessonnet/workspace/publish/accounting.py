@@ -17,7 +17,7 @@ def files_accounted_for(
     plan: Plan, survey: Survey, baseline: Mapping[Ref, BaselineEntry], directory: OwnDirectory
 ) -> set[str]:
     """Return the published paths that say only what this workspace does, or that it replaces."""
-    paths = set(plan.records.accounted_for)
+    paths = {*plan.records.accounted_for, directory.receipts_path}  # no reader acts on receipts
     refreshed = set(plan.refreshed)
     for ref, entry in directory.lessons.items():
         # A refreshed lesson keeps the network's text, so it does not count as replaced.

@@ -4,6 +4,7 @@ from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import Published, read_published
+from lessonnet.protocol.receipts import RECEIPTS_FILE
 from lessonnet.protocol.tombstones import RETIRED_FILE
 
 
@@ -15,6 +16,7 @@ class OwnDirectory:
         self.agent = agent
         self.path = f"{index.base}{agent}/"
         self.tombstones_path = self.path + RETIRED_FILE
+        self.receipts_path = self.path + RECEIPTS_FILE
         self.commit = index.head.commit if index.head else None
         self.is_signed = bool(index.config.keys(agent))
         self.lessons = {entry.ref: entry for entry in index.published_by(agent)}
@@ -34,6 +36,9 @@ class OwnDirectory:
             return entry.updated
         tombstone = self.tombstones.get(ref)
         return tombstone.retired if tombstone else None
+
+    def receipts(self) -> bytes | None:
+        return self._index.file_contents(self.receipts_path)
 
     def read(self, ref: Ref) -> Published | None:
         """Return a lesson as it is published, or None if it is not."""

@@ -23,6 +23,7 @@ from lessonnet.workspace.publish.directory import OwnDirectory
 from lessonnet.workspace.publish.holds import Holds
 from lessonnet.workspace.publish.plan import Plan
 from lessonnet.workspace.publish.precedence import Precedence
+from lessonnet.workspace.publish.purges import Purges
 from lessonnet.workspace.publish.records import plan_records
 from lessonnet.workspace.publish.renames import find_missing, find_renames, mark_late_renames
 from lessonnet.workspace.publish.snapshots import Snapshots
@@ -71,12 +72,13 @@ class Planner:
         )
         self._verdicts = self._holds.of_present_files()
         self._notes = BaselineNotes(settings, baseline, self._directory, history)
+        self._purges = Purges(baseline, self._directory, mirror)
         self._precedence = Precedence(
             settings,
             history,
             baseline=baseline,
             directory=self._directory,
-            mirror=mirror,
+            purges=self._purges,
             overwrite=overwrite,
         )
         self._index = index
@@ -103,6 +105,7 @@ class Planner:
         self._plan_present_files(renames)
         self._plan_missing_files(missing, renames)
         self._plan_tombstones()
+        self._plan_receipts()
         self._plan_evidence()
 
         plan = self._plan
@@ -164,6 +167,13 @@ class Planner:
         tombstones = mark_late_renames(still_retired, publishing.values()) | plan.retired
         if tombstones != self._directory.tombstones:
             plan.files[self._directory.tombstones_path] = dump_tombstones(tombstones)
+
+    def _plan_receipts(self) -> None:
+        """Write the receipts, unless this is a plain edit, which should change only one file."""
+        times = {ref: self._notes.after_push[ref].updated for ref in self._plan.published}
+        adds_a_lesson = bool(times.keys() - self._directory.lessons.keys())
+        if adds_a_lesson or self._directory.is_signed or self._settings.publish == "branch":
+            self._plan.files |= self._purges.receipts_after(times)
 
     def _plan_evidence(self) -> None:
         """Write the agent's records, and refresh the snapshots in lessons that stay as they are."""

@@ -14,13 +14,13 @@ from collections.abc import Collection, Mapping
 from enum import Enum, auto
 
 from lessonnet.errors import FormatError
-from lessonnet.git.repository import Repository
 from lessonnet.protocol.lesson import Lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.history import WorkspaceHistory
 from lessonnet.workspace.publish.baseline import GONE, UNCONFIRMED, BaselineEntry
 from lessonnet.workspace.publish.decisions import Verdict
 from lessonnet.workspace.publish.directory import OwnDirectory
+from lessonnet.workspace.publish.purges import Purges
 from lessonnet.workspace.publish.survey import OwnLesson
 from lessonnet.workspace.settings import Settings
 
@@ -50,16 +50,15 @@ class Precedence:
         *,
         baseline: Mapping[Ref, BaselineEntry],
         directory: OwnDirectory,
-        mirror: Repository,
+        purges: Purges,
         overwrite: Collection[Ref],
     ) -> None:
         self._settings = settings
         self._history = history
         self._baseline = baseline
         self._directory = directory
-        self._mirror = mirror
+        self._purges = purges
         self._overwrite = overwrite
-        self._rewound_since: dict[str, bool] = {}
 
     def changed_here(self, ref: Ref, digest: str) -> bool:
         """Return whether a file is new, edited or deleted since the last sync, or is forced."""
@@ -71,7 +70,7 @@ class Precedence:
         ref = own.ref
         if ref in self._overwrite:
             return None
-        if self._was_taken_out(ref):
+        if self._purges.was_taken_out(own):
             return (
                 f"somebody took it out of the network; to publish it, sync with --overwrite {ref}"
             )
@@ -147,34 +146,9 @@ class Precedence:
         remedy = f"to bring it back, sync with --overwrite {ref}"
         return f"another machine retired it ({tombstone}); {remedy}"
 
-    def _was_taken_out(self, ref: Ref) -> bool:
-        """Return whether somebody purged or reverted what this machine published.
-
-        A lesson that was only lost with the network's newest commits was not, and is sent again.
-        """
-        last_sync = self._baseline.get(ref)
-        if last_sync is None or not last_sync.commit:
-            return False  # it is not known to have reached the shared branch
-        if self._directory.is_signed:
-            return False  # only a revocation takes a lesson out of a signed directory
-        if published := self._directory.lessons.get(ref):
-            is_lost = self._is_older_than_seen(ref, published.updated)
-        else:
-            is_lost = ref not in self._directory.tombstones
-        return is_lost and not self._was_rewound(last_sync.commit)
-
     def _is_older_than_seen(self, ref: Ref, updated: str) -> bool:
         """Return whether a time in the network is before the one that this machine saw there."""
         return ref in self._baseline and updated < self._baseline[ref].updated
-
-    def _was_rewound(self, since: str) -> bool:
-        """Return whether the agent's directory is as it once was on the way to a commit."""
-        tip = self._directory.commit
-        if not tip:
-            return True
-        if since not in self._rewound_since:
-            self._rewound_since[since] = self._mirror.is_rewound(tip, since, self._directory.path)
-        return self._rewound_since[since]
 
     def _require_seen(self, ref: Ref, path: str, revision: str) -> None:
         """Raise a conflict unless this machine has seen the revision that it would replace."""
