@@ -108,13 +108,23 @@ def _pull(joined: JoinedNetwork, options: SyncOptions) -> SyncResult:
         joined.open_index(fetch=False) as index,
         open_adopted_lessons(joined.settings, index, dry_run=options.dry_run) as adopted,
     ):
+        missing = [
+            f"the copy of {ref} is missing, and no commit here drops it; "
+            f"to drop it all the same, run `lessonnet drop {ref}`"
+            for ref in adopted.missing
+        ]
         if not options.pull or not _may_receive(adopted):
-            return SyncResult()
+            return SyncResult(warnings=missing)
+        if operation := adopted.in_git.operation:
+            waiting = f"git is in the middle of {operation}, so the adopted copies are left alone"
+            return SyncResult(warnings=[waiting])
         # An agent that only publishes need not load the code for adopting.
         from lessonnet.workspace.adopt.receive import receive
 
         joined.add_benchmark_gate(adopted)
-        return SyncResult(**vars(receive(adopted)))
+        received = receive(adopted)
+        received.warnings.extend(missing)
+        return SyncResult(**vars(received))
 
 
 def _may_receive(adopted: AdoptedLessons) -> bool:

@@ -1,7 +1,8 @@
 """The adopted copies and the ledger's account of them. Every change to either is made here.
 
 The files are the truth. A change writes the file first and the ledger after, and `reconcile`
-enters whatever a crash, a person or git did to the files behind the ledger's back.
+enters whatever a crash or a person did to the files behind the ledger's back. What git did to them,
+by showing another moment of their history, is no decision and is not entered.
 
 The ledger is committed, so the reasons for each decision are scrubbed on their way into it.
 """
@@ -31,6 +32,7 @@ from lessonnet.workspace.adopt.copies import (
     parse_copy,
     read_copy,
 )
+from lessonnet.workspace.adopt.copies_in_git import CopiesInGit
 from lessonnet.workspace.adopt.merge_bases import has_base, read_base, write_base
 from lessonnet.workspace.adopt.seen import SeenCopies
 from lessonnet.workspace.ledger.counting import ENTRY_KIND_OF_STANCE
@@ -61,6 +63,9 @@ class AdoptedLessons:
         self.copies: dict[Ref, AdoptedCopy] = {}
         self.broken: dict[Ref, FormatError] = {}
         """The copies that cannot be read, each with the cause."""
+        self.in_git = CopiesInGit(settings, self.stances)
+        self.missing: dict[Ref, str] = {}
+        """The revisions of the copies that are gone, though nobody is known to have meant it."""
         self._pending_entries: list[dict[str, object]] = []
         self._seen = SeenCopies(settings)
         for ref in sorted(adopted_refs(settings)):
@@ -211,7 +216,8 @@ class AdoptedLessons:
             if self.settings.guest or self.stances.dropped_elsewhere(copy.ref, copy.revision):
                 continue
             if copy.vouches and not self.stances.holds(copy.ref, copy.revision):
-                self._enter_copy(copy.stance, copy, ["it has a copy"])
+                if self.in_git.shows_present(copy.ref):
+                    self._enter_copy(copy.stance, copy, ["it has a copy"])
             elif (copy.ref.agent, copy.revision) not in vouched:
                 self._release_if_held(copy.ref, copy.revision, copy.source, _NOT_VOUCHING)
 
@@ -226,7 +232,8 @@ class AdoptedLessons:
         unreadable = {
             ref: revision for ref, revision in self._seen.revisions.items() if ref in self.broken
         }
-        self._seen.save(unreadable | {ref: copy.revision for ref, copy in self.copies.items()})
+        present = {ref: copy.revision for ref, copy in self.copies.items()}
+        self._seen.save(unreadable | self.missing | present)
 
     def _reconcile_seen(self, ref: Ref, revision: str) -> None:
         """Enter that a copy which this machine had was replaced or deleted, if it was."""
@@ -235,14 +242,18 @@ class AdoptedLessons:
                 self._release_if_held(ref, revision, copy.source, "the copy was replaced")
             return
         was_renamed = self.index.successor(ref, revision) in self.copies
-        if not was_renamed and not self.stances.dropped(ref):
+        if was_renamed or self.stances.dropped(ref):
+            return
+        if self.in_git.was_deleted(ref, revision):
             self.drop(ref, revision, "the copy was deleted")
+        elif self.stances.holds(ref, revision) or self.in_git.is_committed(ref):
+            self.missing[ref] = revision
 
     def _claim_of(self, copy: AdoptedCopy) -> float:
         return claim_of(self.index, copy.ref, copy.revision, copy.claim)
 
     def _release_if_held(self, ref: Ref, revision: str, source: str, reason: str) -> None:
-        if self.stances.holds_here(ref, revision):
+        if self.stances.holds_here(ref, revision) and self.in_git.shows_present(ref):
             self._enter_stance("released", ref, revision, source, [reason])
 
     def _enter_copy(self, stance: Stance, copy: AdoptedCopy, reasons: Sequence[str]) -> None:
@@ -271,11 +282,13 @@ class AdoptedLessons:
             write_atomically(copy.path, copy.lesson.text)
         self.copies[copy.ref] = copy
         self.broken.pop(copy.ref, None)
+        self.missing.pop(copy.ref, None)
 
     def _delete(self, ref: Ref) -> None:
         """Delete a copy, and those of its category's and its author's folders that this empties."""
         self.copies.pop(ref, None)
         self.broken.pop(ref, None)
+        self.missing.pop(ref, None)
         if self.dry_run:
             return
         path = copy_path(self.settings, ref)

@@ -74,7 +74,7 @@ def give_feedback(
 
 def drop(adopted_lessons: AdoptedLessons, name: str, reason: str) -> Dropped:
     """Remove an adopted lesson for good, even one whose copy is missing or cannot be read."""
-    revisions = adopted_lessons.stances.all_held_here()
+    revisions = adopted_lessons.missing | adopted_lessons.stances.all_held_here()
     for ref, copy in adopted_lessons.copies.items():
         revisions[ref] = copy.revision
     held_files = {ref: copy_path(adopted_lessons.settings, ref) for ref in revisions}

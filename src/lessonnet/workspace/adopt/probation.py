@@ -34,7 +34,10 @@ def end_probations(adopted_lessons: AdoptedLessons) -> tuple[list[Decision], lis
             continue
         if adopted_lessons.stances.dropped_elsewhere(copy.ref, copy.revision):
             continue  # it is about to be disabled, and keeping it would undo the drop
-        match judge_probation(adopted_lessons, copy):
+        ending = judge_probation(adopted_lessons, copy)
+        if ending and adopted_lessons.in_git.is_elsewhere(copy.ref):
+            continue  # it may have ended on the branch that has its later version
+        match ending:
             case "keep", reason:
                 adopted_lessons.keep(copy, reason)
                 kept.append(Decision(copy.ref, [reason]))
@@ -100,7 +103,8 @@ def _renew_if_in_use(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> None
     used = adopted_lessons.tally.last_used(copy.revision)
     if not adopted or not used:
         return
-    if datetime.fromisoformat(used) - datetime.fromisoformat(adopted) >= _RENEWAL_INTERVAL:
+    is_due = datetime.fromisoformat(used) - datetime.fromisoformat(adopted) >= _RENEWAL_INTERVAL
+    if is_due and not adopted_lessons.in_git.is_elsewhere(copy.ref):
         adopted_lessons.renew(copy, "its probation is still in use")
 
 

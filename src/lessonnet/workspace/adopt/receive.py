@@ -93,7 +93,7 @@ def _follow_rename(
         return copy  # it was not renamed, or the new name has a copy already
     if adopted_lessons.stances.dropped_elsewhere(copy.ref, copy.revision):
         return copy
-    if retirement_reason(index, copy):
+    if retirement_reason(index, copy) or adopted_lessons.in_git.is_elsewhere(copy.ref):
         return copy
     result.renamed[copy.ref] = new_ref
     return adopted_lessons.move(copy, new_ref)
@@ -104,6 +104,11 @@ def _check_active(adopted_lessons: AdoptedLessons, copy: AdoptedCopy, result: Re
     index = adopted_lessons.index
     if grounds := _grounds_to_disable(adopted_lessons, copy):
         cause, reason = grounds
+        is_unsafe = cause in ("revoked", "evidence")
+        if not is_unsafe and adopted_lessons.in_git.is_elsewhere(copy.ref):
+            # A changed file would keep its owner from switching back to the later branch.
+            result.warnings.append(f"{copy.ref} is left as this older branch has it: {reason}")
+            return
         adopted_lessons.disable(copy, cause, reason)
         result.disabled.append(Decision(copy.ref, [reason]))
         return
@@ -116,6 +121,8 @@ def _check_active(adopted_lessons: AdoptedLessons, copy: AdoptedCopy, result: Re
 def _check_disabled(adopted_lessons: AdoptedLessons, copy: AdoptedCopy, result: Received) -> None:
     """Enable a copy that lessonnet disabled, if the cause has ended and no other has arisen."""
     ending = end_of_cause(adopted_lessons, copy)
+    if ending and adopted_lessons.in_git.is_elsewhere(copy.ref):
+        return
     grounds = _grounds_to_disable(adopted_lessons, copy) if ending else None
     if grounds:
         cause, reason = grounds
@@ -181,7 +188,9 @@ def _follows(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> bool:
     if copy.ref.agent not in policy.follow or policy.bans(copy.ref):
         return False
     entry = adopted_lessons.index.entry(copy.ref)
-    return entry is not None and entry.revision != copy.revision and copy.disabled_by != "evidence"
+    if entry is None or entry.revision == copy.revision or copy.disabled_by == "evidence":
+        return False
+    return not adopted_lessons.in_git.is_elsewhere(copy.ref)
 
 
 def _auto_adopt(adopted_lessons: AdoptedLessons, result: Received) -> None:

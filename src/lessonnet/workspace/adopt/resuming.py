@@ -65,7 +65,7 @@ def _held_elsewhere(adopted_lessons: AdoptedLessons) -> Iterator[Candidate]:
             or vote.ref in adopted_lessons.copies
             or adopted_lessons.tally.vote_on(ref, vote.revision).stance
         )
-        if is_known_here:
+        if is_known_here or adopted_lessons.in_git.is_elsewhere(ref):
             continue
         for candidate in from_network(index, [ref], adopted_lessons.settings):
             if candidate.lesson.revision == vote.revision:

@@ -57,6 +57,12 @@ class Stances:
         vote = self._anywhere.by_ref.get(ref)
         return vote is not None and vote.holds
 
+    def is_behind(self, ref: Ref) -> bool:
+        """Return whether the agent took its latest stance on a lesson in another ledger."""
+        latest = self._anywhere.by_ref.get(ref)
+        here = self._here.by_ref.get(ref)
+        return latest is not None and (here is None or here.since < latest.since)
+
     def has_tried(self, ref: Ref, revision: str) -> bool:
         """Return whether any of the agent's machines has taken a stance on a revision."""
         return self._anywhere.on_revision(ref, revision) is not None
