@@ -7,7 +7,7 @@ from lessonnet.errors import UsageError
 from lessonnet.git.run import GitResult, git
 from lessonnet.network.mirror import TIP, Mirror
 from lessonnet.network.refusals import transfer_error
-from lessonnet.network.remote import ALLOW_PATHS, Remote, resolve_url
+from lessonnet.network.remote import ALLOW_PATHS, DEFAULT_BRANCH, Remote, resolve_url
 
 _TRANSPORT_SETTINGS = r"^(http\.|credential\.|url\.|user\.|core\.sshcommand$)"
 
@@ -21,7 +21,15 @@ class Clone:
     def create(self, remote: Remote, timeout: float) -> None:
         """Clone the network to `path`."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        command = ("clone", "--", remote.url, self.path)
+        # Git before 2.31 is not told an empty network's branch, and must guess as the mirror does.
+        command = (
+            "-c",
+            f"init.defaultBranch={DEFAULT_BRANCH}",
+            "clone",
+            "--",
+            remote.url,
+            self.path,
+        )
         cloned = git(*command, cwd=self.path.parent, config=remote.config, timeout=timeout)
         if not cloned.ok:
             raise transfer_error(remote.url, cloned)
