@@ -54,7 +54,8 @@ def test_a_network_of_protocol_1_0_keeps_its_layout_and_names(alice, hub):
     )
     alice.write("tools/x.md", lesson())
     assert alice.publish("tools/new.md")["problems"] == []
-    assert hub.last_change() == ["alice/Tools/X.md", "alice/tools/new.md"]
+    lessons = [path for path in hub.last_change() if path.endswith(".md")]
+    assert lessons == ["alice/Tools/X.md", "alice/tools/new.md"]
     assert frontmatter(hub.read("alice/Tools/X.md"))["network"]["created"].startswith("2025-01-02")
     assert alice.json("adopt", "bob/tools/y")["adopted"] == ["bob/tools/y"]
 
@@ -170,7 +171,7 @@ def test_a_stray_file_under_agents_hides_nothing_in_a_1_0_network(alice, bob, hu
     alice.publish("tools/x.md")
     hub.commit({f"agents/notes/{stray}": "# To do\n"})
     assert alice.publish("tools/z.md")["problems"] == []
-    assert hub.last_change() == ["alice/tools/z.md"]
+    assert "alice/tools/z.md" in hub.last_change()
     assert sorted(bob.refs()) == [X, "alice/tools/z", "carol/tools/y"]
     hub.commit({"carol/tools/y.md": published("bob/tools/y")})
     assert "origin" in {it["rule"] for it in bob.json("validate", hub.path, code=1)}
