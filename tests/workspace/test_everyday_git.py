@@ -113,9 +113,9 @@ def test_work_that_is_set_aside_stays_published(ada, hub):
 def test_an_edit_on_an_older_branch_does_not_replace_a_later_one(ada, hub):
     ada.git("switch", "old")
     ada.write("tools/x.md", THIRD)
-    assert "another branch" in assert_holds(ada, hub)["lessons/tools/x.md"]
+    assert "branch main has a change" in assert_holds(ada, hub)["lessons/tools/x.md"]
     ada.commit()
-    assert "another branch" in assert_holds(ada, hub)["lessons/tools/x.md"]
+    assert "branch main has a change" in assert_holds(ada, hub)["lessons/tools/x.md"]
 
 
 def test_an_older_branch_still_publishes_what_is_written_on_it(ada):
@@ -195,7 +195,7 @@ def test_a_rename_is_called_one_and_an_older_branch_does_not_undo_it(ada, hub):
 def test_a_second_work_tree_on_an_older_branch_changes_nothing(ada, hub, tmp_path):
     other = Clone(tmp_path / "other", "ada")
     ada.git("worktree", "add", other.root, "old")
-    assert "another branch" in assert_holds(other, hub)["lessons/tools/x.md"]
+    assert "branch main has a change" in assert_holds(other, hub)["lessons/tools/x.md"]
 
 
 def test_a_shallow_checkout_of_an_older_commit_changes_nothing(ada, hub, tmp_path):
@@ -267,3 +267,76 @@ def test_a_repository_that_git_refuses_to_read_retires_nothing(ada, hub):
     write(ada.root / ".git", "gitdir: /nowhere\n")
     (ada.lessons / "tools/y.md").unlink()
     assert "not a git repository" in assert_holds(ada, hub)["lessons/tools/y.md"]
+
+
+def test_many_holds_are_explained_once(ada):
+    for number in range(20):
+        ada.write(f"many/{number}.md")
+    ada.commit()
+    ada.sync()
+    ada.git("switch", "old")
+    output = ada.run("sync").output
+    assert "Skipped 21 files: its file is not here, but in branch main;" in output
+    assert "--overwrite FILE\n  lessons/many/0.md\n" in output
+    assert "and 18 more, which `lessonnet status` lists" in output
+    assert ada.run("status").output.count("many/19") == 1
+    assert ada.sync("--overwrite", "lessons/many/0.md")["retired"] == ["ada/many/0"]
+
+
+@pytest.mark.parametrize(
+    ("keep", "place", "remove"),
+    [
+        ("branch backup", "branch backup", "branch -D backup"),
+        ("tag v1", "tag v1", "tag -d v1"),
+        (
+            "update-ref refs/remotes/origin/main HEAD",
+            "branch origin/main",
+            "update-ref refs/remotes/origin/main HEAD",
+        ),
+    ],
+)
+def test_an_amended_edit_waits_only_for_the_place_that_is_named(ada, hub, keep, place, remove):
+    ada.git(*keep.split())
+    ada.write("tools/x.md", THIRD)
+    ada.git("commit", "--all", "--amend", "--no-edit")
+    assert assert_holds(ada, hub)["lessons/tools/x.md"].startswith(f"{place} has a change")
+    ada.git(*remove.split())
+    assert ada.sync()["published"] == [X]
+
+
+def test_a_squash_merge_holds_no_later_edit_or_deletion(ada):
+    ada.git("switch", "old")
+    ada.git("merge", "--squash", "main")
+    ada.commit()
+    for number in range(2):
+        ada.write("tools/x.md", f"{SECOND}{number}\n")
+        assert ada.sync()["published"] == [X]
+    ada.git("rm", "lessons/tools/new.md")
+    ada.commit()
+    assert ada.sync()["retired"] == [NEW]
+
+
+def test_a_sync_in_the_post_merge_hook_publishes_the_merge(ada):
+    ada.git("switch", "old")
+    ada.write("tools/z.md")
+    ada.commit()
+    ada.git("switch", "main")
+    hook = ada.root / ".git/hooks/post-merge"
+    write(hook, "#!/bin/sh\ncp .git/MERGE_HEAD .git/as-the-hook-saw-it\n")
+    hook.chmod(0o755)
+    ada.git("merge", "--no-edit", "old")
+    (ada.root / ".git/as-the-hook-saw-it").rename(ada.root / ".git/MERGE_HEAD")
+    assert ada.sync()["published"] == ["ada/tools/z"]
+
+
+def test_git_may_remove_the_folder_with_the_last_lessons(ada):
+    ada.git("rm", "-r", "lessons")
+    ada.commit()
+    assert not ada.lessons.exists()
+    assert ada.sync()["retired"] == [NEW, X, Y]
+
+
+def test_no_commit_is_asked_for_where_none_could_delete_the_file(ada, hub):
+    ada.publish("tools/draft.md")
+    (ada.lessons / "tools/draft.md").unlink()
+    assert "has no commit of it" in assert_holds(ada, hub)["lessons/tools/draft.md"]

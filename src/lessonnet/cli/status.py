@@ -31,7 +31,7 @@ def command(as_json: bool) -> None:
     _print_adopted(status)
     _print_pending(status)
     views.warnings(status.warnings)
-    views.skipped(status.skipped)
+    views.skipped(status.skipped, limit=None)
     views.problems(status.problems, limit=None)
 
 

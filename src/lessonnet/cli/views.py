@@ -22,7 +22,7 @@ from lessonnet.cli.output import (
 )
 from lessonnet.trust.bands import band
 from lessonnet.workspace.lesson_files import ADOPTED_COPY
-from lessonnet.workspace.results import Decision, Skip
+from lessonnet.workspace.results import OVERWRITE, Decision, Skip
 
 if TYPE_CHECKING:
     from lessonnet.workspace.adopt.by_hand import AdoptResult
@@ -93,21 +93,34 @@ def own_changes(
     refs(retire, [ref for ref in retired if ref not in moved], "yellow")
 
 
-def skipped(skips: Sequence[Skip]) -> None:
-    """Name each broken file. Those left out on purpose are counted, when there are many."""
-    paths_by_reason = defaultdict(list)
+def skipped(skips: Sequence[Skip], limit: int | None = _MAX_SKIPS_NAMED) -> None:
+    """Name each broken file. Those left out on purpose are counted, when there are many.
+
+    Of many that wait for the user's choice, up to `limit` are named too.
+    """
+    skips_by_reason = defaultdict(list)
     for skip in skips:
         if not skip.error and skip.reason != ADOPTED_COPY:
-            paths_by_reason[skip.reason].append(skip.path)
-    for reason, paths in paths_by_reason.items():
-        if len(paths) > _MAX_SKIPS_NAMED:
-            say(f"Skipped {count(len(paths), 'file')}: {reason}")
+            skips_by_reason[skip.general_reason].append(skip)
+    for reason, alike in skips_by_reason.items():
+        if len(alike) > _MAX_SKIPS_NAMED:
+            say(f"Skipped {count(len(alike), 'file')}: {reason}")
+            if OVERWRITE in reason:
+                _name_files([skip.path for skip in alike], limit)
         else:
-            for path in paths:
-                say(f"Skipped {path}: {reason}")
+            for skip in alike:
+                say(f"Skipped {skip.path}: {skip.reason}")
     for skip in skips:
         if skip.error:
             say_error(f"error: {skip.path}: {skip.reason}")
+
+
+def _name_files(paths: Sequence[str], limit: int | None) -> None:
+    named = paths[:limit]
+    for path in named:
+        say(f"  {path}")
+    if len(paths) > len(named):
+        say(f"  and {len(paths) - len(named)} more, which `lessonnet status` lists")
 
 
 def warnings(found: Sequence[str]) -> None:

@@ -65,6 +65,7 @@ class Checkout:
     def __init__(self, top: Path) -> None:
         self.top = top
         self._descents: dict[tuple[str, str], bool] = {}
+        self._places: dict[str, str] = {}
 
     @classmethod
     def around(cls, path: Path) -> "Checkout | None":
@@ -86,7 +87,10 @@ class Checkout:
             return None
         git_dir = Path(os.fsdecode(self._git_dir.output.rstrip(b"\n")))
         for marker, operation in _OPERATION_OF_MARKER.items():
-            if (git_dir / marker).exists():
+            if not (git_dir / marker).exists():
+                continue
+            # Git removes a merge's marker only after it has committed and run the post-merge hook.
+            if marker != "MERGE_HEAD" or not self.descends("HEAD", marker):
                 return operation
         return "a conflict" if self._run("ls-files", "--unmerged").output else None
 
@@ -125,6 +129,15 @@ class Checkout:
             answer = self._run("merge-base", "--is-ancestor", ancestor, commit).ok
             self._descents[commit, ancestor] = answer
         return self._descents[commit, ancestor]
+
+    def place_of(self, commit: str) -> str:
+        """Return where a person can find a commit, such as "branch main". Branches come first."""
+        if commit not in self._places:
+            ref = self._run(
+                *("for-each-ref", "--count=1", "--format=%(refname)", "--contains", commit)
+            )
+            self._places[commit] = _describe_ref(ref.text)
+        return self._places[commit]
 
     def latest(self, versions: Collection[Version]) -> list[Version]:
         """Return those of a file's versions that no other of them was made on top of."""
@@ -184,6 +197,18 @@ class Checkout:
 
     def _run(self, *arguments: str, stdin: bytes = b"") -> GitResult:
         return git("--literal-pathspecs", *arguments, cwd=self.top, stdin=stdin)
+
+
+def _describe_ref(ref: str) -> str:
+    """Return a ref in a person's words. Older stashes and detached work trees have no ref."""
+    match ref.split("/", 2):
+        case ["refs", "heads" | "remotes", name]:
+            return f"branch {name}"
+        case ["refs", "tags", name]:
+            return f"tag {name}"
+        case ["refs", "stash"]:
+            return "a stash"
+    return ref or "a stash or another work tree"
 
 
 def _new_blob(details: str) -> str:

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from lessonnet.errors import FormatError
 
+OVERWRITE = "sync with --overwrite"
+"""The command that ends the reason for a hold or a conflict. The lesson's ref follows it."""
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -22,6 +25,12 @@ class Skip:
     error: bool = False
     """Whether somebody should mend the file."""
     line: int | None = None
+
+    @property
+    def general_reason(self) -> str:
+        """The reason without the file's own ref, so that it can be said once for many files."""
+        cause, command, _ref = self.reason.partition(OVERWRITE)
+        return f"{cause}{command} FILE" if command else cause
 
     @classmethod
     def broken(cls, path: str, error: FormatError) -> "Skip":

@@ -13,14 +13,16 @@ FEW_LESSONS = 3
 
 
 def mass_deletion(
-    retiring: Iterable[Tombstone], directory: OwnDirectory, lessons_folder: Path
+    retiring: Iterable[Tombstone], directory: OwnDirectory, lessons_folder: Path, *, is_in_git: bool
 ) -> str | None:
     """Return a complaint if more lessons have vanished than anyone is likely to delete.
 
-    That is more than a few and more than half, or any at all if the whole folder is gone.
+    That is more than a few and more than half, or any at all if the whole folder is gone. In git
+    a missing folder is no such sign, since git removes a folder with its last file.
     """
     deleted = sum(tombstone.reason == "deleted" for tombstone in retiring)
-    allowed = max(FEW_LESSONS, len(directory.lessons) / 2) if lessons_folder.is_dir() else 0
+    is_folder_lost = not is_in_git and not lessons_folder.is_dir()
+    allowed = 0 if is_folder_lost else max(FEW_LESSONS, len(directory.lessons) / 2)
     if deleted <= allowed:
         return None
     return (

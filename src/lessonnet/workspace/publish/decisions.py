@@ -4,6 +4,13 @@ A file differs from the network because somebody changed it, or because the work
 moment of its history: an older branch, a stash, a rebase. Only the first is a *decision*, and only
 a decision may change the network. A change is one if it was made on top of what the network has.
 Any other is *held*: the network stays as it is, and the user is told what was seen.
+
+Three histories of a lesson are compared, each as a list of `State`s, oldest first:
+
+- `ours`: the commits that lead up to the checked-out one. All other commits are *elsewhere*.
+- `earlier_states`: what the network has had. What it has now is `network`.
+- The baseline's `Moment`: which versions git had when this machine last agreed with the network.
+  It is needed because a version can be published without ever being committed.
 """
 
 from collections.abc import Collection, Mapping
@@ -27,8 +34,6 @@ from lessonnet.workspace.publish.states import (
 )
 from lessonnet.workspace.publish.survey import OwnLesson
 from lessonnet.workspace.settings import Settings
-
-_OLDER = "git has checked out an older version"
 
 
 @dataclass(frozen=True)
@@ -121,7 +126,7 @@ class Decisions:
         if later and self._is_committed(change):
             for version in self._history.checkout.latest(later):
                 if self._state_of(version) == NOT_SHARED:
-                    return "a later commit, on another branch, deletes or unshares it"
+                    return f"a later commit, in {self._place_of(version)}, deletes or unshares it"
         if later_settings_route_differently(self._settings, self._history):
             return "a later commit, on another branch, changes where lessons are published"
         return None
@@ -131,7 +136,7 @@ class Decisions:
         history = self._history.of(change.file)
         is_committed = self._is_committed(change)
         if is_committed and self._was_committed_at_last_sync(change):
-            return Verdict(_OLDER if change.own else self._describe_absence(change))
+            return self._hold_as_older(change)
         if change.state == network:
             return Verdict()
         if change.own is None and not is_committed and not change.moved:
@@ -145,13 +150,22 @@ class Decisions:
         follows_network = self._follows_network(change, network, ours, earlier_states)
         is_return = change.state in earlier_states
         if is_return and not follows_network and not self._continues_own_sync(change):
-            return Verdict(_OLDER if change.own else self._describe_absence(change))
+            return self._hold_as_older(change)
         return Verdict(follows_network=follows_network)
+
+    def _hold_as_older(self, change: Change) -> Verdict:
+        if change.own is None:
+            return Verdict(self._describe_absence(change))
+        return Verdict("git has checked out an older version")
 
     def _follows_network(
         self, change: Change, network: State, ours: list[State], earlier_states: list[State]
     ) -> bool:
-        """Return whether our commits made each of the network's turns between the two states."""
+        """Return whether our commits lead through the network's state to the change's.
+
+        The network may have gone back and forth between the two, as when a revert is reverted.
+        Our commits must then have done so as often, or they stop at one of its earlier turns.
+        """
         turns = [state for state in earlier_states if state in (change.state, network)]
         if not went_through(ours, [*turns, network, change.state]):
             return False
@@ -166,9 +180,9 @@ class Decisions:
         """Return what shows that the network's state may come from commits that are not ours."""
         history = self._history.of(change.file)
         if has_network_state:
-            later = self._history.later_versions(history)
-            if any(self._state_of(version) == network for version in later):
-                return "the network's version is in a later commit, on another branch or in a stash"
+            for version in self._history.later_versions(history):
+                if self._state_of(version) == network:
+                    return f"the network's version is a later one, in {self._place_of(version)}"
             return None
         # The network has a version that we never committed. Any other branch may have grown from
         # it, unless that branch was already there when it was published.
@@ -177,7 +191,7 @@ class Decisions:
         for version in self._history.checkout.latest(history.elsewhere):
             is_harmless = harmless.issuperset(short_blobs([version]))
             if not is_harmless and self._state_of(version) != change.state:
-                return "another branch or a stash has a change to it that this branch lacks"
+                return f"{self._place_of(version)} has a change to it that is not merged here"
         return None
 
     def _why_hold_uncommitted(
@@ -202,11 +216,17 @@ class Decisions:
             return "its file is missing from a sparse checkout"
         if history.head != DELETED:
             return "its file is missing, but its deletion is not committed"
-        if any(version.blob != DELETED for version in history.elsewhere):
-            return "its file is on another branch or in a stash"
+        for version in reversed(history.elsewhere):
+            if version.blob != DELETED:
+                return f"its file is not here, but in {self._place_of(version)}"
         if checkout.is_shallow:
             return "its file is missing, and this shallow clone has no commit that deletes it"
+        if not history.ours:
+            return "its file is missing, and this repository has no commit of it"
         return "its file is missing, and no new commit deletes it"
+
+    def _place_of(self, version: Version) -> str:
+        return self._history.checkout.place_of(version.commit)
 
     def _is_committed(self, change: Change) -> bool:
         """Return whether a commit of ours made the file as it is now, or deleted it."""

@@ -28,7 +28,7 @@ from lessonnet.workspace.publish.records import plan_records
 from lessonnet.workspace.publish.renames import find_missing, find_renames, mark_late_renames
 from lessonnet.workspace.publish.snapshots import Snapshots
 from lessonnet.workspace.publish.survey import OwnLesson, Survey
-from lessonnet.workspace.results import Skip
+from lessonnet.workspace.results import OVERWRITE, Skip
 from lessonnet.workspace.settings import Settings
 
 
@@ -60,7 +60,7 @@ class Planner:
         self._now = now
         self._overwrite = overwrite
         self._directory = OwnDirectory(index, agent)
-        history = WorkspaceHistory.find(settings)
+        history = self._history = WorkspaceHistory.find(settings)
         self._holds = Holds(
             settings,
             history,
@@ -109,7 +109,8 @@ class Planner:
         self._plan_evidence()
 
         plan = self._plan
-        here = {*self._survey.lessons, *self._survey.unusable, *plan.retired}
+        held = filter(self._why_held, missing)
+        here = {*self._survey.lessons, *self._survey.unusable, *plan.retired, *held}
         plan.elsewhere = sorted(self._directory.lessons.keys() - here)
         plan.accounted_for = files_accounted_for(
             plan, self._survey, self._baseline, self._directory
@@ -152,7 +153,7 @@ class Planner:
 
     def _hold(self, ref: Ref, path: str, action: str) -> None:
         """Leave a lesson as the network has it, and say which command would change it."""
-        remedy = f"to {action} it all the same, sync with --overwrite {ref}"
+        remedy = f"to {action} it all the same, {OVERWRITE} {ref}"
         self._plan.skipped.append(Skip(path, f"{self._why_held(ref)}; {remedy}"))
 
     def _plan_tombstones(self) -> None:
@@ -198,7 +199,9 @@ class Planner:
 
     def _find_accident(self) -> str | None:
         retiring = self._plan.retired.values()
-        if complaint := mass_deletion(retiring, self._directory, self._settings.lessons):
+        is_in_git = self._history is not None and bool(retiring) and self._history.keeps_lessons
+        folder = self._settings.lessons
+        if complaint := mass_deletion(retiring, self._directory, folder, is_in_git=is_in_git):
             return complaint
         return wrong_lessons_folder(self._survey, self._baseline, self._directory)
 
@@ -288,7 +291,7 @@ class Planner:
             if problem.ref == ref and ref not in self._overwrite:
                 raise FormatError(
                     f"the network's {problem.path} cannot be read ({problem.reason}); "
-                    f"to replace it, sync with --overwrite {ref}"
+                    f"to replace it, {OVERWRITE} {ref}"
                 )
 
     def _require_readable_tombstones(self) -> None:

@@ -22,6 +22,7 @@ from lessonnet.workspace.publish.decisions import Verdict
 from lessonnet.workspace.publish.directory import OwnDirectory
 from lessonnet.workspace.publish.purges import Purges
 from lessonnet.workspace.publish.survey import OwnLesson
+from lessonnet.workspace.results import OVERWRITE
 from lessonnet.workspace.settings import Settings
 
 
@@ -71,9 +72,7 @@ class Precedence:
         if ref in self._overwrite:
             return None
         if self._purges.was_taken_out(own):
-            return (
-                f"somebody took it out of the network; to publish it, sync with --overwrite {ref}"
-            )
+            return f"somebody took it out of the network; to publish it, {OVERWRITE} {ref}"
         match self._network_state(own):
             case NetworkState.NOTHING | NetworkState.ROLLED_BACK:
                 return None
@@ -120,7 +119,7 @@ class Precedence:
             return None
         if any(earlier.claim == claim for earlier in self._committed_versions(own.path)):
             return None  # the file once made the network's claim, and has moved on
-        remedy = f"to change that, sync with --overwrite {own.ref}"
+        remedy = f"to change that, {OVERWRITE} {own.ref}"
         return f"another machine claimed a confidence of {claim}; {remedy}"
 
     def _why_not_replace_revision(self, own: OwnLesson) -> str | None:
@@ -143,7 +142,7 @@ class Precedence:
         if self.changed_here(ref, own.digest) and (knew_of_retirement or is_rewritten):
             self._require_seen(ref, own.path, tombstone.revision)
             return None
-        remedy = f"to bring it back, sync with --overwrite {ref}"
+        remedy = f"to bring it back, {OVERWRITE} {ref}"
         return f"another machine retired it ({tombstone}); {remedy}"
 
     def _is_older_than_seen(self, ref: Ref, updated: str) -> bool:
@@ -160,7 +159,7 @@ class Precedence:
             return
         raise FormatError(
             f"the network has a revision that this machine has not seen; read it with "
-            f"`lessonnet show {ref}`, then copy it here or sync with --overwrite {ref}"
+            f"`lessonnet show {ref}`, then copy it here or {OVERWRITE} {ref}"
         )
 
     def _committed_versions(self, path: str) -> list[Lesson]:
