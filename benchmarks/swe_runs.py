@@ -4,6 +4,7 @@ import json
 import re
 import tarfile
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,7 +29,7 @@ def read_steps(archive: Path) -> Iterator[Step]:
 
 
 def _steps_in(run: str, texts: list[str]) -> Iterator[Step]:
-    for request, reply in zip(texts, texts[1:], strict=False):
+    for request, reply in pairwise(texts):
         command = _COMMAND.search(request)
         exit_code = _EXIT_CODE.match(reply)
         if command and exit_code:

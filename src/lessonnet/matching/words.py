@@ -31,9 +31,20 @@ EVERYDAY_WORDS = """
     right run save script see server set shell show start state step string system task tell test
     text thank thing think time tool try type update user value version want work write wrong yes
 """
-# Thai, kana and Han put no spaces between words, so each pair of characters stands for one.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_PAIR_OR_WORD = rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+)"
+UNSPACED = (
+    "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese and Khmer
+    "\u3041-\u30fa\u30fc\u3400-\u9fff\U00020000-\U0003134f"  # kana and Han
+    "\uac00-\ud7a3"  # Hangul, which joins its particles to a word
+)
+"""The scripts that do not set a word apart by spaces. Each pair of characters stands for a word."""
+# To `\w`, an accent or a vowel sign is no letter, and would cut its word in two.
+_MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_RUN_OR_WORD = rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{_MARKS}])+)"
+# The grammar of Japanese, Chinese and Korean, as it looks in pairs of characters.
+_UNSPACED_GRAMMAR = (
+    "[\u3041-\u309f]+|.?[的了是我你请吗呢吧这那把をはがのに].?|一[个下]|[不需]要|使用|可以"
+    "|[합습입]니|니다|[하주]세|세요|해[주줘야]"
+)
 
 
 def words(text: str) -> list[str]:
@@ -43,13 +54,26 @@ def words(text: str) -> list[str]:
 
     import unicodedata
 
-    folded = unicodedata.normalize("NFKC", text).casefold()
-    return [pair or word for pair, word in re.findall(_PAIR_OR_WORD, folded)]
+    found = []
+    for run, word in re.findall(_RUN_OR_WORD, unicodedata.normalize("NFKC", text).casefold()):
+        found += character_pairs(run) if run else [word]
+    return found
+
+
+def character_pairs(run: str) -> list[str]:
+    """Return each two adjacent characters of a run, or the run itself if it has only one."""
+    return [run[start : start + 2] for start in range(max(1, len(run) - 1))]
 
 
 def content_words(text: str) -> list[str]:
     """Return the words that say what a text is about."""
-    return [word for word in words(text) if word not in _STOP_WORDS]
+    return [word for word in words(text) if not _is_grammar(word)]
+
+
+def _is_grammar(word: str) -> bool:
+    if word.isascii():
+        return word in _STOP_WORDS
+    return re.fullmatch(_UNSPACED_GRAMMAR, word) is not None
 
 
 @lru_cache(maxsize=50_000)

@@ -43,8 +43,9 @@ CREATE INDEX IF NOT EXISTS votes_by_revision ON votes (author, revision);
 --   name: the title and the ref.
 --   summary: the description, the rule and the keywords.
 --   head, body: the front matter and the rest, which together are the lesson's whole text.
+--   spaced: in a script that has no spaces, all that is searched, with the characters set apart.
 CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (
-    name, summary, body, head UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2'
+    name, summary, body, head UNINDEXED, spaced, tokenize = 'porter unicode61 remove_diacritics 2'
 );
 -- A 32 MiB buffer and fewer merges, so that a first index is written in few large pieces.
 INSERT INTO texts (texts, rank) VALUES ('hashsize', 33554432), ('automerge', 16);

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypedDict
 
 from lessonnet.errors import FormatError
+from lessonnet.matching.full_text import spaced_out
 from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.layout import ROOT, AgentPath
 from lessonnet.protocol.lesson import lesson_text, parse_lesson
@@ -42,6 +43,7 @@ class TextRow(NamedTuple):
     summary: str
     body: str
     head: str
+    spaced: str
 
 
 class ParsedLesson(NamedTuple):
@@ -97,11 +99,13 @@ def _parse_lesson(path: str, ref: Ref, data: bytes, base: str) -> ParsedLesson |
         raise lesson.block.error("agent_origin", f"must be {agent}, whose directory this is")
 
     title = lesson.title or ref.slug
+    summary = " ".join((lesson.description, lesson.section("rule"), *lesson.keywords))
     text = TextRow(
         name=f"{title} {ref}",
-        summary=" ".join((lesson.description, lesson.section("rule"), *lesson.keywords)),
+        summary=summary,
         body=lesson.document.body,
         head=lesson.document.head,
+        spaced=spaced_out(f"{title} {summary} {lesson.document.body}"),
     )
     row: ListingRow = {
         "path": path,
