@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from lessonnet import Workspace
-from lessonnet.matching.triggers.kind import TriggerInput
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.recall import text
+from lessonnet.recall.firing import find_hits
 from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.location import IndexLocation
-from lessonnet.recall.ranking import count_fired
+from lessonnet.recall.query import Query
 from support.lessons import lesson, triggered
 from support.programs import downloaded
 
@@ -42,9 +42,7 @@ def test_keywords_mean_what_they_do_in_gptme(alice):
     def check(keyword, asked):
         alice.write("x.md", triggered(f"'{keyword}'", "Zzz."))
         with fresh_index(IndexLocation(alice.root)) as index:
-            assert bool(count_fired(index, TriggerInput(asked, ()))) == _match_keyword(
-                keyword, asked
-            )
+            assert bool(find_hits(index, Query(asked))) == _match_keyword(keyword, asked)
 
     check()
 

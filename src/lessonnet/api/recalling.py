@@ -14,7 +14,8 @@ from lessonnet.recall.location import BENCHMARK_LESSONS, IndexLocation
 from lessonnet.recall.outcome import Outcome, forget_old_runs, qualified, record_outcome
 from lessonnet.recall.prune import Archived, PruneResult, archive_own, disable_copies, harmful
 from lessonnet.recall.query import Query
-from lessonnet.recall.recall import context_text, recall
+from lessonnet.recall.recall import recall
+from lessonnet.recall.showing import text_for_agent
 from lessonnet.recall.text import tokens
 from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
@@ -70,7 +71,7 @@ def recall_lessons(
         )
         for choice in shown
     ]
-    context = context_text(shown)
+    context = text_for_agent(shown)
     return Recall(lessons, context, tokens(context))
 
 

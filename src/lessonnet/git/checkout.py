@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lessonnet.errors import DamagedCacheError
+from lessonnet.git.remotes import work_tree_top
 from lessonnet.git.repository import ABSENT, Repository
 from lessonnet.git.run import GitResult, git
 
@@ -70,11 +71,8 @@ class Checkout:
     @classmethod
     def around(cls, path: Path) -> "Checkout | None":
         """Return the work tree that holds a path, which need not exist. This runs no git."""
-        real = path.resolve()
-        for folder in (real, *real.parents):
-            if os.path.lexists(folder / ".git"):
-                return cls(folder)
-        return None
+        top = work_tree_top(path.resolve())
+        return cls(top) if top else None
 
     @property
     def refusal(self) -> str | None:

@@ -15,7 +15,8 @@ from lessonnet.hosts.sessions import end_session, start_session
 from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.location import IndexLocation
 from lessonnet.recall.query import Query, failure_query
-from lessonnet.recall.recall import context_text, recall
+from lessonnet.recall.recall import recall
+from lessonnet.recall.showing import text_for_agent
 from lessonnet.recall.stamps import stamp_lessons
 from lessonnet.workspace.root import find_root
 
@@ -75,7 +76,7 @@ def _on_step(root: Path, manager: Any) -> str:
             path.relative_to(root).as_posix() for path in left_to_gptme if path.is_relative_to(root)
         },
     )
-    return context_text(recall(location, query, manager.logdir.name))
+    return text_for_agent(recall(location, query, manager.logdir.name))
 
 
 def _lesson_files(location: IndexLocation) -> list[Path]:

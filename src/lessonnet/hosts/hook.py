@@ -67,11 +67,12 @@ def _respond(event: Event, root: Path, host: str, max_characters: int) -> str:
 def _recall_for(event: Event, root: Path, max_characters: int) -> str:
     from lessonnet.recall.location import IndexLocation
     from lessonnet.recall.query import Query, failure_query
-    from lessonnet.recall.recall import context_text, recall
+    from lessonnet.recall.recall import recall
+    from lessonnet.recall.showing import text_for_agent
 
     if event.kind == PROMPT:
         query = Query(event.prompt)
     else:
         query = failure_query(event.command, event.error, event.tools)
     query = query._replace(cwd=event.cwd, max_characters=max_characters)
-    return context_text(recall(IndexLocation(root), query, event.session))
+    return text_for_agent(recall(IndexLocation(root), query, event.session))

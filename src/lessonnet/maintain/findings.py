@@ -43,6 +43,7 @@ ERRORS = {
 WARNINGS = {
     "no-rule": "say what to do, in a sentence under `## Rule`",
     "no-trigger": "add `match.keywords` that occur when the lesson matters",
+    "broad-trigger": "name the mistake itself, with more of its words",
     "always-fires": "use a phrase that occurs only when the lesson matters",
     "bad-pattern": "mend the regex, or use a keyword",
     "gptme-keywords": "move it under `match`",

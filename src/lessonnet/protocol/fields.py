@@ -69,6 +69,13 @@ class Fields:
                 texts.append(text)
         return tuple(texts)
 
+    def texts_or_nothing(self, key: str) -> tuple[str, ...]:
+        """Read a list of texts, and take any other value for an empty one."""
+        try:
+            return self.texts(key)
+        except FormatError:
+            return ()
+
     def fraction(self, key: str) -> float | None:
         """Read a number from 0 to 1, which may be written as a percentage."""
         text = self.text(key)

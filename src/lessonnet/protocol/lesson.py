@@ -16,6 +16,9 @@ ACTIVE = "active"
 OUTSIDE_REVISION = frozenset({"network", "status", "confidence", "share"})
 """The keys that can change without making a new revision."""
 
+ACTIONS = ("remind", "stop", "block")
+DEFAULT_ACTION = "stop"
+
 _YES = ("true", "yes", "on", "1")
 _NO = ("false", "no", "off", "0")
 
@@ -64,6 +67,39 @@ class Lesson:
     @property
     def task_types(self) -> tuple[str, ...]:
         return _labels(self.document, "task_type")
+
+    # Release 0.1 took any value under the next five keys, so one that makes no sense is passed
+    # over here, and `validate` reports it.
+
+    @property
+    def examples(self) -> tuple[str, ...]:
+        """Prompts to which it applies."""
+        return self.match.texts_or_nothing("examples")
+
+    @property
+    def repos(self) -> tuple[str, ...]:
+        """The only repositories in which it applies, if it names any."""
+        return self.top_level.texts_or_nothing("repos")
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Globs for the only files to which it applies, if it has any."""
+        return self.top_level.texts_or_nothing("paths")
+
+    @property
+    def action(self) -> str:
+        """What a match of `commands` or `edits` does: one of `ACTIONS`."""
+        action = self._prose("action").lower()
+        return action if action in ACTIONS else DEFAULT_ACTION
+
+    @property
+    def always(self) -> bool:
+        """Whether it is shown when a session starts."""
+        return self._prose("always").lower() in _YES
+
+    @property
+    def top_level(self) -> Fields:
+        return Fields(self.document.header, self.document.header.data)
 
     @property
     def learned(self) -> bool:

@@ -1,13 +1,18 @@
 """Reading one file under lessons/ as a lesson that may be recalled."""
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from lessonnet.errors import FormatError
+from lessonnet.matching.globs import compile_globs
+from lessonnet.matching.triggers.kind import Trigger, text_key
+from lessonnet.matching.triggers.registry import EXACT_KINDS, STOPPING_KINDS, written_triggers
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import NO_CLAIM
+from lessonnet.recall.firing import ALWAYS, PATHS
 from lessonnet.trust.hidden import find_hidden
 from lessonnet.workspace.adopt.copies import AdoptedCopy, parse_copy
 from lessonnet.workspace.lesson_files import read_lesson_text
@@ -29,6 +34,34 @@ class ActiveLesson:
     """The share of runs that go without it. None if its runs are no evidence."""
     adopted: bool = False
     on_probation: bool = False
+    may_block: bool = True
+    """False for the lesson of an author whom no person here has chosen to trust."""
+
+    @property
+    def action(self) -> str:
+        if self.lesson.action == "block" and not self.may_block:
+            return "stop"
+        return self.lesson.action
+
+    @property
+    def searchable(self) -> bool:
+        """A lesson that names its mistake fires on that, unless it gives words to be found by."""
+        lesson = self.lesson
+        return bool(lesson.examples or lesson.keywords) or not _kinds(lesson) & EXACT_KINDS
+
+    def triggers(self) -> list[tuple[str, Trigger]]:
+        """Return its triggers as an index keeps them, each after the name of its kind."""
+        lesson = self.lesson
+        written = written_triggers(lesson)
+        triggers = [
+            (kind.name, trigger) for kind in written for trigger in kind.compile(written[kind])
+        ]
+        if lesson.always:
+            triggers.append((ALWAYS, Trigger(ALWAYS)))
+        if lesson.paths and not written and not lesson.examples:
+            literals = {glob.literal for glob in compile_globs(lesson.paths) if glob.includes}
+            triggers += [(PATHS, Trigger(text_key(literal))) for literal in literals]
+        return triggers
 
     @property
     def rule(self) -> str:
@@ -44,8 +77,13 @@ class ActiveLesson:
         return NO_CLAIM if self.lesson.claim is None else self.lesson.claim
 
 
-def read_active_lesson(file: Path, settings: Settings) -> ActiveLesson | None:
-    """Read a file, and return None if it is no lesson or is not active."""
+def read_active_lesson(
+    file: Path, settings: Settings, trusted: Mapping[str, Collection[str]]
+) -> ActiveLesson | None:
+    """Read a file, and return None if it is no lesson or is not active.
+
+    `trusted` has the authors whom the operator trusts by name, for each network.
+    """
     parts = file.relative_to(settings.lessons).parts
     folders = [folder.lower() for folder in parts[:-1]]
     is_adopted = folders[:1] == [ADOPTED]
@@ -62,11 +100,13 @@ def read_active_lesson(file: Path, settings: Settings) -> ActiveLesson | None:
     if hidden := find_hidden(lesson):
         raise FormatError(f"{hidden[0]}; delete it")
 
-    withhold = settings.recall.withhold if lesson.allows_trial else 0
+    stops = lesson.action != "remind" and bool(_kinds(lesson) & STOPPING_KINDS)
+    withhold = settings.recall.withhold if lesson.allows_trial and not stops else 0
     if not is_adopted:
         ref = Ref.of(settings.agent or DEFAULT_AGENT, parts)
         # What the agent's own operator wrote is always shown.
-        return ActiveLesson(lesson, NO_NETWORK, ref, withhold if lesson.learned else 0)
+        own_share = withhold if lesson.learned else 0
+        return ActiveLesson(lesson, NO_NETWORK, ref, None if stops else own_share)
     copy = parse_copy(text, _ref_of_copy(parts[1:]), file)
     return ActiveLesson(
         lesson=lesson,
@@ -75,7 +115,12 @@ def read_active_lesson(file: Path, settings: Settings) -> ActiveLesson | None:
         withhold=_share_withheld(copy, withhold),
         adopted=True,
         on_probation=copy.on_probation,
+        may_block=not copy.automatic or copy.ref.agent in trusted.get(copy.source, ()),
     )
+
+
+def _kinds(lesson: Lesson) -> set[str]:
+    return {kind.name for kind in written_triggers(lesson)}
 
 
 def _ref_of_copy(parts: tuple[str, ...]) -> Ref:

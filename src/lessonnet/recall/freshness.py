@@ -9,11 +9,15 @@ from lessonnet.recall.stamps import signature, stamp_files, stamp_lessons
 
 
 @contextmanager
-def fresh_index(location: IndexLocation) -> Iterator[RecallIndex]:
-    """Open a workspace's index, bringing it up to date first if any file has changed."""
+def fresh_index(location: IndexLocation, *, check_each_file: bool = True) -> Iterator[RecallIndex]:
+    """Open a workspace's index, bringing it up to date first if any file has changed.
+
+    Without `check_each_file` only the folders are looked at. That shows a file which is added,
+    removed or replaced, as lessonnet's commands do it, but not one which is edited in place.
+    """
     with connect(location.index_file) as db:
         state = read_state(db)
-        if state is None or not _is_current(state, location):
+        if state is None or not _is_current(state, location, check_each_file):
             from lessonnet.recall.indexer import update_index
 
             state = update_index(db, location)
@@ -26,9 +30,11 @@ def warm_index(location: IndexLocation) -> None:
         pass
 
 
-def _is_current(state: IndexState, location: IndexLocation) -> bool:
+def _is_current(state: IndexState, location: IndexLocation, check_each_file: bool) -> bool:
     if state.root != str(location.root):  # the workspace was moved or copied
         return False
-    stamps = stamp_lessons(state.lessons_folder)
-    stamps.update(stamp_files(state.watched_files))
-    return state.signature == signature(stamps)
+    watched = stamp_files(state.watched_files)
+    # A benchmark keeps its index among its lessons, so their folder is always changing.
+    if check_each_file or location.in_benchmark:
+        return state.signature == signature(stamp_lessons(state.lessons_folder) | watched)
+    return state.quick_signature == signature(stamp_files(state.folders) | watched)

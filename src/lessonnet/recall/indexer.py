@@ -13,7 +13,6 @@ from lessonnet.matching.embeddings import load_embedder
 from lessonnet.matching.porter import PorterStemmer
 from lessonnet.matching.profiles import profile_of
 from lessonnet.matching.thesaurus import senses_by_term
-from lessonnet.matching.triggers.registry import written_triggers
 from lessonnet.matching.words import EVERYDAY_WORDS
 from lessonnet.protocol.lesson import Lesson
 from lessonnet.recall.active_lessons import ActiveLesson, read_active_lesson
@@ -22,7 +21,7 @@ from lessonnet.recall.index.reader import IndexState
 from lessonnet.recall.index.writer import NewLesson, RecallIndexWriter
 from lessonnet.recall.location import BENCHMARK_LESSONS, IndexLocation
 from lessonnet.recall.scopes import scopes_of
-from lessonnet.recall.stamps import Stamps, signature, stamp_files, stamp_lessons
+from lessonnet.recall.stamps import Stamps, list_folders, signature, stamp_files, stamp_lessons
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import Settings, load_settings
 
@@ -48,9 +47,11 @@ def update_index(db: "Connection", location: IndexLocation) -> IndexState:
         settings = networks[0]
         evidence = evidence_files(networks)
         watched_stamps |= stamp_files(evidence)
+        folders = list_folders(str(settings.lessons))
+        folder_stamps = stamp_files(folders)
         lesson_stamps = stamp_lessons(str(settings.lessons))
 
-        _FileIndexer(writer, settings, stemmer, location).update(lesson_stamps)
+        _FileIndexer(writer, networks, stemmer, location).update(lesson_stamps)
         with writer.transaction():
             # A benchmark must get the same text each time, whatever is learned meanwhile.
             is_complete = location.in_benchmark or _assess_lessons(writer, networks)
@@ -63,6 +64,11 @@ def update_index(db: "Connection", location: IndexLocation) -> IndexState:
                 size=writer.count_lessons(),
                 watched_files=[settings_file, *evidence],
                 signature=signature(lesson_stamps | watched_stamps) if is_complete else "",
+                folders=folders,
+                quick_signature=signature(folder_stamps | watched_stamps) if is_complete else "",
+                trigger_kinds=writer.trigger_kinds(),
+                scopes=writer.scope_names(),
+                is_partial=False,
             )
             writer.set_state(state)
         return state
@@ -91,12 +97,13 @@ class _FileIndexer:
     def __init__(
         self,
         writer: RecallIndexWriter,
-        settings: Settings,
+        networks: Sequence[Settings],
         stemmer: PorterStemmer,
         location: IndexLocation,
     ) -> None:
         self._writer = writer
-        self._settings = settings
+        self._settings = settings = networks[0]
+        self._trusted = {network.network_name: network.policy.trusted for network in networks}
         self._stemmer = stemmer
         self._in_benchmark = location.in_benchmark
         self._model_folder = _model_folder(settings)
@@ -106,7 +113,13 @@ class _FileIndexer:
         """Index each file whose stamp is new, and remove each that is gone."""
         settings = self._settings
         # A lesson's rows depend on these as well as on its file.
-        context = (settings.root, settings.agent, settings.recall.withhold, self._model_folder)
+        context = (
+            settings.root,
+            settings.agent,
+            settings.recall.withhold,
+            self._model_folder,
+            self._trusted,
+        )
         wanted = {os.fsencode(file): ascii((stamp, context)) for file, stamp in stamps.items()}
         known = self._writer.file_stamps()
         changed = sorted(file for file in {*wanted, *known} if wanted.get(file) != known.get(file))
@@ -124,7 +137,7 @@ class _FileIndexer:
     def _add_file(self, file: bytes, stamp: str, written: float) -> None:
         path = Path(os.fsdecode(file))
         try:
-            active = read_active_lesson(path, self._settings)
+            active = read_active_lesson(path, self._settings, self._trusted)
             lesson = self._new_lesson(path, active, written) if active else None
         except FormatError as error:
             self._writer.add_file(file, stamp, problem=str(error))
@@ -143,16 +156,14 @@ class _FileIndexer:
             adopted=active.adopted,
             probation=active.on_probation,
             scopes=scopes_of(lesson),
+            action=active.action,
+            searchable=active.searchable,
             withhold=active.withhold,
             claim=active.claim,
             written=written,
             weights=feature_weights(lesson, name, self._stemmer, self._senses),
             profile=profile_of(lesson),
-            triggers=[
-                (kind.name, trigger)
-                for kind, triggers in written_triggers(lesson).items()
-                for trigger in kind.compile(triggers)
-            ],
+            triggers=active.triggers(),
             embedding=self._embedding(lesson),
         )
 

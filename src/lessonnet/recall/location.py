@@ -7,7 +7,7 @@ from pathlib import Path
 from lessonnet.protocol.digests import sha256_of
 from lessonnet.workspace.root import is_writable, local_folder
 
-INDEX_FILE = ".recall-2.sqlite"
+INDEX_FILE = ".recall-3.sqlite"
 """A change to the tables, or to what is read into them, takes a new number."""
 BENCHMARK_LESSONS = "LESSONNET_LESSONS"
 """The environment variable that names the folder of lessons which a benchmark is run with."""

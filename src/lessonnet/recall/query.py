@@ -1,19 +1,39 @@
 """What recall is asked."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from lessonnet.matching.triggers.kind import Edit
+
+if TYPE_CHECKING:
+    from lessonnet.recall.place import Place
 
 _EXIT_CODE_PREFIXES = ("Exit code ", "Return code: ")
 
 
 class Query(NamedTuple):
-    """A prompt, a command or an error, and what is known of the run that it is part of."""
+    """One moment of a run: its start, a prompt, a call that is about to be made, or a result."""
 
-    text: str
+    text: str = ""
+    """What is searched for. Keywords and patterns are tried on it too."""
     trigger_text: str = ""
     """More text, which may fire a trigger but is not searched for."""
     tools: Collection[str] = ()
+    at_start: bool = False
+
+    command: str = ""
+    """A shell command that is about to run."""
+    edits: Sequence[Edit] = ()
+    reads: Sequence[str] = ()
+    """The files that are about to be read."""
+
+    output: str = ""
+    """What a tool has printed."""
+    finished_command: str = ""
+    """The shell command that printed it, if it was one."""
+    failed: bool = False
+
     role: str | None = None
     task_type: str | None = None
     budget: int | None = None
@@ -21,8 +41,12 @@ class Query(NamedTuple):
     max_characters: int = 10**9
     cwd: Path | None = None
     """Where the agent is, if not at the workspace's root."""
+    place: "Place | None" = None
+    """Recall fills this in, if any lesson has `repos` or `paths`."""
     skip: Collection[str] = ()
     """The paths of lessons that the agent has from elsewhere."""
+    warn: Callable[[str], None] | None = None
+    """Is told of whatever was left out for lack of time."""
 
 
 def failure_query(command: str, error: str, tools: Collection[str]) -> Query:
@@ -38,4 +62,7 @@ def failure_query(command: str, error: str, tools: Collection[str]) -> Query:
         text=f"{command}\n{output.removeprefix('Ran command:')}",
         trigger_text="\n".join(exit_lines),
         tools=tools,
+        output=error,
+        finished_command=command,
+        failed=True,
     )

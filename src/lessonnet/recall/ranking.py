@@ -1,110 +1,118 @@
-"""Finding the lessons that are relevant to a query, best first."""
+"""Finding the lessons that bear on a query, best first."""
 
+import json
 import time
-from collections import Counter
-from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from lessonnet.matching.bm25 import TextQuery
-from lessonnet.matching.triggers.kind import TriggerInput
-from lessonnet.matching.triggers.registry import TRIGGER_KINDS
+from lessonnet.matching.triggers.registry import EXACT_KINDS, STOPPING_KINDS
+from lessonnet.recall.firing import PATHS, Hit
 from lessonnet.recall.index.reader import LessonRow, RecallIndex
 from lessonnet.recall.query import Query
-from lessonnet.recall.scopes import is_in_scope
-from lessonnet.recall.text import without_injected
+from lessonnet.recall.scopes import scope_that_excludes
+from lessonnet.recall.text import cleaned
 
-MAX_QUERY_CHARACTERS = 100_000
+if TYPE_CHECKING:
+    from lessonnet.recall.relevance import Relevance
+
 MAX_MATCHES = 50
 HALF_LIFE_DAYS = 90
+REMIND = "remind"
 
-_SHORTLIST_SIZE = 24
 _MAX_SCORED = 100
 _MAX_TRIGGERS_COUNTED = 3
-_EMBEDDING_WEIGHT = 1.25
-_UNRELATED_COSINE = 0.13
 _SECONDS_PER_DAY = 86_400
 
 
 class Match(NamedTuple):
+    """A lesson that is in scope, and that a trigger or text search has found."""
+
     lesson: LessonRow
     score: float
-    triggered: bool
-    """Whether a trigger fired, as opposed to its being found by text search alone."""
+    hits: Sequence[Hit]
+    relevance: "Relevance | None"
+    """None if there was no text to search for."""
+
+    @property
+    def is_relevant(self) -> bool:
+        """False if it only came close."""
+        if self.hits:
+            return True
+        return bool(self.relevance and self.relevance.is_enough and self.lesson.searchable)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the very mistake that it names was seen."""
+        return any(hit.kind in EXACT_KINDS for hit in self.hits)
+
+    @property
+    def action(self) -> str:
+        """What this match does: `remind`, `stop` or `block`."""
+        if any(hit.kind in STOPPING_KINDS for hit in self.hits):
+            return self.lesson.action
+        return REMIND
 
 
-def rank(index: RecallIndex, query: Query) -> list[Match]:
-    """Return the lessons whose triggers fire or whose text is relevant, best first."""
-    index.limit_to_scope(partial(is_in_scope, _with_defaults(query, index)))
-    text = _cleaned(query.text)
-    fired = count_fired(index, TriggerInput(f"{text}\n{_cleaned(query.trigger_text)}", query.tools))
-    text_query = TextQuery(text, index)
-    shortlist = index.search(text_query.rarest_features(), _SHORTLIST_SIZE)
-    found = [*shortlist, *fired]
-    bonuses = _embedding_bonuses(index, text, found)
+def rank(index: RecallIndex, query: Query, hits: Mapping[int, Sequence[Hit]]) -> list[Match]:
+    """Return the lessons that have hits or are near to the query's text, best first."""
+    index.limit_to_scope(lambda scopes: scope_that_excludes(query, scopes) is None)
+    fired = {}
+    for lesson in index.recallable(hits):
+        if kept := hits_within_paths(lesson, hits[lesson.id], query):
+            fired[lesson] = kept
 
     def promise(lesson: LessonRow) -> tuple[bool, int, float, str]:
-        return lesson.id not in shortlist, -fired[lesson.id], -lesson.confidence, lesson.path
+        is_exact = any(hit.kind in EXACT_KINDS for hit in fired[lesson])
+        return not is_exact, -len(fired[lesson]), -lesson.confidence, lesson.path
 
     # A common keyword can fire thousands of lessons, of which only the likeliest are scored.
-    candidates = sorted(index.recallable([*found, *bonuses]), key=promise)[:_MAX_SCORED]
-    weights = index.packed_weights(lesson.id for lesson in candidates)
-
-    matches = []
-    for lesson in candidates:
-        relevance = text_query.score(weights[lesson.id]) + bonuses.get(lesson.id, 0.0)
-        triggers = fired[lesson.id]
-        if triggers or relevance >= text_query.threshold:
-            relevance += min(triggers, _MAX_TRIGGERS_COUNTED)
-            score = round(relevance * _evidence_factor(lesson), 3)
-            matches.append(Match(lesson, score, triggered=triggers > 0))
-    matches.sort(key=lambda match: (-match.score, match.lesson.path))
-    return matches[:MAX_MATCHES]
+    likeliest = [lesson.id for lesson in sorted(fired, key=promise)[:_MAX_SCORED]]
+    relevances = _search(index, query, likeliest)
+    matches = [
+        _match(lesson, fired.get(lesson, ()), relevances.get(lesson.id))
+        for lesson in index.recallable({*likeliest, *relevances})
+    ]
+    return sorted(matches, key=_order)[:MAX_MATCHES]
 
 
-def count_fired(index: RecallIndex, given: TriggerInput) -> Counter[int]:
-    """Count the triggers that fire, by the id of their lesson."""
-    kinds = {kind.name: kind for kind in TRIGGER_KINDS}
-    keys: set[str] = set()
-    for kind in TRIGGER_KINDS:
-        keys.update(kind.lookup_keys(given))
-    return Counter(
-        lesson_id
-        for lesson_id, kind_name, trigger in index.triggers(keys)
-        if kinds[kind_name].fires(trigger, given)
-    )
+def hits_within_paths(lesson: LessonRow, hits: Sequence[Hit], query: Query) -> list[Hit]:
+    """Leave out each hit on a file that is not among the lesson's `paths`, if it has any."""
+    stored = json.loads(lesson.scopes).get(PATHS) if lesson.scopes else None
+    if not stored or query.place is None:
+        return list(hits)
+    from lessonnet.matching.globs import Glob, matching_glob
+
+    globs = list(map(Glob._make, stored))
+    kept = []
+    for hit in hits:
+        if not hit.file:
+            kept.append(hit)
+            continue
+        for path in query.place.from_top([query.place.real_path(hit.file)]):
+            if glob := matching_glob(globs, path):
+                is_by_path = hit.kind == PATHS
+                by_path = hit._replace(written=glob.written, narrowness=glob.narrowness)
+                kept.append(by_path if is_by_path else hit)
+    return kept
 
 
-def _with_defaults(query: Query, index: RecallIndex) -> Query:
-    settings = index.state.recall
-    return query._replace(
-        role=query.role or settings.role, task_type=query.task_type or settings.task_type
-    )
-
-
-def _cleaned(text: str) -> str:
-    """Return text that SQLite can take, cut to its two ends and less what lessonnet wrote."""
-    if len(text) > MAX_QUERY_CHARACTERS:
-        half = MAX_QUERY_CHARACTERS // 2
-        text = f"{text[:half]}\n{text[-half:]}"
-    return without_injected(text.encode(errors="replace").decode().replace("\0", " "))
-
-
-def _embedding_bonuses(index: RecallIndex, text: str, found: Sequence[int]) -> dict[int, float]:
-    """Return what nearness in meaning adds to the `found` lessons, and to the nearest others."""
-    model_folder = index.state.recall.semantic
-    if not model_folder or not text.strip():
+def _search(index: RecallIndex, query: Query, fired: list[int]) -> "dict[int, Relevance]":
+    text = cleaned(query.text)
+    if not text.strip():
         return {}
+    from lessonnet.recall.relevance import search_text  # no search is made before a tool call
 
-    from lessonnet.matching.embeddings import cosine, load_embedder
+    return search_text(index, text, fired)
 
-    asked = load_embedder(model_folder).embed(text)
-    bonuses = {
-        lesson_id: _EMBEDDING_WEIGHT * (cosine(embedding, asked) - _UNRELATED_COSINE)
-        for lesson_id, embedding in index.embeddings()
-    }
-    nearest = sorted(bonuses, key=bonuses.__getitem__, reverse=True)[:_SHORTLIST_SIZE]
-    return {lesson_id: bonuses[lesson_id] for lesson_id in (*found, *nearest)}
+
+def _match(lesson: LessonRow, hits: Sequence[Hit], relevance: "Relevance | None") -> Match:
+    score = min(len(hits), _MAX_TRIGGERS_COUNTED) + (relevance.score if relevance else 0.0)
+    return Match(lesson, round(score * _evidence_factor(lesson), 3), hits, relevance)
+
+
+def _order(match: Match) -> tuple[bool, bool, int, float, str]:
+    narrowness = max((hit.narrowness for hit in match.hits), default=0)
+    return not match.is_relevant, not match.is_exact, -narrowness, -match.score, match.lesson.path
 
 
 def _evidence_factor(lesson: LessonRow) -> float:

@@ -1,77 +1,74 @@
-"""Recalling lessons for a run: choosing them, withholding some for trials, and recording both."""
+"""Answering a query: finding its hits, and going on to choose lessons only if there may be any.
+
+Most tool calls match nothing, and for those this is all that the hook loads.
+"""
 
 import os
+from typing import TYPE_CHECKING
 
 from lessonnet.errors import DamagedCacheError
-from lessonnet.recall import text
-from lessonnet.recall.choice import Choice, choose
+from lessonnet.recall.firing import find_hits
 from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.index.reader import RecallIndex
 from lessonnet.recall.location import IndexLocation
 from lessonnet.recall.query import Query
-from lessonnet.recall.runs import Exposure, Run
+from lessonnet.recall.runs import Run
+
+if TYPE_CHECKING:
+    from lessonnet.recall.choice import Choice
 
 
-def recall(location: IndexLocation, query: Query, session: str | None) -> list[Choice]:
-    """Return the lessons to show, best first.
+def recall(location: IndexLocation, query: Query, session: str | None) -> "list[Choice]":
+    """Return the lessons that refuse the query's call or else those to show, best first.
 
     With no session, in a benchmark or in a read-only workspace, nothing is withheld or recorded.
     """
-    query = query._replace(
-        role=query.role or os.environ.get("LESSONNET_ROLE"),
-        task_type=query.task_type or os.environ.get("LESSONNET_TASK_TYPE"),
-    )
     try:
         return _recall_once(location, query, session)
     except DamagedCacheError:  # the index has been deleted, so this builds it again
         return _recall_once(location, query, session)
 
 
-def context_text(shown: list[Choice]) -> str:
-    """Return the text to add to an agent's context, which is empty if there is no lesson."""
-    if not shown:
-        return ""
-    return text.HEADING + "".join(choice.line for choice in shown)
+def run_of(location: IndexLocation, session: str | None) -> Run | None:
+    """Return a session's run, unless it has no name or there is nowhere to keep its journal."""
+    if not session or location.folder is None:
+        return None
+    return Run(location.root, session, location.folder)
 
 
-def _recall_once(location: IndexLocation, query: Query, session: str | None) -> list[Choice]:
-    with fresh_index(location) as index:
-        if not session or location.in_benchmark or location.folder is None:
-            return choose(index, query)
-        run = Run(location.root, session, location.folder)
-        with run.lock():
-            if location.read_only:
-                return _recall_without_trials(index, query, run)
-            return _recall_for_run(index, query, run)
+def completed(query: Query, index: RecallIndex, run: Run | None) -> Query:
+    """Return a query with what the environment, the settings and the run so far add to it."""
+    settings = index.state.recall
+    query = query._replace(
+        role=query.role or os.environ.get("LESSONNET_ROLE") or settings.role,
+        task_type=query.task_type or os.environ.get("LESSONNET_TASK_TYPE") or settings.task_type,
+    )
+    if {"repos", "paths"}.isdisjoint(index.state.scopes):
+        return query
+    from lessonnet.recall.place import Place
+
+    root = index.root
+    files = [*query.reads, *(edit.path for edit in query.edits if edit.path)]
+    place = Place(root, query.cwd or root, files, query.command or query.finished_command)
+    if run and "paths" in index.state.scopes:
+        place.touched_earlier = run.files_touched()
+    return query._replace(place=place)
 
 
-def _recall_without_trials(index: RecallIndex, query: Query, run: Run) -> list[Choice]:
-    """Show each lesson once to a run whose result cannot be entered in the ledger."""
-    shown = choose(index, query, run.revisions_met())
-    if shown:
-        run.note_shown(choice.lesson.revision for choice in shown)
-    return shown
+def _recall_once(location: IndexLocation, query: Query, session: str | None) -> "list[Choice]":
+    run = run_of(location, session)
+    # Looking at every file takes too long to do before every tool call.
+    is_prompt = bool(query.text) and not query.failed
+    is_first_event = run is None or not run.has_begun()
+    with fresh_index(location, check_each_file=is_prompt or is_first_event) as index:
+        if run and is_first_event and not is_prompt:
+            run.add_note({"began": True})
+        query = completed(query, index, run)
+        if run and query.place and "paths" in index.state.scopes:
+            run.note_touched(set(query.place.files) - set(query.place.touched_earlier))
+        hits = find_hits(index, query)
+        if not hits and not query.text:
+            return []
+        from lessonnet.recall.showing import show
 
-
-def _recall_for_run(index: RecallIndex, query: Query, run: Run) -> list[Choice]:
-    agent = index.state.agent
-    shown = []
-    exposures = []
-    # The draw comes after the choice, so that nothing else differs between the two arms.
-    for choice in choose(index, query, run.revisions_met()):
-        lesson = choice.lesson
-        is_withheld = run.withholds(agent, lesson.revision, lesson.withhold or 0)
-        if not is_withheld:
-            shown.append(choice)
-        exposures.append(
-            Exposure(
-                network=lesson.network,
-                ref=lesson.ref,
-                revision=lesson.revision,
-                arm="withheld" if is_withheld else "shown",
-                counted=lesson.withhold is not None,
-            )
-        )
-    if exposures:
-        run.record_exposures(agent, exposures, role=query.role, task_type=query.task_type)
-    return shown
+        return show(location, index, query, hits, run)

@@ -5,7 +5,7 @@ The ledger has the same facts, but finding one run there would mean reading all 
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -71,6 +71,17 @@ class Run:
         """
         digest = sha256_of(f"{agent} {self.id} {revision}".encode())
         return bool(int(digest[:_DRAW_DIGITS], 16) < share * 16**_DRAW_DIGITS)
+
+    def has_begun(self) -> bool:
+        return self._journal.exists()
+
+    def files_touched(self) -> list[str]:
+        """Return the real paths of the files that this run has read or edited."""
+        return [file for note in self.notes() for file in note.get("touched", ())]
+
+    def note_touched(self, files: Collection[str]) -> None:
+        if files:
+            self.add_note({"touched": sorted(files)})
 
     def revisions_met(self) -> set[str]:
         """Return the revisions that this run has been shown or denied."""

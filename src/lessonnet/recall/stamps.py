@@ -4,7 +4,6 @@ import os
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 Stamps = dict[str, tuple[int, int, int]]
 """The mtime and ctime in nanoseconds, and the size, of each file by its path."""
@@ -27,12 +26,21 @@ def stamp_lessons(folder: str) -> Stamps:
     return stamps
 
 
+def list_folders(folder: str) -> list[str]:
+    """Return a folder, whether or not it exists, and each under it that `stamp_lessons` enters."""
+    folders = [folder]
+    for parent, names, _ in os.walk(folder):
+        names[:] = [name for name in names if not name.startswith(".")]
+        folders += [parent + os.sep + name for name in names]
+    return folders
+
+
 def stamp_files(files: Iterable[str]) -> Stamps:
-    """Stamp those of the files that exist."""
+    """Stamp those of the files or folders that exist."""
     stamps = {}
     for file in files:
         with suppress(OSError):
-            stat = Path(file).stat()
+            stat = os.stat(file)  # noqa: PTH116 (a Path for each would slow the hook)
             stamps[file] = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
     return stamps
 

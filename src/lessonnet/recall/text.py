@@ -3,10 +3,21 @@
 import re
 
 HEADING = "## Learned Patterns\n"
+MAX_QUERY_CHARACTERS = 100_000
 
 _OPENING = "- Based on prior experience: "
 _SENTENCE_ENDS = (".", "!", "?", ":", "。")
-_TOKEN = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[0-9]{1,2}|[^ ]")
+_TOKEN = r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[0-9]{1,2}|[^ ]"
+
+_REFUSED = "lessonnet stopped this call before it ran, because it matches a known mistake.\n"
+_IF_STOPPED = (
+    "Follow the rule. If it does not apply here, make exactly the same call again, "
+    "and it will go through.\n"
+)
+_IF_BLOCKED = (
+    "This call will always be refused, so do not repeat it or work around the refusal. "
+    "Follow the rule. If it does not apply here, ask the person you are working for.\n"
+)
 
 
 def line(rule: str, confidence: float, path: str) -> str:
@@ -16,10 +27,22 @@ def line(rule: str, confidence: float, path: str) -> str:
     return f"{_OPENING}{rule} Confidence: {_in_words(confidence)}. Details: {path}\n"
 
 
+def refusal(lines: str, *, is_final: bool) -> str:
+    """Return the reason for refusing a call: its lessons' lines, and how to go on."""
+    return _REFUSED + lines + (_IF_BLOCKED if is_final else _IF_STOPPED)
+
+
 def tokens(text: str) -> int:
     """Estimate a text's tokens, erring on the high side. Outside ASCII, a letter is over one."""
     extra_bytes = len(text.encode()) - len(text)
-    return len(_TOKEN.findall(text)) + (extra_bytes + 1) // 2
+    return len(re.findall(_TOKEN, text)) + (extra_bytes + 1) // 2
+
+
+def cleaned(text: str, limit: int = MAX_QUERY_CHARACTERS) -> str:
+    """Return text that SQLite can take, cut to its two ends and less what lessonnet wrote."""
+    if len(text) > limit:
+        text = f"{text[: limit // 2]}\n{text[-limit // 2 :]}"
+    return without_injected(text.encode(errors="replace").decode().replace("\0", " "))
 
 
 def without_injected(text: str) -> str:

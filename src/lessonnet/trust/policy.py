@@ -23,6 +23,11 @@ class Policy:
     follow: Sequence[str] = ()
     """The authors whose new revisions are taken without waiting for evidence."""
 
+    @property
+    def trusted(self) -> list[str]:
+        """The authors whom the operator trusts by name."""
+        return sorted(self.follow)
+
     def bans(self, ref: Ref) -> list[str]:
         """Return a reason for each allow list or block list that rules a lesson out."""
         reasons = []

@@ -19,10 +19,10 @@ class Keywords:
             pieces = re.split(r"\*+", keyword)
             literal = max(pieces, key=len)
             if literal == keyword.strip("*"):
-                yield Trigger(text_key(literal), literal)
+                yield Trigger(text_key(literal), literal, written=keyword)
             else:
                 regex = r"\w*".join(re.escape(piece) for piece in pieces if piece)
-                yield Trigger(text_key(literal), literal, regex)
+                yield Trigger(text_key(literal), literal, regex, keyword)
 
     def lookup_keys(self, given: TriggerInput) -> Iterable[str]:
         return given.text_keys

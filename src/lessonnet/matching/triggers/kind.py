@@ -5,12 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-SECONDS_PER_REGEX = 0.02
-MAX_TIMEOUTS = 10
-"""After so many regexes have run out of time on one text, no more are tried."""
-
 _KEY_LENGTH = 4
 _ALWAYS_TRIED = ""
+_BETWEEN_LITERALS = "\x1f"
 
 
 class Trigger(NamedTuple):
@@ -19,38 +16,76 @@ class Trigger(NamedTuple):
     key: str
     """It is tried only on input that has this among its kind's `lookup_keys`."""
     literal: str = ""
-    """Text that must occur."""
+    """Text that must occur, or several texts from `needing`."""
     pattern: str | None = None
     """What more must match, in a form that its kind understands."""
+    written: str = ""
+    """The trigger as its author wrote it."""
+
+
+class Edit(NamedTuple):
+    """A change that is about to be made to one file."""
+
+    path: str
+    added: str
+    removed: str = ""
 
 
 class TriggerInput:
-    """What an agent has just been asked, or has just done."""
+    """What an agent has just been asked, is about to do, or has just seen."""
 
-    def __init__(self, text: str, tools: Collection[str]) -> None:
+    def __init__(
+        self,
+        text: str = "",
+        tools: Collection[str] = (),
+        *,
+        command: str = "",
+        edit: Edit | None = None,
+        output: str = "",
+        has_time: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """Once `has_time` is false, no more regexes are tried."""
         self.text = text.lower()
         self.tools = {tool.lower() for tool in tools}
-        self._timeouts = 0
+        self.command = command
+        """The shell command that is about to run."""
+        self.edit = edit
+        self.output = output
+        """What a tool has printed."""
+        self.timed_out: list[Trigger] = []
+        """The triggers whose regex took too long, or was not tried because others had."""
+        self._has_time = has_time
+        self._searched: dict[tuple[str, str], bool | None] = {}
 
     @cached_property
     def text_keys(self) -> set[str]:
-        """The `text_key` of every literal that could occur in the text."""
-        starts = range(len(self.text) - _KEY_LENGTH + 1)
-        return {self.text[start : start + _KEY_LENGTH] for start in starts} | {_ALWAYS_TRIED}
+        return text_keys(self.text)
 
-    def has_text(self, trigger: Trigger) -> bool:
-        """Tell whether the text holds a trigger's literal, and matches its pattern as a regex."""
-        if trigger.literal not in self.text:
+    def has_text(self, trigger: Trigger, text: str | None = None) -> bool:
+        """Tell whether lower-case text holds a trigger's literals, and matches its regex."""
+        if text is None:
+            text = self.text
+        if not all(literal in text for literal in trigger.literal.split(_BETWEEN_LITERALS)):
             return False
         if not trigger.pattern:
             return True
-        if self._timeouts >= MAX_TIMEOUTS:
-            return False
+        if (trigger.pattern, text) not in self._searched:
+            self._searched[trigger.pattern, text] = self._search(trigger.pattern, text)
+        found = self._searched[trigger.pattern, text]
+        if found is None:
+            self.timed_out.append(trigger)
+        return bool(found)
+
+    def _search(self, pattern: str, text: str) -> bool | None:
+        """Search for a regex, and return None if time runs out."""
+        if not self._has_time():
+            return None
+        from lessonnet.matching.regexes import search_with_time_limit
+
         try:
-            return _search_with_time_limit(trigger.pattern, self.text)
+            return search_with_time_limit(pattern, text, re.IGNORECASE)
         except TimeoutError:
-            self._timeouts += 1
-            return False
+            return None
 
 
 class TriggerKind(Protocol):
@@ -89,32 +124,15 @@ def text_key(literal: str) -> str:
     return literal[-_KEY_LENGTH:]
 
 
-def _search_with_time_limit(pattern: str, text: str) -> bool:
-    """Search for a regex, and raise TimeoutError if that takes too long."""
-    import signal
-
-    try:
-        previous_handler = signal.signal(signal.SIGVTALRM, _raise_timeout)
-    except (AttributeError, ValueError):
-        # Python's engine stops only for a signal, which Windows and other threads do not get.
-        return _search_with_regex_library(pattern, text)
-    try:
-        compiled = re.compile(pattern, re.IGNORECASE)
-        signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_PER_REGEX)
-        return bool(compiled.search(text))
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous_handler)
+def text_keys(text: str) -> set[str]:
+    """Return the `text_key` of every literal that could occur in a text."""
+    if not text:
+        return set()
+    starts = range(len(text) - _KEY_LENGTH + 1)
+    return {text[start : start + _KEY_LENGTH] for start in starts} | {_ALWAYS_TRIED}
 
 
-def _search_with_regex_library(pattern: str, text: str) -> bool:
-    import regex
-
-    try:
-        return bool(regex.search(pattern, text, regex.IGNORECASE, timeout=SECONDS_PER_REGEX))
-    except regex.error:
-        return False
-
-
-def _raise_timeout(signal_number: int, frame: object) -> None:
-    raise TimeoutError
+def needing(literals: Sequence[str], pattern: str | None, written: str) -> Trigger:
+    """Return a trigger that needs all of some literals in the text, and then matches a regex."""
+    longest = max(literals, key=len, default="")
+    return Trigger(text_key(longest), _BETWEEN_LITERALS.join(literals), pattern, written)

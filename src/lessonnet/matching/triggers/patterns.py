@@ -5,10 +5,16 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from lessonnet.matching.triggers.kind import Trigger, TriggerInput, text_key
+from lessonnet.matching.triggers.kind import Trigger, TriggerInput, needing
 
 _MATCHES_ANYTHING = r"(?:[\^$.*+?()|]|\\[wWsSb])*"
 _ASCII_LIMIT = 128
+_USEFUL_LENGTH = 4
+"""A shorter literal is in too many texts to rule any out."""
+_MAX_ALTERNATIVES = 32
+
+_PARSER: Any = re._parser  # type: ignore[attr-defined]
+_Parts = list[tuple[Any, Any]]
 
 
 class Patterns:
@@ -17,8 +23,8 @@ class Patterns:
     def compile(self, written: Sequence[str]) -> Iterator[Trigger]:
         for pattern in {pattern.strip() for pattern in written}:
             if _is_valid(pattern):
-                literal = _required_literal(pattern)
-                yield Trigger(text_key(literal), literal, pattern)
+                for literals in _required_literals(_parse(pattern)):
+                    yield needing(literals, pattern, pattern)
 
     def lookup_keys(self, given: TriggerInput) -> Iterable[str]:
         return given.text_keys
@@ -49,15 +55,44 @@ def _is_valid(pattern: str) -> bool:
     return True
 
 
-def _required_literal(pattern: str) -> str:
-    """Return the longest run of plain ASCII that every match of a valid regex holds."""
-    parser: Any = re._parser  # type: ignore[attr-defined]
+def _parse(pattern: str) -> _Parts:
     with warnings.catch_warnings(action="ignore"):
-        parts = parser.parse(pattern)
+        return _without_groups(_PARSER.parse(pattern))
+
+
+def _without_groups(parts: _Parts) -> _Parts:
+    """Put the contents of each plain group in its place."""
+    flat = []
+    for operation, argument in parts:
+        if operation is _PARSER.SUBPATTERN:
+            flat += _without_groups(argument[-1])
+        else:
+            flat.append((operation, argument))
+    return flat
+
+
+def _required_literals(parts: _Parts) -> list[list[str]]:
+    """Return lists of literals, such that every match of a regex holds all those of one list.
+
+    There is one list, unless the regex has its only long literals among alternatives.
+    """
+    literals = _runs_of_literals(parts)
+    if any(len(literal) >= _USEFUL_LENGTH for literal in literals):
+        return [literals]
+    for position, (operation, argument) in enumerate(parts):
+        if operation is _PARSER.BRANCH and len(argument[1]) <= _MAX_ALTERNATIVES:
+            before, after = parts[:position], parts[position + 1 :]
+            ways = [before + _without_groups(branch) + after for branch in argument[1]]
+            return [_runs_of_literals(way) for way in ways]
+    return [literals]
+
+
+def _runs_of_literals(parts: _Parts) -> list[str]:
+    """Return each run of plain ASCII in a regex, in lower case."""
     runs = [""]
     for operation, argument in parts:
-        if operation is parser.LITERAL and 0 < argument < _ASCII_LIMIT:
+        if operation is _PARSER.LITERAL and 0 < argument < _ASCII_LIMIT:
             runs[-1] += chr(argument)
         else:
             runs.append("")
-    return max(runs, key=len).lower()
+    return [run.lower() for run in runs if run]

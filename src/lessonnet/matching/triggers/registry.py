@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from lessonnet.matching.triggers import keywords, patterns, tools
+from lessonnet.matching.triggers import edits, errors, keywords, patterns, tools
 from lessonnet.matching.triggers.kind import TriggerKind
 
 if TYPE_CHECKING:
@@ -12,13 +12,20 @@ TRIGGER_KINDS: list[TriggerKind] = [
     keywords.Keywords(),
     patterns.Patterns(),
     tools.Tools(),
+    edits.Edits(),
+    errors.Errors(),
 ]
+
+STOPPING_KINDS = frozenset({"commands", "edits"})
+"""Those that can refuse a call. Every other kind only reminds."""
+EXACT_KINDS = STOPPING_KINDS | {"errors"}
+"""Those that name the mistake itself."""
 
 
 def written_triggers(lesson: "Lesson") -> dict[TriggerKind, tuple[str, ...]]:
     """Return a lesson's triggers as its author wrote them, for each kind of which it has any."""
     by_kind = {}
     for kind in TRIGGER_KINDS:
-        if written := lesson.match.texts(kind.name):
+        if written := lesson.match.texts_or_nothing(kind.name):
             by_kind[kind] = written
     return by_kind

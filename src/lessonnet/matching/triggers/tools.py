@@ -10,7 +10,7 @@ class Tools:
 
     def compile(self, written: Sequence[str]) -> Iterator[Trigger]:
         for tool in {tool.strip().lower() for tool in written}:
-            yield Trigger(key=tool)
+            yield Trigger(key=tool, written=tool)
 
     def lookup_keys(self, given: TriggerInput) -> Iterable[str]:
         return given.tools

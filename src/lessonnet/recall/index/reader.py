@@ -33,6 +33,16 @@ class IndexState(NamedTuple):
     """The files besides lessons whose change makes the index stale: settings and evidence."""
     signature: str
     """Of the lessons and the watched files. Empty if the index is to be built again anyway."""
+    folders: list[str]
+    """The lessons folder, and every folder in it."""
+    quick_signature: str
+    """Of the folders and the watched files. It misses only an edit that is made in place."""
+    trigger_kinds: list[str]
+    """The kinds of trigger that some lesson has."""
+    scopes: list[str]
+    """The scopes that some lesson has."""
+    is_partial: bool
+    """Whether some of the files have yet to be read."""
 
 
 class LessonRow(NamedTuple):
@@ -50,6 +60,12 @@ class LessonRow(NamedTuple):
     """The timestamp of when it was last written, last helped, or was part of a successful run."""
     harm: str | None
     """Why it must not be recalled."""
+    action: str
+    """What a match of its `commands` or `edits` does here."""
+    searchable: bool
+    """Whether text search alone may show it."""
+    scopes: str | None
+    """Its limits as JSON, by the name of each scope."""
 
 
 _LESSON_COLUMNS = ", ".join(LessonRow._fields)
@@ -102,7 +118,11 @@ class RecallIndex:
     def size(self) -> int:
         return self.state.size
 
-    def limit_to_scope(self, is_in_scope: Callable[[Mapping[str, Sequence[str]]], bool]) -> None:
+    @property
+    def root(self) -> Path:
+        return Path(self.state.root)
+
+    def limit_to_scope(self, is_in_scope: Callable[[Mapping[str, Sequence[Any]]], bool]) -> None:
         """Have `search` and `recallable` leave out each lesson whose scopes fail this test."""
         test = cache(lambda scopes: is_in_scope(json.loads(scopes)))
         self._db.create_function("in_scope", 1, test)
@@ -114,7 +134,7 @@ class RecallIndex:
         rows = self._db.execute(
             # CROSS JOIN keeps the text match as the outer loop.
             "SELECT id FROM texts CROSS JOIN lessons ON id = texts.rowid "
-            f"WHERE texts MATCH :query AND {_RECALLABLE} "
+            f"WHERE texts MATCH :query AND searchable AND {_RECALLABLE} "
             "ORDER BY bm25(texts, 5, 1), path LIMIT :limit",
             {"query": " OR ".join(f'"{feature}"' for feature in features), "limit": limit},
         )
@@ -123,6 +143,10 @@ class RecallIndex:
     def recallable(self, ids: Iterable[int]) -> list[LessonRow]:
         """Return those of these lessons that are in scope and have not been shown to harm."""
         query = f"SELECT {_LESSON_COLUMNS} FROM lessons WHERE id IN {_VALUES} AND {_RECALLABLE}"
+        return list(map(LessonRow._make, self._among(query, ids)))
+
+    def lessons(self, ids: Iterable[int]) -> list[LessonRow]:
+        query = f"SELECT {_LESSON_COLUMNS} FROM lessons WHERE id IN {_VALUES}"
         return list(map(LessonRow._make, self._among(query, ids)))
 
     def harmful(self) -> list[LessonRow]:
@@ -146,11 +170,14 @@ class RecallIndex:
         rows = self._among(f"SELECT id FROM lessons WHERE revision IN {_VALUES}", revisions)
         return [lesson_id for (lesson_id,) in rows]
 
-    def triggers(self, keys: Iterable[str]) -> Iterator[tuple[int, str, Trigger]]:
-        """Yield each trigger that has one of these keys, after its lesson's id and its kind."""
-        query = f"SELECT lesson, kind, key, literal, pattern FROM triggers WHERE key IN {_VALUES}"
-        for lesson_id, kind, key, literal, pattern in self._among(query, keys):
-            yield lesson_id, kind, Trigger(key, literal, pattern)
+    def triggers(self, kind: str, keys: Iterable[str]) -> Iterator[tuple[int, Trigger]]:
+        """Yield each trigger of a kind that has one of these keys, after its lesson's id."""
+        query = (
+            "SELECT lesson, key, literal, pattern, written FROM triggers "
+            f"WHERE kind = :kind AND key IN {_VALUES}"
+        )
+        for lesson_id, *trigger in self._among(query, keys, kind=kind):
+            yield lesson_id, Trigger(*trigger)
 
     def packed_weights(self, ids: Iterable[int]) -> dict[int, str]:
         return dict(self._among(f"SELECT id, weights FROM details WHERE id IN {_VALUES}", ids))
@@ -186,9 +213,9 @@ class RecallIndex:
         )
         return {feature: (lessons, shares / 100) for feature, lessons, shares in rows}
 
-    def _among(self, query: str, values: Iterable[object]) -> list[Any]:
+    def _among(self, query: str, values: Iterable[object], **parameters: str) -> list[Any]:
         """Run a query on a list of values, passed as JSON since SQLite limits its parameters."""
         listed = list(values)
         if not listed:
             return []
-        return self._db.execute(query, {"values": json.dumps(listed)}).fetchall()
+        return self._db.execute(query, {"values": json.dumps(listed), **parameters}).fetchall()

@@ -10,7 +10,7 @@ CREATE TABLE files (file BLOB PRIMARY KEY, stamp, lesson, problem) WITHOUT ROWID
 -- The active lessons. `scopes` is JSON, or null for a lesson that applies everywhere.
 CREATE TABLE lessons (
     id INTEGER PRIMARY KEY, path, network, ref, revision TEXT, rule, adopted, probation, scopes,
-    withhold, claim, written, confidence, confirmed, harm
+    withhold, claim, written, confidence, confirmed, harm, action, searchable
 );
 CREATE INDEX lessons_by_revision ON lessons (revision);
 
@@ -18,8 +18,8 @@ CREATE INDEX lessons_by_revision ON lessons (revision);
 CREATE TABLE details (id INTEGER PRIMARY KEY, weights, profile);
 CREATE TABLE embeddings (id INTEGER PRIMARY KEY, embedding);
 
-CREATE TABLE triggers (key TEXT, lesson INTEGER, kind, literal, pattern);
-CREATE INDEX triggers_by_key ON triggers (key, lesson, kind, literal, pattern);
+CREATE TABLE triggers (kind TEXT, key TEXT, lesson INTEGER, literal, pattern, written);
+CREATE INDEX triggers_by_key ON triggers (kind, key, lesson, literal, pattern, written);
 CREATE INDEX triggers_by_lesson ON triggers (lesson);
 
 -- Finds the lessons that have a feature. `main` has the features that say what a lesson is about.

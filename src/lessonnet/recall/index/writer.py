@@ -29,7 +29,9 @@ class NewLesson:
     rule: str
     adopted: bool
     probation: bool
-    scopes: Mapping[str, Sequence[str]]
+    scopes: Mapping[str, Sequence[object]]
+    action: str
+    searchable: bool
     withhold: float | None
     claim: float
     written: float
@@ -85,6 +87,13 @@ class RecallIndexWriter:
         [count] = self._db.execute("SELECT count(*) FROM lessons").fetchone()
         return int(count)
 
+    def trigger_kinds(self) -> list[str]:
+        return [kind for (kind,) in self._db.execute("SELECT DISTINCT kind FROM triggers")]
+
+    def scope_names(self) -> list[str]:
+        rows = self._db.execute("SELECT DISTINCT key FROM lessons, json_each(scopes)")
+        return [name for (name,) in rows]
+
     def claims(self) -> list[ClaimRow]:
         rows = self._db.execute(f"SELECT {', '.join(ClaimRow._fields)} FROM lessons")
         return list(map(ClaimRow._make, rows))
@@ -135,9 +144,9 @@ class RecallIndexWriter:
         scopes = json.dumps(lesson.scopes) if lesson.scopes else None
         lesson_id = self._db.execute(
             "INSERT INTO lessons (path, network, ref, revision, rule, adopted, probation, scopes, "
-            "withhold, claim, written, confidence, confirmed) "
+            "withhold, claim, written, confidence, confirmed, action, searchable) "
             "VALUES (:path, :network, :ref, :revision, :rule, :adopted, :probation, :scopes, "
-            ":withhold, :claim, :written, :claim, :written)",
+            ":withhold, :claim, :written, :claim, :written, :action, :searchable)",
             vars(lesson) | {"scopes": scopes},
         ).lastrowid
         self._db.execute(
@@ -149,11 +158,9 @@ class RecallIndexWriter:
             {"id": lesson_id, **_text_columns(lesson.weights)},
         )
         self._db.executemany(
-            "INSERT INTO triggers (lesson, kind, key, literal, pattern) VALUES (?, ?, ?, ?, ?)",
-            [
-                (lesson_id, kind, trigger.key, trigger.literal, trigger.pattern)
-                for kind, trigger in lesson.triggers
-            ],
+            "INSERT INTO triggers (lesson, kind, key, literal, pattern, written) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
+            [(lesson_id, kind, *trigger) for kind, trigger in lesson.triggers],
         )
         if lesson.embedding:
             self._db.execute(

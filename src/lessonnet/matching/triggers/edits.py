@@ -1,0 +1,58 @@
+"""`match.edits`: text that an edit is about to add to a file, letter for letter."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from lessonnet.matching.triggers.kind import Trigger, TriggerInput, text_key, text_keys
+
+_EVERYDAY_CODE = """
+import os
+from pathlib import Path
+def test_value(self, name, data):
+    # TODO
+    if not result and value is None:
+        return True
+    else:
+        assert x == 0, False
+    for item in items:
+class Error
+const result = await function (error) => { return null; };
+export default async let type string int this.
+func main() { err := nil }
+pub fn use public static void new
+"""
+"""A trigger that occurs in this would stop most edits."""
+_SHORTEST_USEFUL = 3
+
+
+class Edits:
+    name = "edits"
+
+    def compile(self, written: Sequence[str]) -> Iterator[Trigger]:
+        for text in set(written):
+            yield Trigger(text_key(text), text, written=text)
+
+    def lookup_keys(self, given: TriggerInput) -> Iterable[str]:
+        return text_keys(given.edit.added) if given.edit else ()
+
+    def fires(self, trigger: Trigger, given: TriggerInput) -> bool:
+        """An edit that only keeps or moves the text does not add it."""
+        edit = given.edit
+        if edit is None:
+            return False
+        return edit.added.count(trigger.literal) > edit.removed.count(trigger.literal)
+
+    def faults(
+        self, written: str, always_loaded: Mapping[str, str], quote: Callable[[str], str]
+    ) -> Iterator[tuple[str, str]]:
+        if _is_broad(written):
+            yield "broad-trigger", f"the edit {quote(written)} would stop everyday work"
+
+    def hazard(self, written: Sequence[str]) -> str | None:
+        if any(map(_is_broad, written)):
+            return "has an edit so broad that it would stop everyday work"
+        return None
+
+
+def _is_broad(text: str) -> bool:
+    text = text.strip()
+    return (text.isascii() and len(text) < _SHORTEST_USEFUL) or text in _EVERYDAY_CODE

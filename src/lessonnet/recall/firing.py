@@ -1,0 +1,88 @@
+"""Finding the triggers that fire on a query."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lessonnet.matching.triggers.kind import TriggerInput, text_keys
+from lessonnet.matching.triggers.registry import TRIGGER_KINDS
+from lessonnet.recall.index.reader import RecallIndex
+from lessonnet.recall.query import Query
+from lessonnet.recall.text import cleaned
+
+ALWAYS = "always"
+PATHS = "paths"
+"""These two keys stand outside `match`, and are indexed as if they were kinds of trigger."""
+
+MAX_OUTPUT_CHARACTERS = 1_000_000
+SECONDS_FOR_REGEXES = 0.5
+"""After so much processor time on one query, no more regexes are tried."""
+
+_MAX_LESSONS_NAMED = 3
+
+
+class Hit(NamedTuple):
+    """A trigger that fired."""
+
+    kind: str
+    written: str
+    file: str | None = None
+    """The file that it fired on, which must be among any `paths`."""
+    narrowness: int = 0
+    """For a hit of `paths`, that of its glob."""
+
+
+def find_hits(index: RecallIndex, query: Query) -> dict[int, list[Hit]]:
+    """Return the triggers that fire, by the id of their lesson. Scopes are not yet applied."""
+    hits: dict[int, list[Hit]] = defaultdict(list)
+    for lesson_id, hit in _all_hits(index, query):
+        if hit not in hits[lesson_id]:
+            hits[lesson_id].append(hit)
+    return dict(hits)
+
+
+def _all_hits(index: RecallIndex, query: Query) -> Iterator[tuple[int, Hit]]:
+    time_is_up = time.process_time() + SECONDS_FOR_REGEXES
+    parts = (query.text, query.trigger_text, query.command)
+    given = TriggerInput(
+        "\n".join(cleaned(part) for part in parts if part),
+        query.tools,
+        command=query.command,
+        output=cleaned(query.output, MAX_OUTPUT_CHARACTERS),
+        has_time=lambda: time.process_time() < time_is_up,
+    )
+    yield from _try_triggers(index, query, given)
+    for edit in query.edits:
+        yield from _try_triggers(index, query, TriggerInput(edit=edit))
+    if query.at_start:
+        for lesson_id, _ in index.triggers(ALWAYS, [ALWAYS]):
+            yield lesson_id, Hit(ALWAYS, "true")
+    if query.place and PATHS in index.state.trigger_kinds and not query.finished_command:
+        for file in query.place.files:
+            for lesson_id, _ in index.triggers(PATHS, text_keys(cleaned(file))):
+                yield lesson_id, Hit(PATHS, "", file)
+
+
+def _try_triggers(
+    index: RecallIndex, query: Query, given: TriggerInput
+) -> Iterator[tuple[int, Hit]]:
+    file = given.edit.path if given.edit else None
+    untried = []
+    for kind in TRIGGER_KINDS:
+        if kind.name not in index.state.trigger_kinds:
+            continue
+        for lesson_id, trigger in index.triggers(kind.name, kind.lookup_keys(given)):
+            if kind.fires(trigger, given):
+                yield lesson_id, Hit(kind.name, trigger.written, file)
+            elif given.timed_out and given.timed_out[-1] is trigger:
+                untried.append(lesson_id)
+    if untried and query.warn:
+        query.warn(_describe_untried(index, list(dict.fromkeys(untried))))
+
+
+def _describe_untried(index: RecallIndex, lesson_ids: list[int]) -> str:
+    paths = [lesson.path for lesson in index.lessons(lesson_ids[:_MAX_LESSONS_NAMED])]
+    more = len(lesson_ids) - len(paths)
+    names = ", ".join(paths) + (f" and {more} more" if more else "")
+    return f"skipped the patterns of {names}, which took too long"

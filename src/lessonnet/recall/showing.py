@@ -1,0 +1,83 @@
+"""Telling a run of its lessons: refusing a call, or reminding and withholding some for trials."""
+
+from collections.abc import Mapping, Sequence
+
+from lessonnet.recall import text
+from lessonnet.recall.choice import Choice, choose
+from lessonnet.recall.firing import Hit
+from lessonnet.recall.index.reader import RecallIndex
+from lessonnet.recall.location import IndexLocation
+from lessonnet.recall.query import Query
+from lessonnet.recall.ranking import REMIND, Match, rank
+from lessonnet.recall.runs import Exposure, Run
+
+
+def show(
+    location: IndexLocation,
+    index: RecallIndex,
+    query: Query,
+    hits: Mapping[int, Sequence[Hit]],
+    run: Run | None,
+) -> list[Choice]:
+    """Return what to tell the agent, and record it in its run."""
+    matches = [match for match in rank(index, query, hits) if match.is_relevant]
+    if not matches:
+        return []
+    if run is None:
+        return _refusals(index, query, matches, None) or choose(index, query, matches)
+    with run.lock():
+        chosen = _refusals(index, query, matches, run)
+        earlier = () if location.in_benchmark else run.revisions_met()
+        if not chosen:
+            reminders = [match for match in matches if match.action == REMIND]
+            chosen = choose(index, query, reminders, earlier)
+        if location.in_benchmark or not chosen:
+            return chosen
+        if location.read_only:  # no result can be entered in the ledger, so there is no trial
+            run.note_shown(choice.lesson.revision for choice in chosen)
+            return chosen
+        # The draw comes after the choice, so that nothing else differs between the two arms.
+        agent = index.state.agent
+        exposures = [_draw(run, agent, choice) for choice in chosen]
+        if new := [exposure for exposure in exposures if exposure.revision not in earlier]:
+            run.record_exposures(agent, new, role=query.role, task_type=query.task_type)
+    return [
+        choice
+        for choice, exposure in zip(chosen, exposures, strict=True)
+        if exposure.arm == "shown"
+    ]
+
+
+def refuses(chosen: Sequence[Choice]) -> bool:
+    """Tell whether these lessons refuse a call, and do not just remind."""
+    return any(choice.action != REMIND for choice in chosen)
+
+
+def text_for_agent(chosen: Sequence[Choice]) -> str:
+    """Return the reason for a refusal, or the context to add. It is empty if there is no lesson."""
+    lines = "".join(choice.line for choice in chosen)
+    if refuses(chosen):
+        return text.refusal(lines, is_final=any(choice.action == "block" for choice in chosen))
+    return text.HEADING + lines if lines else ""
+
+
+def _refusals(
+    index: RecallIndex, query: Query, matches: Sequence[Match], run: Run | None
+) -> list[Choice]:
+    if all(match.action == REMIND for match in matches):
+        return []
+    from lessonnet.recall.stops import refusals
+
+    return refusals(index, query, matches, run)
+
+
+def _draw(run: Run, agent: str | None, choice: Choice) -> Exposure:
+    lesson = choice.lesson
+    is_withheld = run.withholds(agent, lesson.revision, lesson.withhold or 0)
+    return Exposure(
+        network=lesson.network,
+        ref=lesson.ref,
+        revision=lesson.revision,
+        arm="withheld" if is_withheld else "shown",
+        counted=lesson.withhold is not None,
+    )

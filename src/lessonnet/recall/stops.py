@@ -1,0 +1,58 @@
+"""Deciding whether to refuse a call, in such a way that no agent is left going round in a loop."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from lessonnet.protocol.digests import sha256_of
+from lessonnet.recall.choice import Choice
+from lessonnet.recall.index.reader import RecallIndex
+from lessonnet.recall.query import Query
+from lessonnet.recall.ranking import REMIND, Match
+from lessonnet.recall.runs import Run
+
+BLOCK = "block"
+MAX_LESSONS_IN_REFUSAL = 5
+MAX_QUICK_STOPS = 3
+QUICK_SECONDS = 120
+"""An agent that rewords its call each time never repeats it. So a lesson that has stopped
+`MAX_QUICK_STOPS` calls within this time lets the next ones through."""
+
+_CALL_DIGITS = 16
+
+
+def refusals(
+    index: RecallIndex, query: Query, matches: Sequence[Match], run: Run | None
+) -> list[Choice]:
+    """Return the lessons that refuse a call, blocks first, and note the refusal in the run.
+
+    A stop refuses each call once. With no run, this is the first time.
+    """
+    stopping = [match for match in matches if match.action != REMIND]
+    if run:
+        call = _identify_call(query)
+        notes = [note for note in run.notes() if "refused" in note]
+        stopping = [match for match in stopping if _still_refuses(match, call, notes)]
+        if stopping:
+            revisions = [match.lesson.revision for match in stopping]
+            run.add_note({"refused": call, "by": revisions, "at": time.time()})
+    stopping.sort(key=lambda match: match.action != BLOCK)
+    told = stopping[:MAX_LESSONS_IN_REFUSAL]
+    return [Choice.of(match, index, query, match.action) for match in told]
+
+
+def _still_refuses(match: Match, call: str, notes: Sequence[dict[str, Any]]) -> bool:
+    if match.action == BLOCK:
+        return True
+    own = [note for note in notes if match.lesson.revision in note["by"]]
+    if any(note["refused"] == call for note in own):
+        return False
+    quick = [note for note in own if time.time() - note["at"] < QUICK_SECONDS]
+    return len(quick) < MAX_QUICK_STOPS
+
+
+def _identify_call(query: Query) -> str:
+    """Return a hash of a call, since its text may hold a secret. Blank space counts for nothing."""
+    parts = [query.command, *(f"{edit.path} {edit.added}" for edit in query.edits)]
+    words = " ".join(parts).split()
+    return sha256_of(" ".join(words).encode(errors="replace"))[:_CALL_DIGITS]
