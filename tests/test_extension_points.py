@@ -31,6 +31,9 @@ class Teletype:
     def format_reply(self, payload, context):
         return context.upper()
 
+    def format_refusal(self, payload, reason):
+        return f"NO. {reason}"
+
     def install(self, root):
         (root / ".teletype").touch()
         return Installation("teletype", [".teletype"], [])

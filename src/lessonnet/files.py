@@ -50,7 +50,7 @@ def write_atomically(path: Path, text: str | bytes) -> None:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path, wait_seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
     """Hold a lock that the system releases when its process dies.
 
     It is SQLite's lock on an empty file, which is portable and costs no import.
@@ -60,8 +60,8 @@ def locked(path: Path) -> Iterator[None]:
         os.truncate(path, 0)  # SQLite would refuse a file with anything else in it
     with ExitStack() as stack:
         try:
-            connection = stack.enter_context(closing(sqlite3.connect(path, timeout=1)))
-            _acquire(connection)
+            connection = sqlite3.connect(path, timeout=min(1, wait_seconds))
+            _acquire(stack.enter_context(closing(connection)), max(1, int(wait_seconds)))
         except sqlite3.Error as error:
             raise LessonnetError(
                 f"cannot lock {path} ({error}); "
@@ -70,15 +70,15 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
-def _acquire(connection: sqlite3.Connection) -> None:
+def _acquire(connection: sqlite3.Connection, attempts: int) -> None:
     """Wait for the lock a second at a time, since Ctrl-C is not heard while SQLite waits."""
-    for seconds_left in reversed(range(LOCK_WAIT_SECONDS)):
+    for attempts_left in reversed(range(attempts)):
         try:
             connection.execute("PRAGMA journal_mode = OFF")
             connection.execute("BEGIN EXCLUSIVE")
             return
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorname != "SQLITE_BUSY" or seconds_left == 0:
+            if error.sqlite_errorname != "SQLITE_BUSY" or attempts_left == 0:
                 raise
 
 

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -93,3 +94,17 @@ def _read_tail(file: IO[bytes]) -> str:
     size = file.seek(0, os.SEEK_END)
     file.seek(max(0, size - MAX_OUTPUT_BYTES))
     return file.read().decode("utf-8-sig", errors="replace")
+
+
+def start_in_background(
+    module: str, *arguments: str, cwd: Path, errors: IO[bytes] | int = subprocess.DEVNULL
+) -> None:
+    """Start one of our own modules in a process that outlives this one."""
+    subprocess.Popen(
+        [sys.executable, "-P", "-m", module, *arguments],
+        cwd=cwd,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=errors,
+        start_new_session=True,
+    )

@@ -19,11 +19,11 @@ def _exit_after_hook(name: str) -> None:
     # Collecting garbage and taking the interpreter apart would be a fifth of this short life.
     gc.disable()
 
-    from lessonnet.hosts.hook import answer_event
+    from lessonnet.hosts.hook import Hook
     from lessonnet.hosts.registry import find_hook_host
 
     if host := find_hook_host(name):
-        answer_event(host)
+        Hook(host).run()
         sys.stderr.flush()
         os._exit(0)
 

@@ -1,7 +1,7 @@
 import click
 
 from lessonnet.cli.output import warn
-from lessonnet.hosts.hook import answer_event
+from lessonnet.hosts.hook import Hook
 from lessonnet.hosts.registry import find_hook_host, hook_hosts
 
 _HOST_NAMES = " or ".join(host.name for host in hook_hosts())
@@ -15,6 +15,6 @@ HOST is {_HOST_NAMES}. `install` sets this up. It always exits 0.
 @click.argument("host")
 def command(host: str) -> None:
     if registration := find_hook_host(host):
-        answer_event(registration)
+        Hook(registration).run()
     else:  # to these hosts, a usage error's exit code would mean "block the prompt"
         warn(f"there is no hook for {host}; use {_HOST_NAMES}")

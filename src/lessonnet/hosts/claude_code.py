@@ -10,6 +10,8 @@ HOST: HookHost = ClaudeFormatHost(
         "SessionStart": None,
         "UserPromptSubmit": None,
         "SessionEnd": None,
+        "PreToolUse": "Bash|Read|Edit|MultiEdit|Write|NotebookEdit",
+        "PostToolUse": "Bash",
         "PostToolUseFailure": None,
     },
     install_note="Restart Claude Code to load the hooks.",

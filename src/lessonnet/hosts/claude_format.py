@@ -6,12 +6,22 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lessonnet.hosts.host import PROMPT, SESSION_END, SESSION_START, TOOL_FAILURE, Event
+from lessonnet.hosts.host import (
+    PROMPT,
+    SESSION_END,
+    SESSION_START,
+    TOOL_CALL,
+    TOOL_FAILURE,
+    TOOL_RESULT,
+    Event,
+)
+from lessonnet.matching.triggers.kind import Edit
 
 if TYPE_CHECKING:
     from lessonnet.hosts.hook_settings import HookSettingsFile
     from lessonnet.hosts.results import Diagnosis, Installation
 
+_SHELL = "Bash"
 _GPTME_TOOL_NAMES = {"Bash": "shell", "Edit": "patch", "apply_patch": "patch", "Write": "save"}
 
 
@@ -40,10 +50,14 @@ class ClaudeFormatHost:
                 return _event(SESSION_END, payload)
             case "UserPromptSubmit":
                 return _event(PROMPT, payload)._replace(prompt=payload["prompt"])
+            case "PreToolUse":
+                return _with_files(_tool_event(TOOL_CALL, payload), payload)
             case "PostToolUseFailure" if not payload.get("is_interrupt"):
-                return _failure(payload, payload.get("error"))
+                return _tool_event(TOOL_FAILURE, payload, payload.get("error"))
             case "PostToolUse" if self.has_failed(payload):
-                return _failure(payload, payload.get("tool_response"))
+                return _tool_event(TOOL_FAILURE, payload, payload.get("tool_response"))
+            case "PostToolUse" if payload.get("tool_name") == _SHELL:
+                return _tool_event(TOOL_RESULT, payload, payload.get("tool_response"))
         return None
 
     def has_failed(self, payload: Mapping[str, Any]) -> bool:
@@ -53,6 +67,14 @@ class ClaudeFormatHost:
 
     def format_reply(self, payload: Mapping[str, Any], context: str) -> str:
         output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
+        return json.dumps({"hookSpecificOutput": output})
+
+    def format_refusal(self, payload: Mapping[str, Any], reason: str) -> str:
+        output = {
+            "hookEventName": payload["hook_event_name"],
+            "permissionDecision": "deny",
+            "permissionDecisionReason": reason,
+        }
         return json.dumps({"hookSpecificOutput": output})
 
     def install(self, root: Path) -> "Installation":
@@ -80,14 +102,55 @@ def _event(kind: str, payload: Mapping[str, Any]) -> Event:
     )
 
 
-def _failure(payload: Mapping[str, Any], error: object) -> Event:
+def _tool_event(kind: str, payload: Mapping[str, Any], output: object = None) -> Event:
     tool = payload.get("tool_name") or ""
-    tool_input = payload.get("tool_input")
-    command = tool_input.get("command", "") if isinstance(tool_input, dict) else tool_input
-    return _event(TOOL_FAILURE, payload)._replace(
+    return _event(kind, payload)._replace(
         tools=(tool, _GPTME_TOOL_NAMES.get(tool, tool)),
-        command=_text_in(command),
-        error=_text_in(error),
+        command=_command_in(payload.get("tool_input")),
+        output=_text_in(output),
+    )
+
+
+def _command_in(tool_input: object) -> str:
+    command = tool_input.get("command") if isinstance(tool_input, dict) else tool_input
+    if isinstance(command, list):  # a program and its arguments
+        import shlex
+
+        return shlex.join(map(str, command))
+    return _text_in(command)
+
+
+def _with_files(event: Event, payload: Mapping[str, Any]) -> Event:
+    """Add what a call will read and edit. Only a shell's `command` is one that will be run."""
+    tool = payload.get("tool_name")
+    if tool == _SHELL and "*** Begin Patch" not in event.command:
+        return event
+    from lessonnet.hosts.edits import edits_in_patch, whole_file_edit
+
+    if tool in (_SHELL, "apply_patch"):
+        edits = list(edits_in_patch(event.command))
+        return event._replace(edits=edits, command=event.command if tool == _SHELL else "")
+    match tool, payload.get("tool_input"):
+        case "Read", {"file_path": str(path)}:
+            return event._replace(reads=[path])
+        case "Write", {"file_path": str(path), "content": str(content)}:
+            edits = [whole_file_edit(path, content, event.cwd)]
+        case "Edit", {"file_path": str(path)} as replacement:
+            edits = [_replacing(path, [replacement])]
+        case "MultiEdit", {"file_path": str(path), "edits": list(replacements)}:
+            edits = [_replacing(path, replacements)]
+        case "NotebookEdit", {"notebook_path": str(path), "new_source": str(source)}:
+            edits = [Edit(path, source)]
+        case _:
+            edits = []
+    return event._replace(edits=edits, command="")
+
+
+def _replacing(path: str, replacements: list[Mapping[str, Any]]) -> Edit:
+    return Edit(
+        path,
+        added=_text_in([replacement.get("new_string") for replacement in replacements]),
+        removed=_text_in([replacement.get("old_string") for replacement in replacements]),
     )
 
 
@@ -98,5 +161,5 @@ def _text_in(value: object) -> str:
     if isinstance(value, dict):
         return _text_in(list(value.values()))
     if isinstance(value, list):
-        return " ".join(_text_in(item) for item in value)
+        return "\n".join(_text_in(item) for item in value)
     return ""

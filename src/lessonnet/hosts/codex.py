@@ -43,6 +43,7 @@ HOST: HookHost = Codex(
         "SessionStart": None,
         "UserPromptSubmit": None,
         "SessionEnd": None,
+        "PreToolUse": "Bash|apply_patch",
         "PostToolUse": "Bash",
     },
     install_note="Codex skips hooks in silence until you trust them: run /hooks in it.",

@@ -59,11 +59,11 @@ def _as_hook(handler: _Handler) -> Callable[..., Generator[Message, None, None]]
 
 
 def _on_start(root: Path, manager: Any) -> str:
-    return start_session(root, _HOST)
+    return start_session(IndexLocation(root), _HOST)
 
 
 def _on_end(root: Path, manager: Any) -> None:
-    end_session(root, _HOST, manager.logdir.name)
+    end_session(IndexLocation(root), _HOST, manager.logdir.name)
 
 
 def _on_step(root: Path, manager: Any) -> str:

@@ -1,39 +1,67 @@
 """`lessonnet hook HOST`: read a host's event, and print our answer in that host's format.
 
-This runs on every prompt, before click is imported. Each event loads only what it needs.
+This runs before every tool call, and before click is imported. Each event loads only what it needs.
 """
 
+import _thread  # `threading` would take a twentieth of the hook's time to import
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Any
 
-from lessonnet.hosts.host import PROMPT, SESSION_END, SESSION_START, Event
+from lessonnet.hosts.answers import answer
+from lessonnet.hosts.host import Event
 from lessonnet.hosts.registry import Registration
 from lessonnet.workspace.root import find_root
 
 MAX_INPUT_BYTES = 16 * 1024 * 1024
+DEADLINE_SECONDS = 5
+"""A hook that takes longer ends with no answer, so that the agent goes on."""
 
 
-def answer_event(registration: Registration) -> None:
-    """Answer the event on standard input. A failure is only logged, so that the agent goes on."""
-    root = None
-    try:
-        root = find_root(Path.cwd())
-        host = registration.load_hook()
+class Hook:
+    """One call of the hook."""
+
+    def __init__(self, registration: Registration) -> None:
+        self._registration = registration
+        self._root: Path | None = None
+        self._running = _thread.allocate_lock()
+
+    def run(self) -> None:
+        """Answer the event on standard input. A failure is only logged, and the agent goes on."""
+        with self._running:
+            try:
+                _thread.start_new_thread(self._exit_at_deadline, ())
+                self._answer()
+            except Exception as error:  # noqa: BLE001
+                self._log(error)
+
+    def _answer(self) -> None:
+        self._root = find_root(Path.cwd())
+        host = self._registration.load_hook()
         payload = _read_payload()
         event = host.parse_event(payload)
         if event is None:
             return
-        root = _root_of(event) or root
-        if root is None:
+        self._root = _root_of(event) or self._root
+        if self._root is None:
             return
-        if context := _respond(event, root, registration.name, host.max_context_characters):
-            print(host.format_reply(payload, context), flush=True)
-    except Exception as error:  # noqa: BLE001
+        reply = answer(event, self._root, self._registration.name, host.max_context_characters)
+        if reply.refuses:
+            print(host.format_refusal(payload, reply.text), flush=True)
+        elif reply.text:
+            print(host.format_reply(payload, reply.text), flush=True)
+
+    def _exit_at_deadline(self) -> None:
+        if not self._running.acquire(timeout=DEADLINE_SECONDS):
+            self._log(TimeoutError(f"skipped an event, which took over {DEADLINE_SECONDS} seconds"))
+            os._exit(0)
+
+    def _log(self, error: Exception) -> None:
         from lessonnet.hosts.hook_log import log_failure
 
-        log_failure(root, error)
+        log_failure(self._root, error)
 
 
 def _read_payload() -> Any:
@@ -48,31 +76,3 @@ def _root_of(event: Event) -> Path | None:
     if event.project and (root := find_root(event.project)):
         return root
     return find_root(event.cwd)
-
-
-def _respond(event: Event, root: Path, host: str, max_characters: int) -> str:
-    """Act on an event, and return the text to add to the agent's context."""
-    if event.kind == SESSION_START:
-        from lessonnet.hosts.sessions import start_session
-
-        return start_session(root, host)
-    if event.kind == SESSION_END:
-        from lessonnet.hosts.sessions import end_session
-
-        end_session(root, host, event.session)
-        return ""
-    return _recall_for(event, root, max_characters)
-
-
-def _recall_for(event: Event, root: Path, max_characters: int) -> str:
-    from lessonnet.recall.location import IndexLocation
-    from lessonnet.recall.query import Query, failure_query
-    from lessonnet.recall.recall import recall
-    from lessonnet.recall.showing import text_for_agent
-
-    if event.kind == PROMPT:
-        query = Query(event.prompt)
-    else:
-        query = failure_query(event.command, event.error, event.tools)
-    query = query._replace(cwd=event.cwd, max_characters=max_characters)
-    return text_for_agent(recall(IndexLocation(root), query, event.session))

@@ -1,8 +1,10 @@
 """What a host must provide, and the events that it turns its own into."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from lessonnet.matching.triggers.kind import Edit
 
 if TYPE_CHECKING:
     from lessonnet.hosts.results import Diagnosis, Installation
@@ -12,20 +14,28 @@ class Event(NamedTuple):
     """Something that happened in an agent's session, in the same form for every host."""
 
     kind: str
-    """One of the four names below."""
+    """One of the names below."""
     session: str
     cwd: Path
     project: Path | None = None
     """The folder in which the session began, if the host tells."""
     prompt: str = ""
     tools: Collection[str] = ()
-    """The names of the tool that failed: the host's own, and gptme's, which lessons use."""
+    """The names of the tool: the host's own, and gptme's, which lessons use."""
     command: str = ""
-    error: str = ""
+    """The shell command that the tool is about to run, or has run."""
+    edits: Sequence[Edit] = ()
+    reads: Sequence[str] = ()
+    """The files that the tool is about to read."""
+    output: str = ""
 
 
 SESSION_START = "session start"
 PROMPT = "prompt"
+TOOL_CALL = "tool call"
+"""A tool is about to run. Only this event can be refused."""
+TOOL_RESULT = "tool result"
+"""A command has ended, and is not known to have failed."""
 TOOL_FAILURE = "tool failure"
 SESSION_END = "session end"
 
@@ -55,3 +65,6 @@ class HookHost(Host, Protocol):
 
     def format_reply(self, payload: Mapping[str, Any], context: str) -> str:
         """Return what to print, so that the host adds `context` to what its model sees."""
+
+    def format_refusal(self, payload: Mapping[str, Any], reason: str) -> str:
+        """Return what to print, so that the host skips a tool call and tells its model why."""

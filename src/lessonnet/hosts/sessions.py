@@ -1,6 +1,5 @@
 """What lessonnet does when a session starts or ends. Slow work gets a process of its own."""
 
-import sys
 from pathlib import Path
 
 from lessonnet.hosts.consent import consent
@@ -12,9 +11,10 @@ from lessonnet.workspace.recall_settings import HookSettings
 _HANDOVER_FILES = ("baton.json", "LOG.md", "Agent.lock")
 
 
-def start_session(root: Path, host: str) -> str:
+def start_session(location: IndexLocation, host: str) -> str:
     """Start a sync if the settings ask for one. Return the brief that an earlier agent left."""
-    if _allowed_hooks(root, host).sync:
+    root = location.root
+    if _allowed_hooks(location, host).sync:
         _run_in_background(root, "sync")
     if not any((root / name).exists() for name in _HANDOVER_FILES):
         return ""
@@ -24,16 +24,16 @@ def start_session(root: Path, host: str) -> str:
     return build_brief(root).text
 
 
-def end_session(root: Path, host: str, session: str) -> None:
+def end_session(location: IndexLocation, host: str, session: str) -> None:
     """Have the settings' `check` judge a session. It may take minutes, and no host waits."""
-    if session and _allowed_hooks(root, host).check is not None:
-        _run_in_background(root, "outcome", f"--session={session}")
+    if session and _allowed_hooks(location, host).check is not None:
+        _run_in_background(location.root, "outcome", f"--session={session}")
 
 
-def _allowed_hooks(root: Path, host: str) -> HookSettings:
+def _allowed_hooks(location: IndexLocation, host: str) -> HookSettings:
     """Return the settings under [hooks], or ones that run nothing if they may not be used."""
     nothing = HookSettings()
-    location = IndexLocation(root)
+    root = location.root
     with fresh_index(location) as index:
         hooks = index.state.hooks
     if location.in_benchmark or hooks == nothing:
@@ -45,14 +45,7 @@ def _allowed_hooks(root: Path, host: str) -> HookSettings:
 
 
 def _run_in_background(root: Path, *arguments: str) -> None:
-    import subprocess
+    from lessonnet.processes import start_in_background
 
     with rotated_log(root).open("ab") as log:
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "lessonnet", *arguments],
-            cwd=root,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=log,
-            start_new_session=True,
-        )
+        start_in_background("lessonnet", *arguments, cwd=root, errors=log)

@@ -29,6 +29,10 @@ class Choice(NamedTuple):
         path = _path_from(query.cwd, index.root, lesson)
         return cls(lesson, match.score, text.line(lesson.rule, lesson.confidence, path), action)
 
+    def as_reminder(self) -> "Choice":
+        """Return this with a stop made a reminder, for a run that could not get past the stop."""
+        return self._replace(action=REMIND) if self.action == "stop" else self
+
 
 def choose(
     index: RecallIndex, query: Query, matches: Iterable[Match], earlier: Collection[str] = ()

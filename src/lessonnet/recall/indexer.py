@@ -1,8 +1,9 @@
 """Bringing the recall index up to date, by reading only the files that changed."""
 
 import os
+import time
 from collections.abc import Sequence
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,10 +15,11 @@ from lessonnet.matching.porter import PorterStemmer
 from lessonnet.matching.profiles import profile_of
 from lessonnet.matching.thesaurus import senses_by_term
 from lessonnet.matching.words import EVERYDAY_WORDS
+from lessonnet.processes import start_in_background
 from lessonnet.protocol.lesson import Lesson
 from lessonnet.recall.active_lessons import ActiveLesson, read_active_lesson
 from lessonnet.recall.assessment import evidence_files, open_assessor
-from lessonnet.recall.index.reader import IndexState
+from lessonnet.recall.index.reader import IndexState, read_state
 from lessonnet.recall.index.writer import NewLesson, RecallIndexWriter
 from lessonnet.recall.location import BENCHMARK_LESSONS, IndexLocation
 from lessonnet.recall.scopes import scopes_of
@@ -28,57 +30,100 @@ from lessonnet.workspace.settings import Settings, load_settings
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-FILES_PER_TRANSACTION = 1000
-"""Few enough that a hook which its host cuts short still gets somewhere."""
+FILES_PER_TRANSACTION = 250
+"""Few enough that the hook can soon read what a process in the background has indexed."""
 
 
 def update_index(db: "Connection", location: IndexLocation) -> IndexState:
     """Read what has changed into the index, and return its new state.
 
-    Each file is stamped before it is read, so an edit in between is seen the next time.
+    If the location has a deadline, the index may be left partial, for the background to finish.
     """
     file = location.index_file
-    lock = locked(file.with_name(f"{file.name}.lock")) if file else nullcontext()
-    with lock, closing(PorterStemmer()) as stemmer:
-        writer = RecallIndexWriter(db)
-        settings_file = str(location.root / SETTINGS_FILE)
-        watched_stamps = stamp_files([settings_file])
-        networks = load_settings(location.root, agent=location.agent, lessons=location.lessons)
-        settings = networks[0]
-        evidence = evidence_files(networks)
-        watched_stamps |= stamp_files(evidence)
-        folders = list_folders(str(settings.lessons))
-        folder_stamps = stamp_files(folders)
-        lesson_stamps = stamp_lessons(str(settings.lessons))
+    if file is None:
+        return _update(db, location, deadline=None)
+    lock_file = file.with_name(f"{file.name}.lock")
+    if location.deadline is None:
+        with locked(lock_file):
+            return _update(db, location, deadline=None)
 
-        _FileIndexer(writer, networks, stemmer, location).update(lesson_stamps)
-        with writer.transaction():
-            # A benchmark must get the same text each time, whatever is learned meanwhile.
-            is_complete = location.in_benchmark or _assess_lessons(writer, networks)
-            state = IndexState(
-                root=str(location.root),
-                lessons_folder=str(settings.lessons),
-                agent=settings.agent,
-                recall=settings.recall._replace(semantic=_model_folder(settings)),
-                hooks=settings.hooks,
-                size=writer.count_lessons(),
-                watched_files=[settings_file, *evidence],
-                signature=signature(lesson_stamps | watched_stamps) if is_complete else "",
-                folders=folders,
-                quick_signature=signature(folder_stamps | watched_stamps) if is_complete else "",
-                trigger_kinds=writer.trigger_kinds(),
-                scopes=writer.scope_names(),
-                is_partial=False,
-            )
-            writer.set_state(state)
+    state = read_state(db)
+    was_partial = state is not None and state.is_partial
+    seconds_left = 0 if was_partial else max(0, location.deadline - time.monotonic())
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locked(lock_file, seconds_left))
+        except LessonnetError:  # another process is indexing, so what it has done must serve
+            if state := read_state(db):
+                return state
+            raise
+        state = _update(db, location, location.deadline)
+    if state.is_partial:
+        start_in_background("lessonnet.recall.background", cwd=location.root)
+    return state
+
+
+def _update(db: "Connection", location: IndexLocation, deadline: float | None) -> IndexState:
+    """Each file is stamped before it is read, so an edit in between is seen the next time."""
+    writer = RecallIndexWriter(db)
+    settings_file = str(location.root / SETTINGS_FILE)
+    watched_stamps = stamp_files([settings_file])
+    networks = load_settings(location.root, agent=location.agent, lessons=location.lessons)
+    settings = networks[0]
+    evidence = evidence_files(networks)
+    watched_stamps |= stamp_files(evidence)
+    folders = list_folders(str(settings.lessons))
+    folder_stamps = stamp_files(folders)
+    lesson_stamps = stamp_lessons(str(settings.lessons))
+
+    def save_state(*, is_partial: bool) -> IndexState:
+        # A benchmark must get the same text each time, whatever is learned meanwhile.
+        is_assessed = location.in_benchmark or _assess_lessons(
+            writer, networks, new_only=is_partial
+        )
+        is_current = is_assessed and not is_partial
+        state = IndexState(
+            root=str(location.root),
+            lessons_folder=str(settings.lessons),
+            agent=settings.agent,
+            recall=settings.recall._replace(semantic=_model_folder(settings)),
+            hooks=settings.hooks,
+            size=writer.count_lessons(),
+            watched_files=[settings_file, *evidence],
+            signature=signature(lesson_stamps | watched_stamps) if is_current else "",
+            folders=folders,
+            quick_signature=signature(folder_stamps | watched_stamps) if is_current else "",
+            trigger_kinds=writer.trigger_kinds(),
+            scopes=writer.scope_names(),
+            is_partial=is_partial,
+        )
+        writer.set_state(state)
         return state
 
+    with closing(PorterStemmer()) as stemmer:
+        indexer = _FileIndexer(writer, networks, stemmer, location, lesson_stamps)
+        while True:
+            with writer.transaction():
+                indexer.index_batch(deadline)
+                state = save_state(is_partial=bool(indexer.pending))
+            if not state.is_partial or _has_passed(deadline):
+                return state
 
-def _assess_lessons(writer: RecallIndexWriter, networks: Sequence[Settings]) -> bool:
-    """Weigh the evidence on every lesson, and say whether that could be done."""
+
+def _has_passed(deadline: float | None) -> bool:
+    return deadline is not None and time.monotonic() >= deadline
+
+
+def _assess_lessons(
+    writer: RecallIndexWriter, networks: Sequence[Settings], *, new_only: bool
+) -> bool:
+    """Weigh the evidence on every lesson or on the newest batch, and say whether that could be done."""
     try:
         with open_assessor(networks) as assessor:
-            assessments = [assessor.assess(claim) for claim in writer.claims()]
+            assessments = [
+                assessor.assess(claim)
+                for claim in writer.claims(FILES_PER_TRANSACTION if new_only else None)
+            ]
     except LessonnetError:
         return False  # a network's index is busy or damaged, so the last figures serve for now
     writer.set_assessments(assessments)
@@ -100,6 +145,7 @@ class _FileIndexer:
         networks: Sequence[Settings],
         stemmer: PorterStemmer,
         location: IndexLocation,
+        stamps: Stamps,
     ) -> None:
         self._writer = writer
         self._settings = settings = networks[0]
@@ -108,10 +154,7 @@ class _FileIndexer:
         self._in_benchmark = location.in_benchmark
         self._model_folder = _model_folder(settings)
         self._senses = senses_by_term(stemmer.stems)
-
-    def update(self, stamps: Stamps) -> None:
-        """Index each file whose stamp is new, and remove each that is gone."""
-        settings = self._settings
+        self._stamps = stamps
         # A lesson's rows depend on these as well as on its file.
         context = (
             settings.root,
@@ -120,19 +163,30 @@ class _FileIndexer:
             self._model_folder,
             self._trusted,
         )
-        wanted = {os.fsencode(file): ascii((stamp, context)) for file, stamp in stamps.items()}
-        known = self._writer.file_stamps()
-        changed = sorted(file for file in {*wanted, *known} if wanted.get(file) != known.get(file))
+        self._wanted = {
+            os.fsencode(file): ascii((stamp, context)) for file, stamp in stamps.items()
+        }
+        known = writer.file_stamps()
+        changed = (
+            file for file in {*self._wanted, *known} if self._wanted.get(file) != known.get(file)
+        )
+        # What is gone goes first, so that a partial index has no lesson that was taken away.
+        self.pending = sorted(changed, key=lambda file: (file in self._wanted, file), reverse=True)
+        """The files that are new, changed or gone. The last is indexed next."""
 
-        for start in range(0, len(changed), FILES_PER_TRANSACTION):
-            with self._writer.transaction():
-                for file in changed[start : start + FILES_PER_TRANSACTION]:
-                    self._writer.remove_file(file)
-                    if file in wanted:
-                        mtime_ns, _, _ = stamps[os.fsdecode(file)]
-                        self._add_file(file, wanted[file], written=mtime_ns / 1e9)
-                everyday = set(self._stemmer.stems(EVERYDAY_WORDS.split()))
-                self._writer.add_vocabulary(self._senses, everyday)
+    def index_batch(self, deadline: float | None) -> None:
+        """Index the next of the pending files, inside the caller's transaction."""
+        if self.pending:
+            everyday = set(self._stemmer.stems(EVERYDAY_WORDS.split()))
+            self._writer.add_vocabulary(self._senses, everyday)
+        for _ in range(min(FILES_PER_TRANSACTION, len(self.pending))):
+            file = self.pending.pop()
+            self._writer.remove_file(file)
+            if file in self._wanted:
+                mtime_ns, _, _ = self._stamps[os.fsdecode(file)]
+                self._add_file(file, self._wanted[file], written=mtime_ns / 1e9)
+            if _has_passed(deadline):
+                return
 
     def _add_file(self, file: bytes, stamp: str, written: float) -> None:
         path = Path(os.fsdecode(file))

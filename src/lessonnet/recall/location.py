@@ -18,7 +18,16 @@ _KEY_DIGITS = 16
 class IndexLocation:
     """A workspace to recall from. `lessons` and `agent` override its settings."""
 
-    def __init__(self, root: Path, lessons: Path | None = None, agent: str | None = None) -> None:
+    def __init__(
+        self,
+        root: Path,
+        lessons: Path | None = None,
+        agent: str | None = None,
+        *,
+        deadline: float | None = None,
+    ) -> None:
+        self.deadline = deadline
+        """The `time.monotonic` after which indexing is left to the background, if there is one."""
         self.root = root
         self.lessons = lessons
         self.agent = agent

@@ -71,6 +71,7 @@ class RecallIndexWriter:
         self._lessons: Counter[str] = Counter()
         self._shares: Counter[str] = Counter()
         self._subjects: Counter[str] = Counter()
+        db.execute("PRAGMA cache_spill = OFF")  # a spill would lock readers out until the commit
         if not has_tables(db):
             db.executescript(Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
 
@@ -94,8 +95,12 @@ class RecallIndexWriter:
         rows = self._db.execute("SELECT DISTINCT key FROM lessons, json_each(scopes)")
         return [name for (name,) in rows]
 
-    def claims(self) -> list[ClaimRow]:
-        rows = self._db.execute(f"SELECT {', '.join(ClaimRow._fields)} FROM lessons")
+    def claims(self, newest: int | None) -> list[ClaimRow]:
+        """Return the claims of all lessons, or of so many of those that were added last."""
+        rows = self._db.execute(
+            f"SELECT {', '.join(ClaimRow._fields)} FROM lessons ORDER BY id DESC LIMIT ?",
+            [-1 if newest is None else newest],
+        )
         return list(map(ClaimRow._make, rows))
 
     def add_file(
