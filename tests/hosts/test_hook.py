@@ -83,7 +83,7 @@ def test_installing_is_idempotent_and_keeps_other_settings(alice, host):
     alice.edit(file, "bin/lessonnet", "moved/lessonnet")
     assert state() == "broken"
     alice.json("install", host)
-    assert file.read_text().count(" hook ") == 4
+    assert file.read_text().count(" hook ") == {"claude-code": 6, "codex": 5}[host]
     alice.json("uninstall", host)
     assert json.loads(file.read_text()) == theirs
     assert alice.json("uninstall", host)["changed"] == []

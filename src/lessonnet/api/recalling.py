@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from lessonnet.api.joined_network import JoinedNetwork, per_network
 from lessonnet.api.joined_networks import JoinedNetworks
 from lessonnet.errors import DamagedCacheError, UsageError
+from lessonnet.matching.triggers.kind import Edit
 from lessonnet.processes import run_shell
+from lessonnet.recall.explanation import Explanation, explain
 from lessonnet.recall.freshness import warm_index
 from lessonnet.recall.location import BENCHMARK_LESSONS, IndexLocation
 from lessonnet.recall.outcome import Outcome, forget_old_runs, qualified, record_outcome
 from lessonnet.recall.prune import Archived, PruneResult, archive_own, disable_copies, harmful
-from lessonnet.recall.query import Query
+from lessonnet.recall.query import Query, failure_query
 from lessonnet.recall.recall import recall
 from lessonnet.recall.showing import text_for_agent
 from lessonnet.recall.text import tokens
@@ -35,6 +37,8 @@ class Recalled:
     confidence: float
     score: float
     """How well it matches the text."""
+    action: str = "remind"
+    """What it does here: `remind`, or `stop` or `block` the command or edit."""
 
 
 @dataclass(frozen=True)
@@ -46,33 +50,48 @@ class Recall:
     """What to show to the agent. It is empty if no lesson was recalled."""
     tokens: int
     """About how many tokens `text` takes."""
+    explanation: list[Explanation] | None = None
+    """What became of each lesson that came close, if that was asked."""
+
+
+def build_query(
+    text: str, *, command: str, edit: str, error: str, path: str, tools: Iterable[str]
+) -> Query:
+    """Return the query that the hook would make. With an `error`, the command has failed."""
+    if error:
+        query = failure_query(command, error, tuple(tools))
+        return query._replace(text=f"{text}\n{query.text}".strip())
+    return Query(
+        text,
+        tools=tuple(tools),
+        command=command,
+        edits=[Edit(path, edit)] if edit else [],
+        reads=[path] if path and not edit else [],
+    )
 
 
 def recall_lessons(
-    networks: JoinedNetworks,
-    text: str,
-    *,
-    session: str | None,
-    role: str | None,
-    task_type: str | None,
-    tools: Iterable[str],
-    budget: int | None,
+    networks: JoinedNetworks, query: Query, *, session: str | None, with_explanation: bool
 ) -> Recall:
-    """Return the active lessons that match `text`, best first."""
+    """Return the active lessons that match a query, best first."""
     _require_workspace(networks.settings)
-    query = Query(text, tools=tuple(tools), role=role, task_type=task_type, budget=budget)
-    shown = recall(_index_location(networks), query, session)
+    location = _index_location(networks)
+    _refresh_index(location)  # an author who tries a trigger has just edited it
+    # The explanation comes first, since a session has had its lessons once they are recalled.
+    explanation = explain(location, query, session) if with_explanation else None
+    shown = recall(location, query._replace(warn=networks.warn), session)
     lessons = [
         Recalled(
             path=choice.lesson.path,
             ref=qualified(choice.lesson.network, choice.lesson.ref),
             confidence=choice.lesson.confidence,
             score=choice.score,
+            action=choice.action,
         )
         for choice in shown
     ]
     context = text_for_agent(shown)
-    return Recall(lessons, context, tokens(context))
+    return Recall(lessons, context, tokens(context), explanation)
 
 
 def end_run(

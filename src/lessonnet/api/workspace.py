@@ -374,30 +374,38 @@ class Workspace:
     @_reports_file_errors
     def recall(
         self,
-        text: str,
+        text: str = "",
         *,
         session: str | None = None,
         role: str | None = None,
         task_type: str | None = None,
         tools: Iterable[str] = (),
         budget: int | None = None,
+        command: str = "",
+        edit: str = "",
+        error: str = "",
+        path: StrPath = "",
+        cwd: StrPath | None = None,
+        explain: bool = False,
     ) -> Recall:
-        """Return the active lessons for a prompt, a command or an error, best first.
+        """Return the active lessons for a prompt, a command, an edit or an error, best first.
 
-        `role`, `task_type` and `tools` describe the work, and `budget` is the most tokens to use.
+        `text` is a prompt. `command` is about to run, unless `error` is what it printed. `edit` is
+        about to be added to the file `path`, which alone is about to be read. `cwd`, `role`,
+        `task_type` and `tools` describe the work, and `budget` is the most tokens to use.
         With a `session`, no lesson repeats, some may be withheld for a trial, and what was shown
-        and withheld is recorded.
+        and withheld is recorded. `explain` adds why each lesson was or was not shown.
         """
         from lessonnet.api import recalling
 
+        query = recalling.build_query(
+            text, command=command, edit=edit, error=error, path=str(path), tools=tools
+        )
+        query = query._replace(
+            role=role, task_type=task_type, budget=budget, cwd=Path(cwd).resolve() if cwd else None
+        )
         return recalling.recall_lessons(
-            self._networks,
-            text,
-            session=session,
-            role=role,
-            task_type=task_type,
-            tools=tools,
-            budget=budget,
+            self._networks, query, session=session, with_explanation=explain
         )
 
     @_reports_file_errors

@@ -9,7 +9,7 @@ from lessonnet.recall.location import IndexLocation
 from lessonnet.recall.query import Query, failure_query
 from lessonnet.recall.recall import recall
 
-SECONDS_FOR_INDEXING = 3
+SECONDS_FOR_INDEXING = 4
 """What cannot be indexed in this time is left to a process in the background."""
 
 

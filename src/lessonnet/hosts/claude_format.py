@@ -135,8 +135,8 @@ def _with_files(event: Event, payload: Mapping[str, Any]) -> Event:
             return event._replace(reads=[path])
         case "Write", {"file_path": str(path), "content": str(content)}:
             edits = [whole_file_edit(path, content, event.cwd)]
-        case "Edit", {"file_path": str(path)} as replacement:
-            edits = [_replacing(path, [replacement])]
+        case "Edit", {"file_path": str(path)}:
+            edits = [_replacing(path, [payload["tool_input"]])]
         case "MultiEdit", {"file_path": str(path), "edits": list(replacements)}:
             edits = [_replacing(path, replacements)]
         case "NotebookEdit", {"notebook_path": str(path), "new_source": str(source)}:

@@ -16,7 +16,7 @@ from lessonnet.hosts.registry import Registration
 from lessonnet.workspace.root import find_root
 
 MAX_INPUT_BYTES = 16 * 1024 * 1024
-DEADLINE_SECONDS = 5
+DEADLINE_SECONDS = 8
 """A hook that takes longer ends with no answer, so that the agent goes on."""
 
 

@@ -5,18 +5,20 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from lessonnet.workspace.root import local_folder
+from lessonnet.workspace.root import STATE, local_folder
 
 MAX_LOG_BYTES = 1024 * 1024
 MAX_MESSAGE_CHARACTERS = 500
 
 
 def log_path(root: Path) -> Path:
-    return local_folder(root) / "hooks.log"
+    """Return where the log is, or would be. In a read-only workspace there is none."""
+    return root / STATE / "local" / "hooks.log"
 
 
 def rotated_log(root: Path) -> Path:
     """Return the log's path, after setting a full log aside."""
+    local_folder(root)
     path = log_path(root)
     if path.exists() and path.stat().st_size > MAX_LOG_BYTES:
         path.replace(path.with_suffix(".old"))

@@ -1,11 +1,12 @@
 """Finding the triggers that fire on a query."""
 
+import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from lessonnet.matching.triggers.kind import TriggerInput, text_keys
+from lessonnet.matching.triggers.kind import Edit, TriggerInput, text_keys
 from lessonnet.matching.triggers.registry import TRIGGER_KINDS
 from lessonnet.recall.index.reader import RecallIndex
 from lessonnet.recall.query import Query
@@ -20,6 +21,8 @@ SECONDS_FOR_REGEXES = 0.5
 """After so much processor time on one query, no more regexes are tried."""
 
 _MAX_LESSONS_NAMED = 3
+_COMPLAINT = r"(?m)^[a-z/][a-z0-9/-]*: .*"
+"""A line in which a program speaks for itself, such as `cat: x: No such file or directory`."""
 
 
 class Hit(NamedTuple):
@@ -44,16 +47,17 @@ def find_hits(index: RecallIndex, query: Query) -> dict[int, list[Hit]]:
 
 def _all_hits(index: RecallIndex, query: Query) -> Iterator[tuple[int, Hit]]:
     time_is_up = time.process_time() + SECONDS_FOR_REGEXES
-    parts = (query.text, query.trigger_text, query.command)
-    given = TriggerInput(
-        "\n".join(cleaned(part) for part in parts if part),
-        query.tools,
-        command=query.command,
-        output=cleaned(query.output, MAX_OUTPUT_CHARACTERS),
-        has_time=lambda: time.process_time() < time_is_up,
+
+    def has_time() -> bool:
+        return time.process_time() < time_is_up
+
+    text = "\n".join(
+        cleaned(part) for part in (query.text, query.trigger_text, query.command) if part
     )
+    given = TriggerInput(text, query.tools, command=query.command, has_time=has_time)
     yield from _try_triggers(index, query, given)
-    for edit in query.edits:
+    yield from _hits_on_output(index, query, has_time)
+    for edit in [*query.edits, *_edits_by_command(index, query)]:
         yield from _try_triggers(index, query, TriggerInput(edit=edit))
     if query.at_start:
         for lesson_id, _ in index.triggers(ALWAYS, [ALWAYS]):
@@ -62,6 +66,32 @@ def _all_hits(index: RecallIndex, query: Query) -> Iterator[tuple[int, Hit]]:
         for file in query.place.files:
             for lesson_id, _ in index.triggers(PATHS, text_keys(cleaned(file))):
                 yield lesson_id, Hit(PATHS, "", file)
+
+
+def _hits_on_output(
+    index: RecallIndex, query: Query, has_time: Callable[[], bool]
+) -> list[tuple[int, Hit]]:
+    """Try a tool's output. An error that a command only shows from a file has not happened."""
+    output = cleaned(query.output, MAX_OUTPUT_CHARACTERS)
+    hits = list(_try_triggers(index, query, TriggerInput(output=output, has_time=has_time)))
+    if not hits or not query.finished_command:
+        return hits
+    from lessonnet.matching.shell.effects import only_reads
+
+    if not only_reads(query.finished_command):
+        return hits
+    complaints = "\n".join(re.findall(_COMPLAINT, output)) if query.failed else ""
+    return list(_try_triggers(index, query, TriggerInput(output=complaints, has_time=has_time)))
+
+
+def _edits_by_command(index: RecallIndex, query: Query) -> list[Edit]:
+    """Return the text that a command writes to files, unless none of it could fire a trigger."""
+    whole_command = TriggerInput(edit=Edit("", query.command))
+    if not any(_try_triggers(index, query, whole_command)):
+        return []
+    from lessonnet.matching.shell.effects import written_files
+
+    return [Edit(path, text) for path, text in written_files(query.command)]
 
 
 def _try_triggers(

@@ -117,7 +117,7 @@ def _has_passed(deadline: float | None) -> bool:
 def _assess_lessons(
     writer: RecallIndexWriter, networks: Sequence[Settings], *, new_only: bool
 ) -> bool:
-    """Weigh the evidence on every lesson or on the newest batch, and say whether that could be done."""
+    """Weigh the evidence on all lessons or on the last batch, and say if that could be done."""
     try:
         with open_assessor(networks) as assessor:
             assessments = [

@@ -47,6 +47,10 @@ class Place:
         """The files of this call and of the session so far, from the top."""
         return self.from_top(self.files + self.touched_earlier)
 
+    def add_files(self, files: Iterable[str]) -> None:
+        """Count more files as this call's, such as one that its command is about to create."""
+        self.files += {self.real_path(file) for file in set(files)}.difference(self.files)
+
     def real_path(self, file: str) -> str:
         return os.path.realpath(self._cwd / file.replace("\0", ""))
 

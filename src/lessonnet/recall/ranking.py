@@ -55,6 +55,8 @@ class Match(NamedTuple):
 
 def rank(index: RecallIndex, query: Query, hits: Mapping[int, Sequence[Hit]]) -> list[Match]:
     """Return the lessons that have hits or are near to the query's text, best first."""
+    if query.place:
+        query.place.add_files(hit.file for found in hits.values() for hit in found if hit.file)
     index.limit_to_scope(lambda scopes: scope_that_excludes(query, scopes) is None)
     fired = {}
     for lesson in index.recallable(hits):

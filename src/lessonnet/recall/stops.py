@@ -24,21 +24,23 @@ _CALL_DIGITS = 16
 def refusals(
     index: RecallIndex, query: Query, matches: Sequence[Match], run: Run | None
 ) -> list[Choice]:
-    """Return the lessons that refuse a call, blocks first, and note the refusal in the run.
-
-    A stop refuses each call once. With no run, this is the first time.
-    """
-    stopping = [match for match in matches if match.action != REMIND]
-    if run:
-        call = _identify_call(query)
-        notes = [note for note in run.notes() if "refused" in note]
-        stopping = [match for match in stopping if _still_refuses(match, call, notes)]
-        if stopping:
-            revisions = [match.lesson.revision for match in stopping]
-            run.add_note({"refused": call, "by": revisions, "at": time.time()})
-    stopping.sort(key=lambda match: match.action != BLOCK)
-    told = stopping[:MAX_LESSONS_IN_REFUSAL]
+    """Return the lessons that refuse a call, blocks first, and note the refusal in the run."""
+    refusing = still_refusing(query, matches, run)
+    if run and refusing:
+        revisions = [match.lesson.revision for match in refusing]
+        run.add_note({"refused": _identify_call(query), "by": revisions, "at": time.time()})
+    refusing.sort(key=lambda match: match.action != BLOCK)
+    told = refusing[:MAX_LESSONS_IN_REFUSAL]
     return [Choice.of(match, index, query, match.action) for match in told]
+
+
+def still_refusing(query: Query, matches: Sequence[Match], run: Run | None) -> list[Match]:
+    """Return the matches that block a call, or that stop it and have not done so in this run."""
+    call = _identify_call(query)
+    notes = [note for note in run.notes() if "refused" in note] if run else []
+    return [
+        match for match in matches if match.action != REMIND and _still_refuses(match, call, notes)
+    ]
 
 
 def _still_refuses(match: Match, call: str, notes: Sequence[dict[str, Any]]) -> bool:

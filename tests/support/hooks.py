@@ -1,0 +1,71 @@
+"""Sessions of Claude Code and Codex, as their hooks see them."""
+
+import json
+from contextlib import chdir
+
+from click.testing import CliRunner
+
+from lessonnet.cli.app import app
+
+
+def rule(text="Use pnpm here.", match=None, **keys):
+    """A lesson with these keys under `match`, and those at the top level."""
+    header = {**({"match": match} if match else {}), **keys}
+    lines = "".join(f"{key}: {json.dumps(value)}\n" for key, value in header.items())
+    return f"---\n{lines}---\n# {text}\n\n## Rule\n{text}\n"
+
+
+class Reply:
+    def __init__(self, stdout):
+        output = json.loads(stdout)["hookSpecificOutput"] if stdout else {}
+        assert output.get("permissionDecision", "deny") == "deny"
+        self.refusal = output.get("permissionDecisionReason", "")
+        self.context = output.get("additionalContext", "")
+        self.silent = not stdout
+
+
+class Session:
+    def __init__(self, agent, name="s", cwd=None, host="claude-code"):
+        self.agent, self.name, self.cwd, self.host = agent, name, cwd or agent.root, host
+
+    def send(self, event, **payload):
+        payload |= {"hook_event_name": event, "session_id": self.name, "cwd": str(self.cwd)}
+        with chdir(self.cwd):
+            result = CliRunner().invoke(
+                app, ["hook", self.host], input=json.dumps(payload), env=self.agent.env
+            )
+        self.stderr = result.stderr
+        assert "Error" not in result.stderr.replace("TimeoutError", ""), result.stderr
+        return Reply(result.stdout)
+
+    def start(self):
+        return self.send("SessionStart", source="startup")
+
+    def prompt(self, text):
+        return self.send("UserPromptSubmit", prompt=text)
+
+    def call(self, tool, **tool_input):
+        return self.send("PreToolUse", tool_name=tool, tool_input=tool_input)
+
+    def run(self, command):
+        return self.call("Bash", command=command)
+
+    def edit(self, path, new, old="x"):
+        return self.call("Edit", file_path=str(self.cwd / path), old_string=old, new_string=new)
+
+    def read(self, path):
+        return self.call("Read", file_path=str(self.cwd / path))
+
+    def printed(self, command, output):
+        response = output if self.host == "codex" else {"stdout": output, "stderr": ""}
+        return self.send(
+            "PostToolUse", tool_name="Bash", tool_input={"command": command}, tool_response=response
+        )
+
+    def failed(self, command, output):
+        return self.send(
+            "PostToolUseFailure",
+            tool_name="Bash",
+            tool_input={"command": command},
+            error=f"Exit code 1\n{output}",
+        )
