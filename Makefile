@@ -31,6 +31,7 @@ bench: setup
 	$(BIN)/python benchmarks/against_release.py
 	$(BIN)/python benchmarks/trials.py
 	$(BIN)/python benchmarks/guard.py
+	$(BIN)/python benchmarks/commands.py
 ifdef LESSONNET_TEST_DATA
 	$(BIN)/python benchmarks/conflicts.py
 	$(BIN)/python benchmarks/conflicts.py --pairs benchmarks/data/pairs.jsonl

@@ -59,6 +59,7 @@ STANDING = [
     ("always-fires", match("keywords:\n  - rare phrase\n  - Error"), 5),
     ("always-fires", match("keywords: ['*']"), 3),
     ("always-fires", match("keywords: [make lint]") | {"AGENTS.md": "Run `Make Lint` first."}, 3),
+    ("bad-command", match("commands: ['make | tail']"), 3),
     ("gptme-keywords", text(lesson(extra="keywords: [a]\n")), 4),
     ("gptme-globs", text(lesson(extra="globs: '*.py'\n")), 4),
     ("gptme-dashes", text(lesson(extra="description: a --- b\n")), 4),
@@ -79,7 +80,15 @@ CHANGES = [
     ("id-collision", at("alice-tools/b/c")),
     ("revoked", at("mallory/tools/x")),
 ]
-TESTED_BELOW = {"file-mode", "account", "settings", "ledger", "bad-pattern", "roster"}
+TESTED_BELOW = {
+    "file-mode",
+    "account",
+    "settings",
+    "ledger",
+    "bad-pattern",
+    "broad-trigger",
+    "roster",
+}
 
 
 def test_every_rule_is_tested_and_documented():
@@ -143,6 +152,11 @@ def test_links_and_executables_are_refused_and_never_followed(maintainer, tmp_pa
     (maintainer.root / "agents/alice/tools/y.md").symlink_to(secret)
     (maintainer.root / "agents/bob").symlink_to(secret.parents[1])
     assert [it["rule"] for it in maintainer.findings()] == ["file-mode"] * 3
+
+
+def test_a_broad_command_is_also_held_by_the_screen(maintainer):
+    maintainer.put(match("commands: ['git *']"))
+    assert maintainer.rules() == {"broad-trigger", "screen"}
 
 
 def test_patterns_are_compiled_and_never_run(maintainer):

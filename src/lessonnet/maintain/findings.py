@@ -46,6 +46,7 @@ WARNINGS = {
     "broad-trigger": "name the mistake itself, with more of its words",
     "always-fires": "use a phrase that occurs only when the lesson matters",
     "bad-pattern": "mend the regex, or use a keyword",
+    "bad-command": "write one program and its arguments, with no pipe or redirection",
     "gptme-keywords": "move it under `match`",
     "gptme-globs": "remove `globs`",
     "gptme-dashes": "reword the value",

@@ -1,5 +1,6 @@
 """What is known of the flags of common programs. Any other program is read by convention alone."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -11,7 +12,7 @@ class FlagSyntax(NamedTuple):
     with_value: str = ""
     without_value: str = ""
     synonyms: str = ""
-    """Spellings of one flag, joined by `=`."""
+    """Spellings of one flag or subcommand, joined by `=`."""
     has_one_dash_words: bool = False
     """Whether `-name` is one flag, as it is for `find`, rather than four."""
 
@@ -23,18 +24,18 @@ class FlagSyntax(NamedTuple):
             return False
         return None
 
-    def spellings(self, flag: str) -> list[str]:
+    def spellings(self, word: str) -> list[str]:
         for group in self.synonyms.split():
-            if flag in group.split("="):
+            if word in group.split("="):
                 return group.split("=")
-        return [flag]
+        return [word]
 
 
 _USUAL_SWITCHES = "--verbose --quiet --silent --debug --force --yes --dry-run --global --all"
 _NODE_PACKAGES = FlagSyntax(
     "-C -F --prefix --dir --cwd --filter --workspace --registry --tag",
     "-g -s -y -D -r --save-dev --workspaces --recursive",
-    "-g=--global -D=--save-dev",
+    "-g=--global -D=--save-dev install=i",
 )
 _PIP = FlagSyntax(
     "-r -e -c -i -t --python --index-url",
@@ -42,6 +43,7 @@ _PIP = FlagSyntax(
     "-r=--requirement -e=--editable -U=--upgrade",
 )
 _GREP = FlagSyntax("-e -f -m -A -B -C --regexp", "-r -R -n -i -l -v -E -F -w")
+_COMPOSE = FlagSyntax("-p --file --profile --context", "-d", "-v=--volumes -d=--detach")
 _ONE_DASH_WORDS = FlagSyntax(has_one_dash_words=True)
 
 _BY_PROGRAM = {
@@ -51,15 +53,18 @@ _BY_PROGRAM = {
         "-s -S -f -L -k -i -I -v",
         "-X=--request -H=--header -d=--data -F=--form -k=--insecure",
     ),
-    "docker": FlagSyntax("-H --host --context --name"),
+    "docker": FlagSyntax("-H --host --context --name", "", "-a=--all"),
+    "docker-compose": _COMPOSE,
     "find": FlagSyntax("-name -iname -path -type -xtype -mtime -exec", has_one_dash_words=True),
     "gh": FlagSyntax("-R -b -t --repo --body --title --branch --json", "", "-R=--repo"),
     "kubectl": FlagSyntax("-n -l -o --namespace --context", "-A", "-n=--namespace"),
     "make": FlagSyntax("-C -f --directory", "-s -k -B -n"),
+    "npm": _NODE_PACKAGES._replace(synonyms="-g=--global -D=--save-dev install=i=add"),
     "pytest": FlagSyntax("-k -m -p -n -c -o -W -r", "-x -q -v -s"),
     "rm": FlagSyntax("", "-i -v", "-r=-R=--recursive -f=--force"),
     "sed": FlagSyntax("-e -f", "-n -E -r", "-i=--in-place"),
-    **dict.fromkeys(["npm", "pnpm", "yarn", "bun"], _NODE_PACKAGES),
+    **dict.fromkeys(["python", "python3"], FlagSyntax("-m -c -W -X", "-u -B")),
+    **dict.fromkeys(["pnpm", "yarn", "bun"], _NODE_PACKAGES),
     **dict.fromkeys(["pip", "pip3"], _PIP),
     **dict.fromkeys(["grep", "egrep", "rg"], _GREP),
     **dict.fromkeys(["terraform", "tofu", "go", "java", "ffmpeg", "openssl"], _ONE_DASH_WORDS),
@@ -87,13 +92,20 @@ _BY_GIT_SUBCOMMAND = {
 
 
 def flag_syntax(program: str, arguments: Sequence[str]) -> FlagSyntax:
+    if program == "docker" and "compose" in arguments:
+        return _COMPOSE
     if program != "git":
-        return _BY_PROGRAM.get(program, FlagSyntax())
+        return _BY_PROGRAM.get(without_minor_version(program), FlagSyntax())
     own = _BY_GIT_SUBCOMMAND.get(git_subcommand(arguments), FlagSyntax())
     return own._replace(
         with_value=f"{own.with_value} -C --git-dir --work-tree",
         without_value=f"{own.without_value} -P --bare --paginate",
     )
+
+
+def without_minor_version(program: str) -> str:
+    """Return `python3` for `python3.11`."""
+    return re.sub(r"(?<=\d)\.\d+$", "", program)
 
 
 def git_subcommand(arguments: Sequence[str]) -> str:

@@ -36,8 +36,8 @@ def _collect(command: SimpleCommand, found: list[SimpleCommand], depth: int) -> 
 
 
 def _adds_nothing(wrapper: SimpleCommand) -> bool:
-    """Tell a true wrapper from `find`, and from an interpreter that is given a module or a file."""
-    return wrapper.program != "find" and not wrapper.program.startswith("py")
+    """Tell a true wrapper from `find`, `git` and Python, which print things of their own."""
+    return wrapper.program not in ("find", "git") and not wrapper.program.startswith("py")
 
 
 def _inner_commands(outer: SimpleCommand) -> list[SimpleCommand]:

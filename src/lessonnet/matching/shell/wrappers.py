@@ -18,6 +18,8 @@ class _Wrapper(NamedTuple):
     """Its flags whose value is a script."""
     idle_flags: str = ""
     """Its flags with which it runs nothing."""
+    needs_double_dash: bool = False
+    """Whether the command is all that follows `--`."""
 
 
 class _Arguments(NamedTuple):
@@ -31,7 +33,9 @@ _UV_VALUE_FLAGS = (
 )
 _NPX = _Wrapper("-p -w --package --workspace --prefix", script_flags="-c --call")
 _CONDA = _Wrapper("-n -p --name --prefix --cwd")
+_AFTER_DOUBLE_DASH = _Wrapper(needs_double_dash=True)
 _WRAPPERS = {
+    "aws-vault exec": _AFTER_DOUBLE_DASH,
     "builtin": _Wrapper(),
     "bundle exec": _Wrapper(),
     "bunx": _NPX,
@@ -41,9 +45,12 @@ _WRAPPERS = {
     "command": _Wrapper(idle_flags="-v -V"),
     "conda run": _CONDA,
     "corepack": _Wrapper(),
+    "coverage run": _Wrapper("--source --rcfile --include --omit --data-file"),
     "cross-env": _Wrapper(),
     "direnv exec": _Wrapper(operands=1),
     "doas": _Wrapper("-u"),
+    "doppler run": _AFTER_DOUBLE_DASH,
+    "dotenv": _AFTER_DOUBLE_DASH,
     "env": _Wrapper("-u -C --unset --chdir", script_flags="-S --split-string"),
     "exec": _Wrapper("-a"),
     "flock": _Wrapper("-w -E --timeout", operands=1, script_flags="-c --command"),
@@ -52,10 +59,12 @@ _WRAPPERS = {
     "ionice": _Wrapper("-c -n"),
     "mamba run": _CONDA,
     "micromamba run": _CONDA,
+    "mise exec": _AFTER_DOUBLE_DASH,
     "nice": _Wrapper("-n --adjustment"),
     "nohup": _Wrapper(),
     "npm exec": _NPX,
     "npx": _NPX,
+    "op run": _AFTER_DOUBLE_DASH,
     "pdm run": _Wrapper(),
     "pipenv run": _Wrapper(),
     "pipx run": _Wrapper("--spec --python"),
@@ -89,6 +98,7 @@ _PACKAGE_RUNNERS = {"npx", "bunx", "uvx", "pnpm", "yarn", "npm"}
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash"}
 _SHELL = _Wrapper("-o -O --rcfile --init-file")
 _PYTHON = _Wrapper("-W -X", script_flags="-m -c")
+_GIT_RUNNERS = {("submodule", "foreach"), ("bisect", "run")}
 _FIND_ACTIONS = {"-exec", "-execdir", "-ok", "-okdir"}
 
 
@@ -101,6 +111,8 @@ def wrapped(command: SimpleCommand) -> Iterator[tuple[str, ...] | str]:
         yield from _run_by_python(arguments)
     elif program == "find":
         yield from _run_by_find(arguments)
+    elif program == "git":
+        yield from _run_by_git(arguments)
     elif program == "eval":
         yield " ".join(arguments)
     elif program == "trap" and len(arguments) > 1:
@@ -116,6 +128,8 @@ def wrapped(command: SimpleCommand) -> Iterator[tuple[str, ...] | str]:
 def _run_by_wrapper(
     program: str, wrapper: _Wrapper, arguments: Sequence[str]
 ) -> Iterator[tuple[str, ...] | str]:
+    if wrapper.needs_double_dash:
+        arguments = arguments[arguments.index("--") :] if "--" in arguments else ()
     flags, rest = _split(wrapper, arguments)
     if wrapper.operands:
         later_flags, rest = _split(wrapper, rest[wrapper.operands :])
@@ -155,6 +169,12 @@ def _run_by_python(arguments: Sequence[str]) -> Iterator[tuple[str, ...]]:
         yield (flags["-m"], *rest)
     elif rest and not flags.keys() & {"-c", "-"}:
         yield rest
+
+
+def _run_by_git(arguments: Sequence[str]) -> Iterator[tuple[str, ...] | str]:
+    rest = _split(_Wrapper("-C -c"), arguments).rest
+    if rest[:2] in _GIT_RUNNERS and (words := _split(_Wrapper(), rest[2:]).rest):
+        yield words[0] if len(words) == 1 else words
 
 
 def _run_by_find(arguments: Sequence[str]) -> Iterator[tuple[str, ...]]:

@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from lessonnet.matching.triggers import edits, errors, keywords, patterns, tools
+from lessonnet.matching.triggers import commands, edits, errors, keywords, patterns, tools
 from lessonnet.matching.triggers.kind import TriggerKind
 
 if TYPE_CHECKING:
     from lessonnet.protocol.lesson import Lesson
 
 TRIGGER_KINDS: list[TriggerKind] = [
+    commands.Commands(),
     keywords.Keywords(),
     patterns.Patterns(),
     tools.Tools(),
