@@ -28,6 +28,7 @@ bench: setup
 	$(BIN)/python benchmarks/simulation.py
 	$(BIN)/python benchmarks/site_size.py
 	$(BIN)/python benchmarks/hook.py
+	$(BIN)/python benchmarks/tool_calls.py
 	$(BIN)/python benchmarks/against_release.py
 	$(BIN)/python benchmarks/trials.py
 	$(BIN)/python benchmarks/guard.py
