@@ -23,7 +23,9 @@ settings.load_profile("seeded")
 def own_home(tmp_path, monkeypatch):
     """No test sees the user's git identity, settings, proxy or caches."""
     for name in list(os.environ):
-        if name.startswith(("GIT_", "XDG_")) or name.lower().endswith("_proxy"):
+        if name.startswith(
+            ("GIT_", "XDG_", "LESSONNET_HOME", "CLAUDE_", "CODEX_")
+        ) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     (tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))

@@ -11,6 +11,7 @@ from lessonnet.errors import UnknownLessonError, UnreachableError, UsageError
 from lessonnet.network.remote import Remote, is_missing_path, resolve_url
 from lessonnet.progress import Progress
 from lessonnet.protocol.names import is_agent
+from lessonnet.workspace.layers import Layer, acting_layer, find_layers
 from lessonnet.workspace.settings import Settings, load_settings
 
 _R = TypeVar("_R")
@@ -24,6 +25,7 @@ class Overrides(NamedTuple):
     network_dir: Path | None
     lessons: Path | None
     timeout: float | None
+    layered: bool = False
 
 
 class RoutedLesson(NamedTuple):
@@ -40,6 +42,8 @@ class JoinedNetworks:
     """The default network comes first."""
     selected: list[JoinedNetwork]
     """Those that a command works on: all of them, unless an override picks one."""
+    layers: list[Layer]
+    """The layers that apply at `start`. Empty if the caller asked for just one workspace."""
 
     def __init__(
         self, start: Path, overrides: Overrides, progress: Progress, warn: Callable[[str], None]
@@ -53,8 +57,14 @@ class JoinedNetworks:
     def load(self) -> None:
         """Read the settings as they are now, and apply the overrides to them."""
         overrides = self.overrides
+        is_layered = overrides.layered and overrides.agent is None and overrides.lessons is None
+        self.layers = find_layers(self._start) if is_layered else []
+        acting = acting_layer(self.layers)
         loaded = load_settings(
-            self._start, agent=overrides.agent, lessons=overrides.lessons, timeout=overrides.timeout
+            acting.root if acting else self._start,
+            agent=overrides.agent,
+            lessons=overrides.lessons,
+            timeout=overrides.timeout,
         )
         if len({settings.remote.key for settings in loaded}) < len(loaded):
             raise UsageError("two networks in lessonnet.toml have the same address; remove one")
@@ -64,6 +74,11 @@ class JoinedNetworks:
             self._select(overrides.network)
         if overrides.network_dir is not None:
             self._select_clone((self._start / overrides.network_dir).resolve())
+
+    @property
+    def start(self) -> Path:
+        """The folder that the caller works in, which the personal workspace is not around."""
+        return self._start
 
     @property
     def default(self) -> JoinedNetwork:

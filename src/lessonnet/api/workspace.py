@@ -66,6 +66,9 @@ class Workspace:
     address, and `network_dir` picks it by a clone of it. `progress` is told how long work is
     going. `warn` is told of what goes wrong without stopping the work.
 
+    With `layered`, it does as the command line does on a machine that has a personal workspace: it
+    opens that one unless `path` is in an agent's, and recalls from every layer.
+
     A method that takes a lesson takes its ref (`agent/category/slug`, with `team:` in front for
     the network `team`), its `lesson_id` or a file's path. The paths in results start at `root`,
     and are accepted whatever the working directory is.
@@ -84,6 +87,7 @@ class Workspace:
         timeout: float | None = None,
         progress: Progress = no_progress,
         warn: Callable[[str], None] = warnings.warn,
+        layered: bool = False,
     ) -> None:
         overrides = Overrides(
             agent=agent,
@@ -91,6 +95,7 @@ class Workspace:
             network_dir=None if network_dir is None else Path(network_dir),
             lessons=None if lessons is None else Path(lessons),
             timeout=timeout,
+            layered=layered,
         )
         self._networks = JoinedNetworks(Path(path), overrides, progress, warn)
 
@@ -106,10 +111,12 @@ class Workspace:
     ) -> Self:
         """Make `path` a workspace, and open it. Only `force` changes settings that it has."""
         from lessonnet.api.joining import warn_of_credential
+        from lessonnet.workspace.layers import claim
         from lessonnet.workspace.settings_editor import start_workspace
 
         url = None if network is None else fspath(network)
         start_workspace(Path(path), agent, url, force=force)
+        claim(Path(path).resolve())
         warn_of_credential(url or "", warn)
         workspace = cls(path, warn=warn)
         workspace._networks.settings.lessons.mkdir(parents=True, exist_ok=True)

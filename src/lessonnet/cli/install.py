@@ -11,5 +11,5 @@ from lessonnet.hosts.registry import Registration
 @options.as_json
 def command(host: Registration, as_json: bool) -> None:
     """Have a host recall lessons in this workspace."""
-    result = install(options.workspace().root, host)
+    result = install(options.workspace(layered=False).root, host)
     print_installation(result, as_json=as_json)

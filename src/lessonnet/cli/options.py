@@ -14,6 +14,7 @@ from click.shell_completion import CompletionItem
 from lessonnet.api.workspace import Workspace
 from lessonnet.cli import output
 from lessonnet.errors import LessonnetError
+from lessonnet.workspace.layers import acting_layer, find_layers
 from lessonnet.workspace.settings import Settings, load_settings
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -76,15 +77,21 @@ def _fail(message: str, exit_code: int, *, as_json: bool) -> NoReturn:
     sys.exit(exit_code)
 
 
-def workspace() -> Workspace:
-    """Open the workspace around the working directory, as the command's options override it."""
+def workspace(*, layered: bool = True) -> Workspace:
+    """Open the workspace that commands act on here, as the command's options override it.
+
+    Without `layered` that is the nearest one, even if it is a project.
+    """
     overrides = _overrides(click.get_current_context())
-    return Workspace(progress=output.show_progress, warn=output.warn, **overrides)
+    return Workspace(progress=output.show_progress, warn=output.warn, layered=layered, **overrides)
 
 
 def network_settings() -> list[Settings]:
     """Return that workspace's settings for each of its networks, the default first."""
-    return load_settings(Path(), **_overrides(click.get_current_context()))
+    overrides = _overrides(click.get_current_context())
+    is_named = overrides.get("agent") or overrides.get("lessons")
+    acting = None if is_named else acting_layer(find_layers(Path.cwd()))
+    return load_settings(acting.root if acting else Path(), **overrides)
 
 
 def existing_path(parameter_name: str, given: str, root: Path) -> Path:
@@ -229,7 +236,7 @@ def _complete_lesson(
 ) -> list[CompletionItem]:
     """Offer the shell the cached refs that start with `prefix`, or files if there is none."""
     try:
-        refs = Workspace(**_overrides(ctx)).complete(prefix)
+        refs = Workspace(layered=True, **_overrides(ctx)).complete(prefix)
     except LessonnetError:
         refs = []
     if not refs:

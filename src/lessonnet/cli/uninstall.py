@@ -11,5 +11,5 @@ from lessonnet.hosts.registry import Registration
 @options.as_json
 def command(host: Registration, as_json: bool) -> None:
     """Take lessonnet out of a host's settings."""
-    result = uninstall(options.workspace().root, host)
+    result = uninstall(options.workspace(layered=False).root, host)
     print_installation(result, as_json=as_json)

@@ -4,13 +4,10 @@ A host finds any workspace that it is started in. A stranger's repository must n
 `check` command that way, so the answer is kept with the user's data and not in the workspace.
 """
 
-import hashlib
-import os
 from pathlib import Path
 
-from platformdirs import user_data_path
-
 from lessonnet.files import write_atomically
+from lessonnet.workspace.layers import data_folder, workspace_key
 
 
 def consent(root: Path, host: str) -> bool | None:
@@ -26,5 +23,4 @@ def set_consent(root: Path, host: str, *, given: bool) -> None:
 
 
 def consent_file(root: Path, host: str) -> Path:
-    workspace = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
-    return user_data_path("lessonnet") / "hosts" / f"{workspace}.{host}.v1"
+    return data_folder() / "hosts" / f"{workspace_key(root)}.{host}.v1"
