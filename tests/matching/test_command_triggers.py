@@ -8,10 +8,10 @@ from commands import is_stopped, labelled_cases
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lessonnet.matching.shell.parser import MAX_CHARACTERS
+from lessonnet.matching.shell.parser import MAX_CHARACTERS, MAX_PIPES
 from lessonnet.matching.shell.pattern import parse_pattern
 from lessonnet.matching.shell.script import MAX_WRAPPERS, commands_run
-from lessonnet.matching.shell.syntax import MAX_COMMANDS, MAX_DEPTH
+from lessonnet.matching.shell.syntax import MAX_COMMANDS, MAX_DEPTH, MAX_WORDS
 from lessonnet.matching.triggers.commands import Commands
 from lessonnet.matching.triggers.kind import TriggerInput
 
@@ -43,6 +43,7 @@ RUNS_NPM_INSTALL = [
     "bash <<EOF\nnpm install\nEOF",
     "echo npm install | sh",
     "eval 'npm' install",
+    "env -S'npm install'",
     "trap 'npm install' EXIT",
     "a() { npm install; }; b() { a; }; b",
 ]
@@ -120,6 +121,7 @@ def test_a_command_counts_where_bash_runs_it(script, tmp_path):
         ("make", "op run --env-file a -- make", "op run make --"),
         ("make", "git submodule foreach --recursive 'cd a; make'", "git submodule add make"),
         ("bin/deploy", "cd bin && ./deploy", "cd bin && deploy"),
+        ("pytest", "python -Bmpytest", "python -Wpytest"),
         ("sudo", "sudo ls", "ls sudo"),
         ("pytest", "uv -q run --with a pytest", "uv run --with pytest a"),
         ("vercel", "npx -y vercel@latest", "npx -p vercel other"),
@@ -198,6 +200,8 @@ for command in ["git status", "git push origin", "git push -f"]:
         (lambda n: "rm -rf " + "a" * n, MAX_CHARACTERS - 7, MAX_CHARACTERS),
         (lambda n: "a && " * n + "rm -rf", MAX_COMMANDS - 1, MAX_COMMANDS),
         (lambda n: "( " * n + "rm -rf" + " )" * n, MAX_DEPTH - 5, MAX_DEPTH),
+        (lambda n: "rm -rf" + " a" * n, MAX_WORDS - 2, MAX_WORDS),
+        (lambda n: "rm -rf # " + "|" * n, MAX_PIPES, MAX_PIPES + 1),
         (lambda n: "sudo " * n + "rm -rf", MAX_WRAPPERS, MAX_WRAPPERS + 1),
     ],
 )

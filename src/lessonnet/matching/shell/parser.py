@@ -8,6 +8,8 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 MAX_CHARACTERS = 100_000
+MAX_PIPES = 2_000
+"""The most `|` characters. An error after a longer pipeline can cost the parser gigabytes."""
 MAX_SECONDS = 0.25
 """The most processor time for one parse. An ordinary script takes under a millisecond."""
 
@@ -22,7 +24,7 @@ class UnreadableScriptError(Exception):
 
 def parse(script: str) -> tuple[Node, bytes]:
     """Return the root of a script's syntax tree, and the bytes to which its offsets refer."""
-    if len(script) > MAX_CHARACTERS:
+    if len(script) > MAX_CHARACTERS or script.count("|") > MAX_PIPES:
         raise UnreadableScriptError
     source = script.removeprefix("\ufeff").replace("\r\n", "\n").encode(errors="replace")
     root = _parse_with_limit(source)

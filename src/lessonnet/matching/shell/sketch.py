@@ -32,6 +32,10 @@ class Sketch:
             text = without_quoting(f"{script}\n{joined}\n{spaced}")
         self._text = text
         self.tokens: set[str] = set(re.findall(r"\w+", text))
+        self._short_flags = re.findall(r"(?<![\w-])-\w+", text) if "-" in text else []
+        # A program's name may touch the flag that runs it, as in `python -mpytest`.
+        for flags in self._short_flags:
+            self.tokens.update(flags.partition(letter)[2] for letter in "mcS" if letter in flags)
 
     def shows(self, clues: Iterable[str]) -> bool:
         return all(any(map(self._shows_one, clue.split("|"))) for clue in clues)
@@ -40,7 +44,7 @@ class Sketch:
         if clue.startswith("*"):
             return clue[1:] in self._text
         if clue.startswith("-"):
-            return any(clue[1:] in word for word in re.findall(r"(?<![\w-])-\w+", self._text))
+            return any(clue[1:] in flags for flags in self._short_flags)
         return clue in self.tokens
 
 

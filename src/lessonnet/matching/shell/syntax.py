@@ -13,6 +13,8 @@ from lessonnet.matching.shell.printing import printed_text
 from lessonnet.matching.shell.quoting import here_document_text, source_of, unquoted
 
 MAX_COMMANDS = 1_000
+MAX_WORDS = 2_000
+"""The most words in one simple command."""
 MAX_DEPTH = 100
 """The most levels of a syntax tree. A list such as `a && b && c` is one level, however long."""
 
@@ -122,6 +124,8 @@ class _Reader:
             self.read(redirect, _Redirection(), depth)
 
     def _read_command(self, node: Node, around: _Redirection, depth: int) -> None:
+        if node.child_count + len(around.later_words) > MAX_WORDS:
+            raise UnreadableScriptError
         self._read_children(node, _Redirection(), depth)
         redirects = [child for child in node.children if child.type in _REDIRECTS]
         around = self._with_redirects(around, redirects)
