@@ -37,6 +37,19 @@ def test_its_author_publishes_a_purged_lesson_only_when_told_to(alice, hub, purg
     assert alice.sync("--overwrite", LEAK)["published"] == [LEAK]
 
 
+def test_moving_its_file_does_not_bring_a_purged_lesson_back(alice, hub):
+    filtered_after = alice.publish("tools/x.md")["commit"]
+    alice.publish("tools/leak.md", "tools/y.md")
+    filtered(hub, filtered_after)
+    (alice.lessons / "tools").rename(alice.lessons / "moved")
+    for published in (["alice/moved/x", "alice/moved/y"], []):
+        result = alice.sync()
+        assert result["published"] == published
+        assert "took it out" in reasons(result)["lessons/moved/leak.md"]
+    assert alice.sync("--overwrite", "alice/moved/leak")["published"] == ["alice/moved/leak"]
+    assert alice.sync()["skipped"] == []
+
+
 def test_a_reverted_edit_stays_reverted(alice, hub):
     alice.publish("tools/leak.md")
     harmless = hub.read(FILE)

@@ -99,3 +99,57 @@ def test_the_copies_wait_for_a_bisect_to_end(ada, alice, hub):
     assert "middle of a bisect" in assert_untouched(ada, hub)
     ada.git("bisect", "reset")
     assert [decision["ref"] for decision in ada.sync()["disabled"]] == [Y]
+
+
+def test_a_committed_deletion_drops_the_last_copies_too(ada, alice):
+    ada.git("rm", "-r", "lessons")
+    ada.commit()
+    assert not ada.lessons.exists()
+    ada.sync()
+    assert alice.standing(X)[0] == alice.standing(Y)[0] == 0
+
+
+def test_a_fresh_clone_carries_out_a_committed_deletion_once(ada, alice, hub, tmp_path):
+    ada.copy(Y).unlink()
+    ada.commit()
+    ada.clone(tmp_path / "first").sync()
+    assert (alice.standing(X)[0], alice.standing(Y)[0]) == (1, 0)
+    for later in (ada.clone(tmp_path / "second"), ada):
+        assert assert_untouched(later, hub) == ""
+        assert later.json("status")["warnings"] == []
+
+
+@pytest.mark.parametrize("change", ["revised", "renamed", "retired"])
+def test_a_change_that_waits_for_an_abandoned_branch_names_it(ada, alice, hub, change):
+    ada.configure("[policy]\nfollow = ['alice']")
+    ada.commit()
+    file = alice.lessons / "tools/x.md"
+    if change == "revised":
+        alice.edit(file, "pin", "lock")
+    elif change == "renamed":
+        file.rename(file.with_name("z.md"))
+    else:
+        file.unlink()
+    alice.sync()
+    ada.git("switch", "--create", "abandoned")
+    ada.sync()
+    ada.commit()
+    ada.git("switch", "main")
+    assert assert_untouched(ada, hub) == (
+        f"changes to {X} wait, because branch abandoned has a later copy; "
+        "sync there, or merge or delete it"
+    )
+    ada.git("branch", "-D", "abandoned")
+    ada.sync()
+    assert "lessons/adopted/alice/tools/x.md" in ada.git("status", "--porcelain")
+
+
+def test_many_missing_copies_make_one_warning(ada, alice, hub):
+    alice.publish("tools/a.md", "tools/b.md", "tools/c.md")
+    ada.sync()
+    ada.json("adopt", "--force", "alice/tools/a", "alice/tools/b", "alice/tools/c")
+    ada.sync()
+    ada.commit()
+    ada.git("switch", "old")
+    assert assert_untouched(ada, hub).startswith("4 adopted copies are missing")
+    assert len(ada.json("status")["warnings"]) == 4

@@ -58,7 +58,7 @@ class JoinedNetwork:
         self, *, dry_run: bool, fetch: bool = False
     ) -> Iterator[AdoptedLessons]:
         """Lock the workspace, and open the copies that it has adopted from this network."""
-        from lessonnet.workspace.adopt.adopted_lessons import open_adopted_lessons
+        from lessonnet.workspace.adopt.reconciling import open_adopted_lessons
 
         with (
             self.lock_workspace(dry_run=dry_run),

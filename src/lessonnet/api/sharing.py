@@ -13,7 +13,8 @@ from lessonnet.api.joined_networks import JoinedNetworks
 from lessonnet.errors import FormatError, LessonnetError, UsageError
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.adopt import candidates
-from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons, open_adopted_lessons
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
+from lessonnet.workspace.adopt.reconciling import open_adopted_lessons
 from lessonnet.workspace.lesson_files import lesson_path_parts
 from lessonnet.workspace.publish.publishing import publish
 from lessonnet.workspace.publish.survey import ROUTED_ELSEWHERE
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from lessonnet.workspace.status import Status
 
 _Report = TypeVar("_Report", bound="SyncResult | Status")
+
+_MAX_MISSING_NAMED = 3
 
 
 class SyncOptions(NamedTuple):
@@ -108,11 +111,7 @@ def _pull(joined: JoinedNetwork, options: SyncOptions) -> SyncResult:
         joined.open_index(fetch=False) as index,
         open_adopted_lessons(joined.settings, index, dry_run=options.dry_run) as adopted,
     ):
-        missing = [
-            f"the copy of {ref} is missing, and no commit here drops it; "
-            f"to drop it all the same, run `lessonnet drop {ref}`"
-            for ref in adopted.missing
-        ]
+        missing = _missing_warnings(sorted(adopted.missing))
         if not options.pull or not _may_receive(adopted):
             return SyncResult(warnings=missing)
         if operation := adopted.in_git.operation:
@@ -125,6 +124,20 @@ def _pull(joined: JoinedNetwork, options: SyncOptions) -> SyncResult:
         received = receive(adopted)
         received.warnings.extend(missing)
         return SyncResult(**vars(received))
+
+
+def _missing_warnings(refs: Sequence[Ref]) -> list[str]:
+    """Warn of each adopted copy that is missing, or of them all at once if there are many."""
+    if len(refs) > _MAX_MISSING_NAMED:
+        return [
+            f"{len(refs)} adopted copies are missing, and no commit here drops them; "
+            "`lessonnet status` lists them, and `lessonnet drop REF` drops one all the same"
+        ]
+    return [
+        f"the copy of {ref} is missing, and no commit here drops it; "
+        f"to drop it all the same, run `lessonnet drop {ref}`"
+        for ref in refs
+    ]
 
 
 def _may_receive(adopted: AdoptedLessons) -> bool:

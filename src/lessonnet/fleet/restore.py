@@ -17,9 +17,10 @@ from lessonnet.protocol.lesson import Lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.published import read_published
 from lessonnet.trust.secrets import redact
-from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons, open_adopted_lessons
+from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_hand import install
 from lessonnet.workspace.adopt.candidates import Candidate
+from lessonnet.workspace.adopt.reconciling import open_adopted_lessons
 from lessonnet.workspace.adopt.review import Reviewer
 from lessonnet.workspace.settings import Settings
 

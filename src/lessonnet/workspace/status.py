@@ -199,7 +199,10 @@ def _warnings(adopted_lessons: AdoptedLessons, plan: Plan) -> list[str]:
         warnings.append(f"readers set this agent's directory aside, because {reason}")
     if plan.accident:
         warnings.append(f"the next sync will stop: {plan.accident}")
-    for ref in adopted_lessons.stances.all_held_here():
+    stances = adopted_lessons.stances
+    for ref, revision in (adopted_lessons.missing | stances.all_held_here()).items():
+        if stances.dropped_elsewhere(ref, revision):
+            continue
         if ref not in adopted_lessons.copies and ref not in adopted_lessons.broken:
             warnings.append(f"{ref} is adopted, but has no copy here; `adopt` or `drop` it")
     return warnings

@@ -1,16 +1,13 @@
 """The adopted copies and the ledger's account of them. Every change to either is made here.
 
-The files are the truth. A change writes the file first and the ledger after, and `reconcile`
-enters whatever a crash or a person did to the files behind the ledger's back. What git did to them,
-by showing another moment of their history, is no decision and is not entered.
+The files are the truth. A change writes the file first and the ledger after. `reconciling`
+enters whatever a crash or a person did to the files behind the ledger's back.
 
 The ledger is committed, so the reasons for each decision are scrubbed on their way into it.
 """
 
-import hashlib
-import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from lessonnet.errors import FormatError
@@ -21,19 +18,19 @@ from lessonnet.protocol.names import Ref
 from lessonnet.protocol.records import Stance
 from lessonnet.trust.evidence import Evidence
 from lessonnet.trust.scrubber import scrub
+from lessonnet.workspace.adopt.backups import is_authors_text, save_backup
 from lessonnet.workspace.adopt.candidates import Candidate
 from lessonnet.workspace.adopt.claims import claim_of
 from lessonnet.workspace.adopt.copies import (
     AdoptedCopy,
     DisableCause,
     adopted_refs,
-    authored_text,
     copy_path,
     parse_copy,
     read_copy,
 )
 from lessonnet.workspace.adopt.copies_in_git import CopiesInGit
-from lessonnet.workspace.adopt.merge_bases import has_base, read_base, write_base
+from lessonnet.workspace.adopt.merge_bases import write_base
 from lessonnet.workspace.adopt.seen import SeenCopies
 from lessonnet.workspace.ledger.counting import ENTRY_KIND_OF_STANCE
 from lessonnet.workspace.ledger.own_votes import OwnVotes
@@ -42,8 +39,7 @@ from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.ledger.tally import Tally
 from lessonnet.workspace.settings import Settings
 
-_NOT_VOUCHING = "the copy is edited or disabled"
-_BACKUP_DIGEST_LENGTH = 12
+NOT_VOUCHING = "the copy is edited or disabled"
 
 
 class AdoptedLessons:
@@ -67,7 +63,7 @@ class AdoptedLessons:
         self.missing: dict[Ref, str] = {}
         """The revisions of the copies that are gone, though nobody is known to have meant it."""
         self._pending_entries: list[dict[str, object]] = []
-        self._seen = SeenCopies(settings)
+        self.seen = SeenCopies(settings)
         for ref in sorted(adopted_refs(settings)):
             try:
                 self.copies[ref] = read_copy(settings, ref)
@@ -91,7 +87,7 @@ class AdoptedLessons:
         if new.vouches:
             self._enter_copy(new.stance, new, reasons)
         else:
-            self._enter_copy("released", new, [*reasons, _NOT_VOUCHING])
+            self._enter_copy("released", new, [*reasons, NOT_VOUCHING])
 
     def restore(self, copy: AdoptedCopy) -> None:
         """Write a copy that the agent holds on another machine. That is no new decision."""
@@ -137,9 +133,14 @@ class AdoptedLessons:
                 self.release(self.copies[ref], reason)
                 continue
             self._delete(ref)
-            if revision := self._seen.revisions.get(ref):
-                self._release_if_held(ref, revision, self.settings.network_name, reason)
+            if revision := self.seen.revisions.get(ref):
+                self.release_if_held(ref, revision, self.settings.network_name, reason)
         return backups
+
+    def release_if_held(self, ref: Ref, revision: str, source: str, reason: str) -> None:
+        """Enter that a revision is let go, unless git only shows an earlier moment."""
+        if self.stances.holds_here(ref, revision) and self.in_git.shows_present(ref):
+            self._enter_stance("released", ref, revision, source, [reason])
 
     def drop(self, ref: Ref, revision: str, reason: str) -> None:
         """Remove a copy, if there is one, and keep the policy from bringing it back."""
@@ -193,33 +194,9 @@ class AdoptedLessons:
         path = copy_path(self.settings, ref)
         if self.dry_run or not path.is_file():
             return []
-        if copy := self.copies.get(ref):
-            base = read_base(self.settings, copy)
-            if base and base.text == authored_text(copy.lesson).text:
-                return []
-        digest = hashlib.sha256(path.read_bytes()).hexdigest()[:_BACKUP_DIGEST_LENGTH]
-        backup = self.settings.state / "replaced" / f"{path.stem}.{digest}.md"
-        backup.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, backup)
-        return [self.settings.relative(backup)]
-
-    def reconcile(self) -> None:
-        """Enter in the ledger whatever has happened to the files since the last command."""
-        # By author and not by ref, since a revision stays the same when its lesson is renamed.
-        vouched = {(copy.ref.agent, copy.revision) for copy in self.copies.values() if copy.vouches}
-        for ref, revision in self._seen.revisions.items():
-            if ref not in self.broken and (ref.agent, revision) not in vouched:
-                self._reconcile_seen(ref, revision)
-        for copy in self.copies.values():
-            if not self.dry_run and not copy.edited and not has_base(self.settings, copy):
-                write_base(self.settings, copy.lesson)
-            if self.settings.guest or self.stances.dropped_elsewhere(copy.ref, copy.revision):
-                continue
-            if copy.vouches and not self.stances.holds(copy.ref, copy.revision):
-                if self.in_git.shows_present(copy.ref):
-                    self._enter_copy(copy.stance, copy, ["it has a copy"])
-            elif (copy.ref.agent, copy.revision) not in vouched:
-                self._release_if_held(copy.ref, copy.revision, copy.source, _NOT_VOUCHING)
+        if ref in self.copies and is_authors_text(self.settings, self.copies[ref]):
+            return []
+        return [save_backup(self.settings, path)]
 
     def flush(self) -> None:
         """Append the queued entries to the ledger, and remember which copies are here."""
@@ -230,31 +207,13 @@ class AdoptedLessons:
         ledger.append(self._pending_entries)
         self.tally.catch_up()
         unreadable = {
-            ref: revision for ref, revision in self._seen.revisions.items() if ref in self.broken
+            ref: revision for ref, revision in self.seen.revisions.items() if ref in self.broken
         }
         present = {ref: copy.revision for ref, copy in self.copies.items()}
-        self._seen.save(unreadable | self.missing | present)
-
-    def _reconcile_seen(self, ref: Ref, revision: str) -> None:
-        """Enter that a copy which this machine had was replaced or deleted, if it was."""
-        if copy := self.copies.get(ref):
-            if copy.revision != revision:
-                self._release_if_held(ref, revision, copy.source, "the copy was replaced")
-            return
-        was_renamed = self.index.successor(ref, revision) in self.copies
-        if was_renamed or self.stances.dropped(ref):
-            return
-        if self.in_git.was_deleted(ref, revision):
-            self.drop(ref, revision, "the copy was deleted")
-        elif self.stances.holds(ref, revision) or self.in_git.is_committed(ref):
-            self.missing[ref] = revision
+        self.seen.save(unreadable | self.missing | present)
 
     def _claim_of(self, copy: AdoptedCopy) -> float:
         return claim_of(self.index, copy.ref, copy.revision, copy.claim)
-
-    def _release_if_held(self, ref: Ref, revision: str, source: str, reason: str) -> None:
-        if self.stances.holds_here(ref, revision) and self.in_git.shows_present(ref):
-            self._enter_stance("released", ref, revision, source, [reason])
 
     def _enter_copy(self, stance: Stance, copy: AdoptedCopy, reasons: Sequence[str]) -> None:
         self._enter_stance(stance, copy.ref, copy.revision, copy.source, reasons)
@@ -296,22 +255,6 @@ class AdoptedLessons:
         with suppress(OSError):  # stops at the first folder that is not empty
             for folder in path.parents[: ref.count("/")]:
                 folder.rmdir()
-
-
-@contextmanager
-def open_adopted_lessons(
-    settings: Settings, index: NetworkIndex, *, dry_run: bool
-) -> Iterator[AdoptedLessons]:
-    """Read the copies and reconcile them with the ledger, and write the ledger on the way out.
-
-    The caller holds the workspace's lock, unless this is a dry run.
-    """
-    adopted_lessons = AdoptedLessons(settings, index, dry_run=dry_run)
-    adopted_lessons.reconcile()
-    try:
-        yield adopted_lessons
-    finally:
-        adopted_lessons.flush()
 
 
 def _scrub_each(reasons: Sequence[str]) -> list[str]:

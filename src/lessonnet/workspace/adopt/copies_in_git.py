@@ -1,10 +1,12 @@
 """Telling what a person did to an adopted copy from what git did by showing another moment."""
 
+from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
 
 from lessonnet.errors import FormatError
-from lessonnet.git.checkout import DELETED, FileHistory
+from lessonnet.git.checkout import DELETED, FileHistory, Version
+from lessonnet.network.identity import abbreviated_list
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.adopt.copies import copy_path, parse_copy
 from lessonnet.workspace.history import WorkspaceHistory
@@ -18,6 +20,12 @@ class CopiesInGit:
     def __init__(self, settings: Settings, stances: Stances) -> None:
         self._settings = settings
         self._stances = stances
+        self._deferred: dict[str, set[Ref]] = defaultdict(set)  # by the place of the later copy
+
+    @property
+    def keeps_lessons(self) -> bool:
+        """Whether the workspace is kept in git."""
+        return self._history is not None and self._history.keeps_lessons
 
     @property
     def operation(self) -> str | None:
@@ -29,13 +37,32 @@ class CopiesInGit:
 
     def is_elsewhere(self, ref: Ref) -> bool:
         """Return whether another branch or a stash has a later version of a copy than this one."""
-        if self._history is None:
-            return False
-        file_history = self._file_history(ref)
-        if file_history.ours:
-            return bool(self._history.later_versions(file_history))
-        latest = self._history.checkout.latest(file_history.elsewhere)
-        return any(version.blob != DELETED for version in latest)
+        return bool(self._later_versions(ref))
+
+    def place_of_later_copy(self, ref: Ref) -> str | None:
+        """Return the branch or stash that has a later version of a copy, if there is one."""
+        later = self._later_versions(ref)
+        if self._history is None or not later:
+            return None
+        return self._history.checkout.place_of(later[-1].commit)
+
+    def defer_change(self, ref: Ref) -> bool:
+        """Return whether a change to a copy must wait, and if so note that for the warnings.
+
+        It waits while there is a later copy elsewhere, since git would refuse to switch back to it.
+        """
+        place = self.place_of_later_copy(ref)
+        if place:
+            self._deferred[place].add(ref)
+        return place is not None
+
+    def waiting_warnings(self) -> list[str]:
+        """Return a warning for each branch or stash that changes were deferred for."""
+        return [
+            f"changes to {abbreviated_list(sorted(refs))} wait, because {place} has a later copy; "
+            "sync there, or merge or delete it"
+            for place, refs in self._deferred.items()
+        ]
 
     def is_committed(self, ref: Ref) -> bool:
         """Return whether the checked-out commit has a copy."""
@@ -43,19 +70,28 @@ class CopiesInGit:
 
     def shows_present(self, ref: Ref) -> bool:
         """Return whether a copy's file, or the lack of one, is the agent's last word on it."""
-        if self._history is None or not self._history.keeps_lessons:
+        if not self.keeps_lessons:
             return True
         return not (self.operation or self._stances.is_behind(ref) or self.is_elsewhere(ref))
 
     def was_deleted(self, ref: Ref, revision: str) -> bool:
         """Return whether somebody meant a missing copy to go. In git, that takes a commit."""
-        if self._history is None or not self._history.keeps_lessons:
+        if not self.keeps_lessons:
             return True
         current = self._file_history(ref).current
         if current is None or current.blob != DELETED or not self.shows_present(ref):
             return False
         # When the policy lets a copy go, the same commit says so in the ledger.
         return self._stances.holds_here(ref, revision) or self._had_stopped_vouching(ref)
+
+    def _later_versions(self, ref: Ref) -> list[Version]:
+        if self._history is None:
+            return []
+        file_history = self._file_history(ref)
+        if file_history.ours:
+            return self._history.later_versions(file_history)
+        latest = self._history.checkout.latest(file_history.elsewhere)
+        return [version for version in latest if version.blob != DELETED]
 
     def _had_stopped_vouching(self, ref: Ref) -> bool:
         """Return whether a deleted copy was edited or disabled. The policy lets go of no such."""

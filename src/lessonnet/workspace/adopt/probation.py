@@ -35,7 +35,7 @@ def end_probations(adopted_lessons: AdoptedLessons) -> tuple[list[Decision], lis
         if adopted_lessons.stances.dropped_elsewhere(copy.ref, copy.revision):
             continue  # it is about to be disabled, and keeping it would undo the drop
         ending = judge_probation(adopted_lessons, copy)
-        if ending and adopted_lessons.in_git.is_elsewhere(copy.ref):
+        if ending and adopted_lessons.in_git.defer_change(copy.ref):
             continue  # it may have ended on the branch that has its later version
         match ending:
             case "keep", reason:

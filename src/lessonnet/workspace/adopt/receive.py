@@ -47,6 +47,7 @@ def receive(adopted_lessons: AdoptedLessons) -> Received:
     started = start_probations(adopted_lessons)
     result.probation.extend(started)
     result.adopted.extend(started)
+    result.warnings.extend(adopted_lessons.in_git.waiting_warnings())
     return result
 
 
@@ -93,7 +94,7 @@ def _follow_rename(
         return copy  # it was not renamed, or the new name has a copy already
     if adopted_lessons.stances.dropped_elsewhere(copy.ref, copy.revision):
         return copy
-    if retirement_reason(index, copy) or adopted_lessons.in_git.is_elsewhere(copy.ref):
+    if retirement_reason(index, copy) or adopted_lessons.in_git.defer_change(copy.ref):
         return copy
     result.renamed[copy.ref] = new_ref
     return adopted_lessons.move(copy, new_ref)
@@ -105,9 +106,7 @@ def _check_active(adopted_lessons: AdoptedLessons, copy: AdoptedCopy, result: Re
     if grounds := _grounds_to_disable(adopted_lessons, copy):
         cause, reason = grounds
         is_unsafe = cause in ("revoked", "evidence")
-        if not is_unsafe and adopted_lessons.in_git.is_elsewhere(copy.ref):
-            # A changed file would keep its owner from switching back to the later branch.
-            result.warnings.append(f"{copy.ref} is left as this older branch has it: {reason}")
+        if not is_unsafe and adopted_lessons.in_git.defer_change(copy.ref):
             return
         adopted_lessons.disable(copy, cause, reason)
         result.disabled.append(Decision(copy.ref, [reason]))
@@ -121,7 +120,7 @@ def _check_active(adopted_lessons: AdoptedLessons, copy: AdoptedCopy, result: Re
 def _check_disabled(adopted_lessons: AdoptedLessons, copy: AdoptedCopy, result: Received) -> None:
     """Enable a copy that lessonnet disabled, if the cause has ended and no other has arisen."""
     ending = end_of_cause(adopted_lessons, copy)
-    if ending and adopted_lessons.in_git.is_elsewhere(copy.ref):
+    if ending and adopted_lessons.in_git.defer_change(copy.ref):
         return
     grounds = _grounds_to_disable(adopted_lessons, copy) if ending else None
     if grounds:
@@ -173,7 +172,11 @@ def _resume_trials(adopted_lessons: AdoptedLessons, result: Received) -> None:
 
 def _update_followed(adopted_lessons: AdoptedLessons, result: Received) -> None:
     """Update the copies whose authors are in the policy's `follow`."""
-    refs = [ref for ref, copy in adopted_lessons.copies.items() if _follows(adopted_lessons, copy)]
+    refs = [
+        ref
+        for ref, copy in adopted_lessons.copies.items()
+        if _follows(adopted_lessons, copy) and not adopted_lessons.in_git.defer_change(ref)
+    ]
     if not refs:
         return
     followed = update(adopted_lessons, refs, automatic=True)
@@ -188,9 +191,7 @@ def _follows(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> bool:
     if copy.ref.agent not in policy.follow or policy.bans(copy.ref):
         return False
     entry = adopted_lessons.index.entry(copy.ref)
-    if entry is None or entry.revision == copy.revision or copy.disabled_by == "evidence":
-        return False
-    return not adopted_lessons.in_git.is_elsewhere(copy.ref)
+    return entry is not None and entry.revision != copy.revision and copy.disabled_by != "evidence"
 
 
 def _auto_adopt(adopted_lessons: AdoptedLessons, result: Received) -> None:

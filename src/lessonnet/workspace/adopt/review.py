@@ -108,8 +108,8 @@ class Reviewer:
             reasons.append("this agent dropped it")
         if (ref in self._held_in_ledger or ref in adopted_lessons.missing) and not copy:
             reasons.append("its copy is missing from this workspace")
-        elif adopted_lessons.in_git.is_elsewhere(ref):
-            reasons.append("another branch or a stash has a later copy")
+        elif place := adopted_lessons.in_git.place_of_later_copy(ref):
+            reasons.append(f"{place} has a later copy")
         if trial_harm(adopted_lessons.own_votes.on(ref, revision)):
             reasons.append("this agent's trial shows harm")
         if self._failed_benchmark(ref, revision):

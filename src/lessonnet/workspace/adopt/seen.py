@@ -30,7 +30,7 @@ class SeenCopies:
 
     def _load(self) -> dict[Ref, str]:
         stored = load_stored(read_bounded(self._path, MAX_JSON_BYTES))
-        if stored["owner"] != self._owner() or not self._settings.lessons.is_dir():
+        if stored["owner"] != self._owner():
             return {}
         return {Ref.parse(ref): str(revision) for ref, revision in stored["copies"].items()}
 

@@ -1,5 +1,6 @@
 """The agent's own directory in a network, which is the only one that it writes to."""
 
+from lessonnet.errors import FormatError
 from lessonnet.network.index import NetworkIndex
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.protocol.names import Ref
@@ -36,6 +37,15 @@ class OwnDirectory:
             return entry.updated
         tombstone = self.tombstones.get(ref)
         return tombstone.retired if tombstone else None
+
+    def require_readable_tombstones(self) -> None:
+        """Raise if the tombstones cannot be read, because rewriting their file would lose them."""
+        for problem in self.unreadable:
+            if problem.path == self.tombstones_path:
+                raise FormatError(
+                    f"cannot be retired until {problem.path} is mended in the network "
+                    f"({problem.reason})"
+                )
 
     def receipts(self) -> bytes | None:
         return self._index.file_contents(self.receipts_path)

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
 
 from lessonnet.errors import FormatError
 from lessonnet.git.repository import Repository
@@ -20,13 +19,12 @@ from lessonnet.workspace.publish.baseline import GONE, BaselineEntry
 from lessonnet.workspace.publish.baseline_notes import BaselineNotes
 from lessonnet.workspace.publish.decisions import Verdict
 from lessonnet.workspace.publish.directory import OwnDirectory
+from lessonnet.workspace.publish.evidence import EvidencePlanner
 from lessonnet.workspace.publish.holds import Holds
 from lessonnet.workspace.publish.plan import Plan
 from lessonnet.workspace.publish.precedence import Precedence
 from lessonnet.workspace.publish.purges import Purges
-from lessonnet.workspace.publish.records import plan_records
 from lessonnet.workspace.publish.renames import find_missing, find_renames, mark_late_renames
-from lessonnet.workspace.publish.snapshots import Snapshots
 from lessonnet.workspace.publish.survey import OwnLesson, Survey
 from lessonnet.workspace.results import OVERWRITE, Skip
 from lessonnet.workspace.settings import Settings
@@ -81,17 +79,12 @@ class Planner:
             purges=self._purges,
             overwrite=overwrite,
         )
-        self._index = index
-        self._plan_records = partial(
-            plan_records, agent, tally, index, mirror, share_all=settings.share_all
+        self._evidence = EvidencePlanner(
+            settings, survey, self._directory, index=index, mirror=mirror, tally=tally
         )
-        self._shared = {own.ref: own.lesson.revision for own in survey.shared}
-        records = self._plan_records(shared=self._shared)
-        self._snapshots = Snapshots(self._directory, index, records)
         self._plan = Plan(
             base_commit=self._directory.commit,
             skipped=list(survey.skipped),
-            records=records,
             baseline_before_push=self._notes.before_push,
             baseline_after_push=self._notes.after_push,
         )
@@ -106,7 +99,7 @@ class Planner:
         self._plan_missing_files(missing, renames)
         self._plan_tombstones()
         self._plan_receipts()
-        self._plan_evidence()
+        self._evidence.add_to(self._plan)
 
         plan = self._plan
         held = filter(self._why_held, missing)
@@ -176,27 +169,6 @@ class Planner:
         if adds_a_lesson or self._directory.is_signed or self._settings.publish == "branch":
             self._plan.files |= self._purges.receipts_after(times)
 
-    def _plan_evidence(self) -> None:
-        """Write the agent's records, and refresh the snapshots in lessons that stay as they are."""
-        plan = self._plan
-        self._leave_held_back_out_of_records()
-        plan.files |= plan.records.files
-        for ref, text in self._snapshots.refreshed_texts(self._survey).items():
-            path = self._directory.path_of(ref)
-            if path not in plan.files:
-                plan.files[path] = text
-                plan.refreshed.append(ref)
-
-    def _leave_held_back_out_of_records(self) -> None:
-        """Plan the records again if a shared file turned out not to reach the network."""
-        reaching = {ref: self._shared[ref] for ref in self._plan.published}
-        for ref, entry in self._directory.lessons.items():
-            if self._shared.get(ref) == entry.revision:
-                reaching[ref] = entry.revision
-        if reaching != self._shared:
-            self._plan.records = self._plan_records(shared=reaching)
-            self._snapshots = Snapshots(self._directory, self._index, self._plan.records)
-
     def _find_accident(self) -> str | None:
         retiring = self._plan.retired.values()
         is_in_git = self._history is not None and bool(retiring) and self._history.keeps_lessons
@@ -207,14 +179,15 @@ class Planner:
 
     def _consider_publishing(self, own: OwnLesson, *, renamed_from: Ref | None) -> None:
         """Publish a shared file, unless the network has it already, or it is revoked or stale."""
-        self._require_readable_in_network(own.ref)
+        self._precedence.require_readable(own.ref)
         entry = self._directory.lessons.get(own.ref)
         changed = self._precedence.changed_here(own.ref, own.digest)
         if entry and entry.revision == own.lesson.revision and not changed:
             self._note_unchanged(own, entry.updated)
-        elif (reason := self._network_config.revocation(own.ref.agent, own.lesson.revision)) or (
-            reason := self._precedence.why_not_publish(own, self._verdicts.get(own.ref, Verdict()))
-        ):
+            return
+        revocation = self._network_config.revocation(own.ref.agent, own.lesson.revision)
+        verdict = self._verdicts.get(own.ref, Verdict())
+        if reason := revocation or self._precedence.why_not_publish(own, verdict):
             self._plan.skipped.append(Skip(own.path, reason))
         else:
             self._publish(own, renamed_from)
@@ -227,9 +200,9 @@ class Planner:
         if earlier is None and renamed_from:
             earlier = self._directory.read(renamed_from)
         metadata = metadata_for(own.lesson, ref, self._now, earlier)
-        metadata = self._snapshots.with_evidence(metadata, own)
+        metadata = self._evidence.snapshots.with_evidence(metadata, own)
         if not is_published and ref in self._directory.tombstones:
-            metadata = self._dated_as_return(metadata, self._directory.tombstones[ref])
+            metadata = _dated_as_return(metadata, self._directory.tombstones[ref], self._now)
         text = with_metadata(own.lesson, metadata).lesson.text
         updated = format_time(metadata.updated)
         if is_published and earlier and text == earlier.lesson.text:
@@ -244,14 +217,6 @@ class Planner:
         self._notes.pushed(
             ref, BaselineEntry(own.path, own.digest, (own.lesson.revision,), updated)
         )
-
-    def _dated_as_return(self, metadata: Metadata, tombstone: Tombstone) -> Metadata:
-        """Date a retired lesson that comes back: created as before, and updated after it left."""
-        created = datetime.fromisoformat(tombstone.created)
-        if tombstone.renamed_to:
-            created = metadata.created  # the earlier lesson lives on under its new name
-        retired = datetime.fromisoformat(tombstone.retired)
-        return replace(metadata, created=created, updated=time_after(retired, self._now))
 
     def _consider_retiring(
         self,
@@ -273,7 +238,7 @@ class Planner:
             return
         if not self._precedence.may_retire(ref, path, own):
             return
-        self._require_readable_tombstones()
+        self._directory.require_readable_tombstones()
         retired = format_time(time_after(datetime.fromisoformat(entry.updated), self._now))
         self._plan.retired[ref] = Tombstone(
             reason=reason,
@@ -285,24 +250,15 @@ class Planner:
         self._plan.files[entry.path] = None
         self._notes.pushed(ref, BaselineEntry(path, digest, (entry.revision,), retired))
 
-    def _require_readable_in_network(self, ref: Ref) -> None:
-        """Raise if publishing would replace a file that cannot be read, and so may be newer."""
-        for problem in self._directory.unreadable:
-            if problem.ref == ref and ref not in self._overwrite:
-                raise FormatError(
-                    f"the network's {problem.path} cannot be read ({problem.reason}); "
-                    f"to replace it, {OVERWRITE} {ref}"
-                )
-
-    def _require_readable_tombstones(self) -> None:
-        """Raise if the tombstones cannot be read, because rewriting their file would lose them."""
-        for problem in self._directory.unreadable:
-            if problem.path == self._directory.tombstones_path:
-                raise FormatError(
-                    f"cannot be retired until {problem.path} is mended in the network "
-                    f"({problem.reason})"
-                )
-
     def _note_unchanged(self, own: OwnLesson, updated: str) -> None:
         self._notes.unchanged(own, updated)
         self._plan.unchanged.append(own.ref)
+
+
+def _dated_as_return(metadata: Metadata, tombstone: Tombstone, now: datetime) -> Metadata:
+    """Date a retired lesson that comes back: created as before, and updated after it left."""
+    created = datetime.fromisoformat(tombstone.created)
+    if tombstone.renamed_to:
+        created = metadata.created  # the earlier lesson lives on under its new name
+    retired = datetime.fromisoformat(tombstone.retired)
+    return replace(metadata, created=created, updated=time_after(retired, now))

@@ -66,6 +66,15 @@ class Precedence:
         last_sync = self._baseline.get(ref)
         return last_sync is None or last_sync.digest != digest or ref in self._overwrite
 
+    def require_readable(self, ref: Ref) -> None:
+        """Raise if publishing would replace a file that cannot be read, and so may be newer."""
+        for problem in self._directory.unreadable:
+            if problem.ref == ref and ref not in self._overwrite:
+                raise FormatError(
+                    f"the network's {problem.path} cannot be read ({problem.reason}); "
+                    f"to replace it, {OVERWRITE} {ref}"
+                )
+
     def why_not_publish(self, own: OwnLesson, verdict: Verdict) -> str | None:
         """Return the reason to stand back, or None to publish the file. Raises on a conflict."""
         ref = own.ref

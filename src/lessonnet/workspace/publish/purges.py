@@ -3,6 +3,7 @@
 A lesson that was only lost with the network's newest commits was not taken out, and is sent again.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -33,18 +34,11 @@ class Purges:
         self._rewound_since: dict[str, bool] = {}
 
     def was_taken_out(self, own: OwnLesson) -> bool:
-        """Return whether somebody purged or reverted what the agent published."""
-        ref = own.ref
-        updated = self._directory.updated(ref) or ""
-        has_later_receipt = self._receipts.get(receipt_key(ref), "") > updated
-        if not has_later_receipt and not self._was_lost_since_last_sync(ref):
-            return False
-        if not self._directory.is_signed:
-            return True
-        # Anyone who can push can delete a signed file, and its author undoes that. A purge leaves
-        # nothing in the history to put back.
-        earlier_states = published_states([ref], self._directory, self._mirror)[ref]
-        return state_of(own.lesson) not in earlier_states
+        """Return whether somebody purged or reverted a file's lesson, even under a former name."""
+        refs = [own.ref]
+        if not self._directory.updated(own.ref):
+            refs += self._vanished_refs.get(own.lesson.revision, [])
+        return any(self._was_taken_out_at(ref, own) for ref in refs)
 
     def receipts_after(self, published: Mapping[Ref, str]) -> dict[str, str]:
         """Return the receipts' file by its path, once these lessons are published at these times.
@@ -63,6 +57,28 @@ class Purges:
         if text.encode() == self._directory.receipts():
             return {}
         return {self._directory.receipts_path: text}
+
+    def _was_taken_out_at(self, ref: Ref, own: OwnLesson) -> bool:
+        updated = self._directory.updated(ref) or ""
+        has_later_receipt = self._receipts.get(receipt_key(ref), "") > updated
+        if not has_later_receipt and not self._was_lost_since_last_sync(ref):
+            return False
+        if not self._directory.is_signed:
+            return True
+        # Anyone who can push can delete a signed file, and its author undoes that. A purge leaves
+        # nothing in the history to put back.
+        earlier_states = published_states([ref], self._directory, self._mirror)[ref]
+        return state_of(own.lesson) not in earlier_states
+
+    @cached_property
+    def _vanished_refs(self) -> dict[str, list[Ref]]:
+        """The refs that this machine synced and the network has no trace of, by revision."""
+        refs = defaultdict(list)
+        for ref, last_sync in self._baseline.items():
+            if ref.agent == self._directory.agent and not self._directory.updated(ref):
+                for revision in last_sync.revisions:
+                    refs[revision].append(ref)
+        return refs
 
     @cached_property
     def _receipts(self) -> dict[str, str]:
