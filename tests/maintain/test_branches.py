@@ -40,7 +40,7 @@ def test_it_carries_on_after_its_request_lands(alice, hub, maintainer, how):
     assert (result["published"], result["pull_requests"]) == ([], [])
     assert alice.publish("tools/y.md")["published"] == ["alice/tools/y"]
     changed = hub.git("diff", "--name-only", "main...lessonnet/alice")
-    assert changed.split() == ["agents/alice/tools/y.md"]
+    assert changed.split() == ["agents/alice/_meta/receipts.json", "agents/alice/tools/y.md"]
 
 
 def test_work_that_was_pushed_while_an_earlier_commit_landed_is_asked_for_again(
@@ -76,7 +76,12 @@ def test_merge_lands_the_good_branches_in_one_commit(alice, join, hub, maintaine
 
     [refusal] = maintainer.json("network", "merge", code=1)["refused"]
     assert (refusal["agent"], refusal["reasons"][0][-7:]) == ("eve", "[scope]")
-    assert hub.last_change() == ["agents/alice/tools/x.md", "agents/bob/tools/y.md"]
+    assert hub.last_change() == [
+        "agents/alice/_meta/receipts.json",
+        "agents/alice/tools/x.md",
+        "agents/bob/_meta/receipts.json",
+        "agents/bob/tools/y.md",
+    ]
     assert hub.git("branch", "--format=%(refname:short)").split() == ["lessonnet/eve", "main"]
     assert alice.sync()["pull_requests"] == []
 
@@ -128,7 +133,7 @@ def test_revoking_a_pending_revision_lets_the_rest_land(alice, hub, maintainer):
     hub.commit({"network.toml": f"[revoked.revisions]\n{bad['revision']} = 'Unsafe'"})
     assert "Unsafe" in alice.sync()["skipped"][0]["reason"]
     maintainer.json("network", "merge")
-    assert hub.last_change() == ["agents/alice/tools/good.md"]
+    assert hub.last_change() == ["agents/alice/_meta/receipts.json", "agents/alice/tools/good.md"]
 
 
 def test_two_branches_cannot_land_one_lesson_id(alice, join, maintainer):

@@ -42,7 +42,7 @@ def test_only_what_changed_is_read_again(alice, bob):
     indexed = []
     workspace = Workspace(bob.root, progress=lambda *event: indexed.append(event))
     workspace.sync()
-    assert indexed[-1] == ("Indexing", 5, 5)
+    assert indexed[-1] == ("Indexing", 6, 6)  # five lessons and their receipts
     alice.write("tools/3.md", lesson(rule="Newer."))
     alice.sync()
     workspace.sync()
