@@ -63,7 +63,7 @@ def test_remind_adds_the_rule_and_refuses_nothing(alice, session):
     assert ("pnpm" in reply.context, reply.refusal) == (True, "")
 
 
-@pytest.mark.parametrize(("how", "blocks"), [("hand", True), ("policy", False), ("follow", True)])
+@pytest.mark.parametrize(("how", "blocks"), [("hand", True), ("policy", False), ("trust", True)])
 def test_another_agents_block_is_a_stop_unless_a_person_chose_it(alice, bob, how, blocks):
     bob.write("js/x.md", rule(match=NPM, action="block"))
     bob.sync()
@@ -73,8 +73,8 @@ def test_another_agents_block_is_a_stop_unless_a_person_chose_it(alice, bob, how
         alice.configure("[policy]\nexplore = 1")
         assert alice.sync()["probation"] == ["bob/js/x"]
     assert Session(alice, "before").run("npm install").refusal
-    if how == "follow":
-        alice.configure("follow = ['bob']")
+    if how == "trust":
+        alice.configure("trust = ['bob']")
     for name in "abcdefgh":  # a lesson that stops is never withheld, even on probation
         assert Session(alice, name).run("npm install").refusal
     assert bool(Session(alice, "a").run("npm install").refusal) == blocks

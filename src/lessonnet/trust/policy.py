@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lessonnet.protocol.names import Ref
+from lessonnet.protocol.network_config import NetworkConfig
+
+EVERYONE = "*"
 
 
 @dataclass(frozen=True)
@@ -22,11 +25,19 @@ class Policy:
     block_categories: Sequence[str] = ()
     follow: Sequence[str] = ()
     """The authors whose new revisions are taken without waiting for evidence."""
+    trust: Sequence[str] = ()
+    """The authors whose lessons are adopted on arrival. It may hold `EVERYONE`."""
 
     @property
     def trusted(self) -> list[str]:
-        """The authors whom the operator trusts by name."""
-        return sorted(self.follow)
+        """The authors whom the operator trusts by name, and whose `block` therefore counts."""
+        return sorted(set(self.trust) - {EVERYONE})
+
+    def trusts(self, agent: str, network: NetworkConfig) -> bool:
+        """Return whether an author is trusted. With a roster, "everyone" is everyone on it."""
+        if agent in self.trust:
+            return True
+        return EVERYONE in self.trust and network.voter(agent) is not None
 
     def bans(self, ref: Ref) -> list[str]:
         """Return a reason for each allow list or block list that rules a lesson out."""

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from lessonnet.errors import FormatError
 from lessonnet.models.settings import ModelSettings
 from lessonnet.protocol.names import check_agent, normalise
-from lessonnet.trust.policy import Policy
+from lessonnet.trust.policy import EVERYONE, Policy
 from lessonnet.workspace.proof_settings import LoopSettings, ProveSettings
 from lessonnet.workspace.recall_settings import HookSettings, RecallSettings
 
@@ -130,6 +130,8 @@ def _listed_name(written: str, setting: str) -> str:
     A name that nothing could have is an error, because it would make a block list fail in silence.
     """
     name = written.strip().strip("/").lower()
+    if setting == "trust" and name == EVERYONE:
+        return name
     with suppress(FormatError):
         if not setting.endswith("categories"):
             return check_agent(name)
