@@ -28,10 +28,10 @@ class Teletype:
     def parse_event(self, payload):
         return Event(PROMPT, payload["tape"], self.folder, prompt=payload["typed"])
 
-    def format_reply(self, payload, context):
+    def format_reply(self, payload, context, notice):
         return context.upper()
 
-    def format_refusal(self, payload, reason):
+    def format_refusal(self, payload, reason, notice):
         return f"NO. {reason}"
 
     def install(self, root):

@@ -17,7 +17,9 @@ def rule(text="Use pnpm here.", match=None, **keys):
 
 class Reply:
     def __init__(self, stdout):
-        output = json.loads(stdout)["hookSpecificOutput"] if stdout else {}
+        reply = json.loads(stdout or "{}")
+        output = reply.get("hookSpecificOutput", {})
+        self.notice = reply.get("systemMessage", "")
         assert output.get("permissionDecision", "deny") == "deny"
         self.refusal = output.get("permissionDecisionReason", "")
         self.context = output.get("additionalContext", "")
@@ -25,17 +27,18 @@ class Reply:
 
 
 class Session:
-    def __init__(self, agent, name="s", cwd=None, host="claude-code"):
+    def __init__(self, agent, name="s", cwd=None, host="claude-code", flags=()):
+        self.flags = flags
         self.agent, self.name, self.cwd, self.host = agent, name, cwd or agent.root, host
 
     def send(self, event, **payload):
         payload |= {"hook_event_name": event, "session_id": self.name, "cwd": str(self.cwd)}
         with chdir(self.cwd):
             result = CliRunner().invoke(
-                app, ["hook", self.host], input=json.dumps(payload), env=self.agent.env
+                app, ["hook", self.host, *self.flags], input=json.dumps(payload), env=self.agent.env
             )
         self.stderr = result.stderr
-        assert "Error" not in result.stderr.replace("TimeoutError", ""), result.stderr
+        assert "Error" not in result.stderr, result.stderr
         return Reply(result.stdout)
 
     def start(self):

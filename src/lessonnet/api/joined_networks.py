@@ -11,7 +11,7 @@ from lessonnet.errors import UnknownLessonError, UnreachableError, UsageError
 from lessonnet.network.remote import Remote, is_missing_path, resolve_url
 from lessonnet.progress import Progress
 from lessonnet.protocol.names import is_agent
-from lessonnet.workspace.layers import Layer, acting_layer, find_layers
+from lessonnet.workspace.layers import PERSON, Layer, acting_layer, find_layers
 from lessonnet.workspace.settings import Settings, load_settings
 
 _R = TypeVar("_R")
@@ -79,6 +79,11 @@ class JoinedNetworks:
     def start(self) -> Path:
         """The folder that the caller works in, which the personal workspace is not around."""
         return self._start
+
+    @property
+    def is_away_from_root(self) -> bool:
+        """Whether layers apply, so that the caller may be outside the workspace that it acts on."""
+        return any(layer.kind == PERSON for layer in self.layers)
 
     @property
     def default(self) -> JoinedNetwork:

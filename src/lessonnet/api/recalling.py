@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from lessonnet.api.joined_network import JoinedNetwork, per_network
 from lessonnet.api.joined_networks import JoinedNetworks
@@ -12,16 +13,18 @@ from lessonnet.matching.triggers.kind import Edit
 from lessonnet.processes import run_shell
 from lessonnet.recall.explanation import Explanation, explain
 from lessonnet.recall.freshness import warm_index
-from lessonnet.recall.location import BENCHMARK_LESSONS, IndexLocation
+from lessonnet.recall.location import BENCHMARK_LESSONS, IndexLocation, locate_layers
 from lessonnet.recall.outcome import Outcome, forget_old_runs, qualified, record_outcome
 from lessonnet.recall.prune import Archived, PruneResult, archive_own, disable_copies, harmful
 from lessonnet.recall.query import Query, failure_query
 from lessonnet.recall.recall import recall
 from lessonnet.recall.showing import text_for_agent
 from lessonnet.recall.text import tokens
+from lessonnet.workspace.layers import PERSON, PROJECT, is_claimed
 from lessonnet.workspace.ledger.tally import Tally
+from lessonnet.workspace.recall_settings import HookSettings
 from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
-from lessonnet.workspace.settings import Settings
+from lessonnet.workspace.settings import Settings, read_settings
 
 _CANNOT_RUN = 126
 """From here up, a shell's exit codes say that the command was not found or was killed."""
@@ -32,7 +35,7 @@ class Recalled:
     """One lesson that was recalled."""
 
     path: str
-    """Its file, from the workspace's root."""
+    """Its file, from the workspace's root or, among several layers, as the caller can find it."""
     ref: str
     confidence: float
     score: float
@@ -76,13 +79,15 @@ def recall_lessons(
     """Return the active lessons that match a query, best first."""
     _require_workspace(networks.settings)
     location = _index_location(networks)
-    _refresh_index(location)  # an author who tries a trigger has just edited it
+    query = query._replace(check_each_file=True)  # an author may have just edited a trigger
+    if query.cwd is None and networks.is_away_from_root:
+        query = query._replace(cwd=networks.start)
     # The explanation comes first, since a session has had its lessons once they are recalled.
     explanation = explain(location, query, session) if with_explanation else None
     shown = recall(location, query._replace(warn=networks.warn), session)
     lessons = [
         Recalled(
-            path=choice.lesson.path,
+            path=choice.path if networks.is_away_from_root else choice.lesson.path,
             ref=qualified(choice.lesson.network, choice.lesson.ref),
             confidence=choice.lesson.confidence,
             score=choice.score,
@@ -142,6 +147,8 @@ def _disable_copies_from(joined: JoinedNetwork, lessons: Sequence[Archived]) -> 
 
 def _index_location(networks: JoinedNetworks) -> IndexLocation:
     """Locate the recall index. With no overrides, it is the one that the hook uses."""
+    if location := locate_layers(networks.layers):
+        return location
     settings = networks.settings
     lessons = None if networks.overrides.lessons is None else settings.lessons
     return IndexLocation(settings.root, lessons=lessons, agent=networks.overrides.agent)
@@ -163,11 +170,25 @@ def _require_workspace(settings: Settings) -> None:
 
 def _run_check(networks: JoinedNetworks) -> bool | None:
     """Run the settings' `check` command and say whether it passed, or None if it did not finish."""
-    settings = networks.settings
-    if settings.hooks.check is None:
+    hooks, folder = _check_that_applies(networks)
+    if hooks.check is None:
         raise UsageError("pass --success or --failure, or set `check` under [hooks]")
-    finished = run_shell(settings.hooks.check, settings.root, settings.hooks.check_timeout)
+    finished = run_shell(hooks.check, folder, hooks.check_timeout)
     if finished.code is None or not 0 <= finished.code < _CANNOT_RUN:
         networks.warn(f"the check gave no result, as {finished.failure_message}")
         return None
     return finished.code == 0
+
+
+def _check_that_applies(networks: JoinedNetworks) -> tuple[HookSettings, Path]:
+    """Return the nearest `check` that the user has consented to, and the folder to run it in."""
+    for layer in networks.layers:
+        if layer.kind == PERSON:
+            return networks.settings.hooks, networks.start
+        if layer.kind != PROJECT:
+            break
+        if is_claimed(layer.root):
+            hooks = read_settings(layer.root / SETTINGS_FILE).hooks
+            if hooks.check is not None:
+                return hooks, layer.root
+    return networks.settings.hooks, networks.settings.root

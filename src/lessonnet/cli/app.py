@@ -8,7 +8,7 @@ import click
 SECTIONS = {
     "Share": ("init", "sync", "status", "list", "search", "show"),
     "Adopt": ("review", "adopt", "feedback", "update", "drop", "fork"),
-    "Recall": ("install", "doctor", "recall", "outcome", "prune"),
+    "Recall": ("install", "doctor", "recall", "outcome", "prune", "allow"),
     "Learn": ("learn", "accept", "prove", "loop"),
     "Hand over": ("bootcamp", "fleet"),
     "Maintain": ("network", "validate", "report", "site"),

@@ -13,8 +13,9 @@ HOST is {_HOST_NAMES}. `install` sets this up. It always exits 0.
 
 @click.command("hook", help=_HELP)
 @click.argument("host")
-def command(host: str) -> None:
+@click.option("--user", is_flag=True, help="This is the hook that `setup` wired for the user.")
+def command(host: str, user: bool) -> None:
     if registration := find_hook_host(host):
-        Hook(registration).run()
+        Hook(registration, at_user_level=user).run()
     else:  # to these hosts, a usage error's exit code would mean "block the prompt"
         warn(f"there is no hook for {host}; use {_HOST_NAMES}")

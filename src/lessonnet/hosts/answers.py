@@ -1,13 +1,15 @@
 """What lessonnet says to each kind of event, in the same words for every host."""
 
 import time
-from functools import partial
+from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from lessonnet.hosts.host import PROMPT, SESSION_END, SESSION_START, TOOL_CALL, TOOL_FAILURE, Event
-from lessonnet.recall.location import IndexLocation
+from lessonnet.recall.location import locate_layers
 from lessonnet.recall.query import Query, failure_query
-from lessonnet.recall.recall import recall
+from lessonnet.recall.recall import recall, run_of
+from lessonnet.workspace.layers import Layer
 
 SECONDS_FOR_INDEXING = 4
 """What cannot be indexed in this time is left to a process in the background."""
@@ -21,25 +23,45 @@ class Answer:
         self.refuses = refuses
 
 
-def answer(event: Event, root: Path, host: str, max_characters: int) -> Answer:
-    """Act on an event in a workspace."""
-    location = hurried_location(root)
-    brief = ""
-    if event.kind == SESSION_END:
-        from lessonnet.hosts.sessions import end_session
+def answer(
+    event: Event,
+    layers: Sequence[Layer],
+    host: str,
+    max_characters: int,
+    delivery: tuple[str, str] | None = None,
+) -> Answer:
+    """Act on an event, in the layers that `find_layers` gives for it.
 
-        end_session(location, host, event.session)
+    Where a host may run two of our hooks, `delivery` names this very event and this hook.
+    """
+    location = locate_layers(layers, deadline=time.monotonic() + SECONDS_FOR_INDEXING)
+    if location is None:
         return Answer()
-    if event.kind == SESSION_START:
-        from lessonnet.hosts.sessions import start_session
+    # A stop must be remembered, or the agent could never get past it.
+    session = event.session or ("no session" if event.kind == TOOL_CALL else None)
+    run = run_of(location, session)
 
+    @cache
+    def is_echo() -> bool:
+        return bool(run and delivery and run.is_echo(*delivery))
+
+    brief = ""
+    if event.kind in (SESSION_START, SESSION_END):
+        from lessonnet.hosts.sessions import end_session, start_session
+
+        if is_echo():
+            return Answer()
+        if event.kind == SESSION_END:
+            end_session(location, host, event.session, event.cwd)
+            return Answer()
         brief = start_session(location, host)
 
     query = query_for(event)._replace(
-        cwd=event.cwd, max_characters=max_characters - len(brief), warn=partial(_log_skip, root)
+        cwd=event.cwd,
+        max_characters=max_characters - len(brief),
+        warn=partial(_log_skip, location.root),
+        is_echo=is_echo,
     )
-    # A stop must be remembered, or the agent could never get past it.
-    session = event.session or ("no session" if event.kind == TOOL_CALL else None)
     chosen = recall(location, query, session)
     if not chosen:
         return Answer(brief)
@@ -49,11 +71,6 @@ def answer(event: Event, root: Path, host: str, max_characters: int) -> Answer:
     if not can_remember:
         chosen = [choice.as_reminder() for choice in chosen]
     return Answer(text_for_agent(chosen) + brief, refuses=refuses(chosen))
-
-
-def hurried_location(root: Path) -> IndexLocation:
-    """Locate a workspace's index for a caller that an agent is waiting for."""
-    return IndexLocation(root, deadline=time.monotonic() + SECONDS_FOR_INDEXING)
 
 
 def query_for(event: Event) -> Query:
@@ -71,4 +88,4 @@ def query_for(event: Event) -> Query:
 def _log_skip(root: Path, message: str) -> None:
     from lessonnet.hosts.hook_log import log_failure
 
-    log_failure(root, TimeoutError(message))
+    log_failure(root, RuntimeWarning(message))

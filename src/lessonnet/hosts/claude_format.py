@@ -65,17 +65,17 @@ class ClaudeFormatHost:
         response = payload.get("tool_response")
         return isinstance(response, dict) and bool(response.get("exit_code"))
 
-    def format_reply(self, payload: Mapping[str, Any], context: str) -> str:
+    def format_reply(self, payload: Mapping[str, Any], context: str, notice: str) -> str:
         output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
-        return json.dumps({"hookSpecificOutput": output})
+        return _reply(output if context else {}, notice)
 
-    def format_refusal(self, payload: Mapping[str, Any], reason: str) -> str:
+    def format_refusal(self, payload: Mapping[str, Any], reason: str, notice: str) -> str:
         output = {
             "hookEventName": payload["hook_event_name"],
             "permissionDecision": "deny",
             "permissionDecisionReason": reason,
         }
-        return json.dumps({"hookSpecificOutput": output})
+        return _reply(output, notice)
 
     def install(self, root: Path) -> "Installation":
         return self._settings(root).install()
@@ -92,13 +92,18 @@ class ClaudeFormatHost:
         return HookSettingsFile(root, self.settings_file, self.name, self.hooks, self.install_note)
 
 
+def _reply(output: Mapping[str, str], notice: str) -> str:
+    parts = {"hookSpecificOutput": output, "systemMessage": notice}
+    return json.dumps({key: value for key, value in parts.items() if value})
+
+
 def _event(kind: str, payload: Mapping[str, Any]) -> Event:
     project = os.environ.get("CLAUDE_PROJECT_DIR")
     return Event(
         kind=kind,
         session=str(payload.get("session_id") or ""),
         cwd=Path(payload.get("cwd") or ".").resolve(),
-        project=Path(project) if project else None,
+        project=Path(project).resolve() if project else None,
     )
 
 

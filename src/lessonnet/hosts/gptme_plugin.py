@@ -63,7 +63,7 @@ def _on_start(root: Path, manager: Any) -> str:
 
 
 def _on_end(root: Path, manager: Any) -> None:
-    end_session(IndexLocation(root), _HOST, manager.logdir.name)
+    end_session(IndexLocation(root), _HOST, manager.logdir.name, root)
 
 
 def _on_step(root: Path, manager: Any) -> str:

@@ -7,13 +7,15 @@ import _thread  # `threading` would take a twentieth of the hook's time to impor
 import json
 import os
 import sys
+import zlib
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from lessonnet.hosts.answers import answer
-from lessonnet.hosts.host import Event
+from lessonnet.hosts.host import SESSION_END, SESSION_START, Event
 from lessonnet.hosts.registry import Registration
-from lessonnet.workspace.root import find_root
+from lessonnet.workspace.layers import AGENT, PERSON, PROJECT, Layer, acting_layer, find_layers
+from lessonnet.workspace.notices import take_notices
 
 MAX_INPUT_BYTES = 16 * 1024 * 1024
 DEADLINE_SECONDS = 8
@@ -23,9 +25,10 @@ DEADLINE_SECONDS = 8
 class Hook:
     """One call of the hook."""
 
-    def __init__(self, registration: Registration) -> None:
+    def __init__(self, registration: Registration, *, at_user_level: bool = False) -> None:
+        self._level = "user" if at_user_level else "workspace"
         self._registration = registration
-        self._root: Path | None = None
+        self._layers: list[Layer] = []
         self._running = _thread.allocate_lock()
 
     def run(self) -> None:
@@ -38,20 +41,24 @@ class Hook:
                 self._log(error)
 
     def _answer(self) -> None:
-        self._root = find_root(Path.cwd())
         host = self._registration.load_hook()
-        payload = _read_payload()
+        data = _read_input()
+        payload = json.loads(data)
         event = host.parse_event(payload)
         if event is None:
             return
-        self._root = _root_of(event) or self._root
-        if self._root is None:
-            return
-        reply = answer(event, self._root, self._registration.name, host.max_context_characters)
+        self._layers = layers = _layers_of(event)
+        # Only `setup` wires a hook at user level, so only then can there be two.
+        may_be_wired_twice = any(layer.kind == PERSON for layer in layers)
+        delivery = (f"{zlib.crc32(data):x}", self._level) if may_be_wired_twice else None
+        reply = answer(
+            event, layers, self._registration.name, host.max_context_characters, delivery
+        )
+        notice = _take_notices(event, layers)
         if reply.refuses:
-            print(host.format_refusal(payload, reply.text), flush=True)
-        elif reply.text:
-            print(host.format_reply(payload, reply.text), flush=True)
+            print(host.format_refusal(payload, reply.text, notice), flush=True)
+        elif reply.text or notice:
+            print(host.format_reply(payload, reply.text, notice), flush=True)
 
     def _exit_at_deadline(self) -> None:
         if not self._running.acquire(timeout=DEADLINE_SECONDS):
@@ -61,18 +68,37 @@ class Hook:
     def _log(self, error: Exception) -> None:
         from lessonnet.hosts.hook_log import log_failure
 
-        log_failure(self._root, error)
+        acting = None
+        with suppress(OSError):  # the working directory may be gone
+            acting = acting_layer(self._layers or find_layers(Path.cwd()))
+        log_failure(acting.root if acting else None, error)
 
 
-def _read_payload() -> Any:
+def _read_input() -> bytes:
     data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
     if len(data) > MAX_INPUT_BYTES:
         raise ValueError(f"the input is over {MAX_INPUT_BYTES // 1024**2} MiB")
-    return json.loads(data)
+    return data
 
 
-def _root_of(event: Event) -> Path | None:
-    """Return the workspace in which the session began, or else the one in which it is now."""
-    if event.project and (root := find_root(event.project)):
-        return root
-    return find_root(event.cwd)
+def _layers_of(event: Event) -> list[Layer]:
+    """Return the layers where a session is now, unless it has left the agent's that it began in."""
+    layers = find_layers(event.cwd)
+    if event.project and event.project != event.cwd:
+        at_start = find_layers(event.project)
+        own = acting_layer(at_start)
+        acting = acting_layer(layers)
+        if own and own.kind == AGENT and not (acting and acting.root == own.root):
+            return at_start
+    return layers
+
+
+def _take_notices(event: Event, layers: list[Layer]) -> str:
+    """Return what the person is to be told. At a session's end nobody is there to read it."""
+    if event.kind == SESSION_END:
+        return ""
+    lines = []
+    for layer in layers:
+        if layer.kind != PROJECT:
+            lines += take_notices(layer.root, at_start=event.kind == SESSION_START)
+    return "\n".join(lines)

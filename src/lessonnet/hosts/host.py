@@ -63,8 +63,11 @@ class HookHost(Host, Protocol):
     def parse_event(self, payload: Mapping[str, Any]) -> Event | None:
         """Turn the host's payload into our event, or None if it is of no concern."""
 
-    def format_reply(self, payload: Mapping[str, Any], context: str) -> str:
-        """Return what to print, so that the host adds `context` to what its model sees."""
+    def format_reply(self, payload: Mapping[str, Any], context: str, notice: str) -> str:
+        """Return what to print, so that the host adds `context` to what its model sees.
 
-    def format_refusal(self, payload: Mapping[str, Any], reason: str) -> str:
+        `notice` is for the person. Either may be empty.
+        """
+
+    def format_refusal(self, payload: Mapping[str, Any], reason: str, notice: str) -> str:
         """Return what to print, so that the host skips a tool call and tells its model why."""

@@ -6,46 +6,58 @@ from lessonnet.hosts.consent import consent
 from lessonnet.hosts.hook_log import log_failure, rotated_log
 from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.location import IndexLocation
+from lessonnet.workspace.layers import PERSON, PROJECT, is_claimed
 from lessonnet.workspace.recall_settings import HookSettings
 
 _HANDOVER_FILES = ("baton.json", "LOG.md", "Agent.lock")
 
 
 def start_session(location: IndexLocation, host: str) -> str:
-    """Start a sync if the settings ask for one. Return the brief that an earlier agent left."""
-    root = location.root
-    if _allowed_hooks(location, host).sync:
-        _run_in_background(root, "sync")
-    if not any((root / name).exists() for name in _HANDOVER_FILES):
-        return ""
+    """Start the syncs that the settings ask for. Return the brief that an earlier agent left."""
+    for layer in location.layers:
+        if layer.kind != PROJECT and _allowed_hooks(layer, host).sync:
+            _run_in_background(layer.root, "sync", cwd=layer.root)
+    for layer in location.layers:
+        if _is_users_own(layer) and any((layer.root / name).exists() for name in _HANDOVER_FILES):
+            from lessonnet.fleet.brief import build_brief
 
-    from lessonnet.fleet.brief import build_brief
-
-    return build_brief(root).text
-
-
-def end_session(location: IndexLocation, host: str, session: str) -> None:
-    """Have the settings' `check` judge a session. It may take minutes, and no host waits."""
-    if session and _allowed_hooks(location, host).check is not None:
-        _run_in_background(location.root, "outcome", f"--session={session}")
+            return build_brief(layer.root).text
+    return ""
 
 
-def _allowed_hooks(location: IndexLocation, host: str) -> HookSettings:
+def end_session(location: IndexLocation, host: str, session: str, cwd: Path) -> None:
+    """Have the nearest `check` judge a session. It may take minutes, and no host waits."""
+    up_to_own = location.layers[: location.layers.index(location) + 1]
+    for layer in up_to_own:
+        if session and _allowed_hooks(layer, host).check is not None:
+            folder = cwd if layer.kind == PERSON else layer.root
+            _run_in_background(location.root, "outcome", f"--session={session}", cwd=folder)
+            return
+
+
+def _is_users_own(layer: IndexLocation) -> bool:
+    return layer.kind != PROJECT or is_claimed(layer.root)
+
+
+def _allowed_hooks(layer: IndexLocation, host: str) -> HookSettings:
     """Return the settings under [hooks], or ones that run nothing if they may not be used."""
     nothing = HookSettings()
-    root = location.root
-    with fresh_index(location) as index:
-        hooks = index.state.hooks
-    if location.in_benchmark or hooks == nothing:
+    if not _is_users_own(layer):
         return nothing
-    if not consent(root, host):
-        log_failure(root, PermissionError(f"[hooks] waits for `lessonnet install {host}` here"))
+    with fresh_index(layer) as index:
+        hooks = index.state.hooks
+    if layer.in_benchmark or hooks == nothing:
+        return nothing
+    if layer.kind != PERSON and not consent(layer.root, host):
+        if layer.kind != PROJECT:
+            waiting = PermissionError(f"[hooks] waits for `lessonnet install {host}` here")
+            log_failure(layer.root, waiting)
         return nothing
     return hooks
 
 
-def _run_in_background(root: Path, *arguments: str) -> None:
+def _run_in_background(log_root: Path, *arguments: str, cwd: Path) -> None:
     from lessonnet.processes import start_in_background
 
-    with rotated_log(root).open("ab") as log:
-        start_in_background("lessonnet", *arguments, cwd=root, errors=log)
+    with rotated_log(log_root).open("ab") as log:
+        start_in_background("lessonnet", *arguments, cwd=cwd, errors=log)

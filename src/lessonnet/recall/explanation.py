@@ -1,19 +1,20 @@
 """`recall --explain`: what matched in each lesson that came close, and what became of it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lessonnet.recall.choice import consider
-from lessonnet.recall.firing import PATHS, Hit, find_hits
-from lessonnet.recall.freshness import fresh_index
-from lessonnet.recall.index.reader import LessonRow, RecallIndex
+from lessonnet.recall.choice import consider, path_from
+from lessonnet.recall.clashes import Clashes
+from lessonnet.recall.firing import PATHS, Hit
+from lessonnet.recall.index.reader import LessonRow
 from lessonnet.recall.location import IndexLocation
 from lessonnet.recall.query import Query
 from lessonnet.recall.ranking import REMIND, Match, hits_within_paths, rank
-from lessonnet.recall.recall import completed, run_of
+from lessonnet.recall.recall import run_of
 from lessonnet.recall.runs import Run
 from lessonnet.recall.scopes import scope_that_excludes
+from lessonnet.recall.sources import Source, open_sources
 from lessonnet.recall.stops import still_refusing
 
 MAX_NEAR_MISSES = 5
@@ -35,57 +36,73 @@ class Explanation:
 def explain(location: IndexLocation, query: Query, session: str | None) -> list[Explanation]:
     """Say what `recall` would do with each lesson that comes close. Nothing is recorded."""
     run = run_of(location, session)
-    with fresh_index(location) as index:
-        query = completed(query._replace(warn=None), index, run)
-        hits = find_hits(index, query)
-        matches = rank(index, query, hits)
-        near_misses = [match for match in matches if not match.is_relevant]
-        matches = [match for match in matches if match.is_relevant] + near_misses[:MAX_NEAR_MISSES]
-        fates = _fates(index, query, matches, run)
+    with open_sources(location, query._replace(warn=None), run, check_each_file=True) as sources:
+        ranked = rank(sources)
+        near_misses = [match for match in ranked if not match.is_relevant]
+        matches = [match for match in ranked if match.is_relevant] + near_misses[:MAX_NEAR_MISSES]
         explanations = [
-            Explanation(match.lesson.path, _matched(match), match.score, *fates[match.lesson.id])
-            for match in matches
+            Explanation(
+                _path(match.source, match.lesson), _matched(match), match.score, shown, reason
+            )
+            for match, shown, reason in _fates(sources, matches, run)
         ]
-        return explanations + _excluded(index, query, hits)
+        explanations.sort(key=lambda explanation: (not explanation.shown, -explanation.score))
+        for source in sources:
+            explanations += _excluded(source)
+        return explanations
 
 
 def _fates(
-    index: RecallIndex, query: Query, matches: Sequence[Match], run: Run | None
-) -> dict[int, tuple[bool, str]]:
-    """Return whether each lesson is shown and why, by its id."""
-    fates = {
-        match.lesson.id: (False, "it has stopped this call before, or several just now")
-        for match in matches
-        if match.action != REMIND
-    }
-    refusing = still_refusing(query, matches, run)
-    for match in refusing:
-        fates[match.lesson.id] = (True, f"it {match.action}s the call")
-    reminders = [match for match in matches if match.action == REMIND]
-    for match, choice in consider(index, query, reminders, run.revisions_met() if run else ()):
-        lesson = match.lesson
-        if isinstance(choice, str):
-            fates[lesson.id] = (False, choice)
-        elif refusing:
-            fates[lesson.id] = (False, "another lesson refuses the call")
-        elif run and run.withholds(index.state.agent, lesson.revision, lesson.withhold or 0):
-            fates[lesson.id] = (False, "this session goes without it, for its trial")
+    sources: Sequence[Source], matches: Sequence[Match], run: Run | None
+) -> Iterator[tuple[Match, bool, str]]:
+    """Yield each match, whether it is shown, and why."""
+    [acting] = [source for source in sources if source.is_acting]
+    earlier = run.revisions_met() if run else ()
+    clashes = Clashes(sources, earlier)
+    standing = []
+    for match in matches:
+        if nearer := clashes.overruled_by(match, matches):
+            yield (
+                match,
+                False,
+                f"it clashes with {_path(nearer.source, nearer.lesson)}, which is nearer",
+            )
         else:
-            fates[lesson.id] = (True, "a trigger fired" if match.hits else "its text is relevant")
-    return fates
+            standing.append(match)
+
+    refusing = still_refusing(acting.query, standing, run)
+    for match in standing:
+        if match in refusing:
+            yield match, True, f"it {match.action}s the call"
+        elif match.action != REMIND:
+            yield match, False, "it has stopped this call before, or several just now"
+
+    reminders = [match for match in standing if match.action == REMIND]
+    agent = acting.index.state.agent
+    for match, choice in consider(acting.query, reminders, clashes, earlier):
+        if isinstance(choice, str):
+            yield match, False, choice
+        elif refusing:
+            yield match, False, "another lesson refuses the call"
+        elif run and run.withholds(agent, choice.lesson.revision, choice.lesson.withhold or 0):
+            yield match, False, "this session goes without it, for its trial"
+        else:
+            yield match, True, "a trigger fired" if match.hits else "its text is relevant"
 
 
-def _excluded(
-    index: RecallIndex, query: Query, hits: Mapping[int, Sequence[Hit]]
-) -> list[Explanation]:
+def _excluded(source: Source) -> list[Explanation]:
     """Explain the lessons whose triggers fired, and that could not be recalled all the same."""
     explanations = []
-    for lesson in sorted(index.lessons(hits), key=lambda lesson: lesson.path):
-        fired = [hit for hit in hits[lesson.id] if hit.kind != PATHS]  # those were only guesses
-        if fired and (reason := _why_excluded(lesson, fired, query)):
+    for lesson in sorted(source.index.lessons(source.hits), key=lambda lesson: lesson.path):
+        fired = [hit for hit in source.hits[lesson.id] if hit.kind != PATHS]  # those were guesses
+        if fired and (reason := _why_excluded(lesson, fired, source.query)):
             described = [_describe(hit) for hit in fired]
-            explanations.append(Explanation(lesson.path, described, 0.0, False, reason))
+            explanations.append(Explanation(_path(source, lesson), described, 0.0, False, reason))
     return explanations[:MAX_EXCLUDED]
+
+
+def _path(source: Source, lesson: LessonRow) -> str:
+    return path_from(source.query.cwd, source.index.root, lesson)
 
 
 def _why_excluded(lesson: LessonRow, hits: Sequence[Hit], query: Query) -> str | None:

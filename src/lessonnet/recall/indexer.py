@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,8 +23,11 @@ from lessonnet.recall.assessment import evidence_files, open_assessor
 from lessonnet.recall.index.reader import IndexState, read_state
 from lessonnet.recall.index.writer import NewLesson, RecallIndexWriter
 from lessonnet.recall.location import BENCHMARK_LESSONS, IndexLocation
+from lessonnet.recall.projects import project_settings, require_screened
 from lessonnet.recall.scopes import scopes_of
 from lessonnet.recall.stamps import Stamps, list_folders, signature, stamp_files, stamp_lessons
+from lessonnet.workspace.allowed import allowed_file, allowed_revisions
+from lessonnet.workspace.layers import PROJECT, personal_root
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import Settings, load_settings
 
@@ -66,11 +70,12 @@ def update_index(db: "Connection", location: IndexLocation) -> IndexState:
 def _update(db: "Connection", location: IndexLocation, deadline: float | None) -> IndexState:
     """Each file is stamped before it is read, so an edit in between is seen the next time."""
     writer = RecallIndexWriter(db)
-    settings_file = str(location.root / SETTINGS_FILE)
-    watched_stamps = stamp_files([settings_file])
-    networks = load_settings(location.root, agent=location.agent, lessons=location.lessons)
+    watched_files = _settings_files(location)
+    watched_stamps = stamp_files(watched_files)
+    is_project = location.kind == PROJECT
+    networks = _load_networks(location)
     settings = networks[0]
-    evidence = evidence_files(networks)
+    evidence = [] if is_project else evidence_files(networks)
     watched_stamps |= stamp_files(evidence)
     folders = list_folders(str(settings.lessons))
     folder_stamps = stamp_files(folders)
@@ -78,8 +83,10 @@ def _update(db: "Connection", location: IndexLocation, deadline: float | None) -
 
     def save_state(*, is_partial: bool) -> IndexState:
         # A benchmark must get the same text each time, whatever is learned meanwhile.
-        is_assessed = location.in_benchmark or _assess_lessons(
-            writer, networks, new_only=is_partial
+        is_assessed = (
+            is_project
+            or location.in_benchmark
+            or _assess_lessons(writer, networks, new_only=is_partial)
         )
         is_current = is_assessed and not is_partial
         state = IndexState(
@@ -89,7 +96,7 @@ def _update(db: "Connection", location: IndexLocation, deadline: float | None) -
             recall=settings.recall._replace(semantic=_model_folder(settings)),
             hooks=settings.hooks,
             size=writer.count_lessons(),
-            watched_files=[settings_file, *evidence],
+            watched_files=[*watched_files, *evidence],
             signature=signature(lesson_stamps | watched_stamps) if is_current else "",
             folders=folders,
             quick_signature=signature(folder_stamps | watched_stamps) if is_current else "",
@@ -108,6 +115,21 @@ def _update(db: "Connection", location: IndexLocation, deadline: float | None) -
                 state = save_state(is_partial=bool(indexer.pending))
             if not state.is_partial or _has_passed(deadline):
                 return state
+
+
+def _settings_files(location: IndexLocation) -> list[str]:
+    files = [location.root / SETTINGS_FILE]
+    if location.kind == PROJECT:
+        files += [personal_root() / SETTINGS_FILE, allowed_file(personal_root())]
+    return list(map(str, files))
+
+
+def _load_networks(location: IndexLocation) -> list[Settings]:
+    if location.kind != PROJECT:
+        return load_settings(location.root, agent=location.agent, lessons=location.lessons)
+    person = load_settings(personal_root())[0]
+    person = replace(person, recall=person.recall._replace(semantic=_model_folder(person)))
+    return [project_settings(location.root, person)]
 
 
 def _has_passed(deadline: float | None) -> bool:
@@ -155,6 +177,8 @@ class _FileIndexer:
         self._model_folder = _model_folder(settings)
         self._senses = senses_by_term(stemmer.stems)
         self._stamps = stamps
+        self._allowed = allowed_revisions(personal_root()) if location.kind == PROJECT else None
+        """For a project, the revisions that need not pass the screen."""
         # A lesson's rows depend on these as well as on its file.
         context = (
             settings.root,
@@ -162,6 +186,7 @@ class _FileIndexer:
             settings.recall.withhold,
             self._model_folder,
             self._trusted,
+            len(self._allowed or ()),
         )
         self._wanted = {
             os.fsencode(file): ascii((stamp, context)) for file, stamp in stamps.items()
@@ -192,6 +217,8 @@ class _FileIndexer:
         path = Path(os.fsdecode(file))
         try:
             active = read_active_lesson(path, self._settings, self._trusted)
+            if active and self._allowed is not None:
+                require_screened(active.lesson, self._allowed)
             lesson = self._new_lesson(path, active, written) if active else None
         except FormatError as error:
             self._writer.add_file(file, stamp, problem=str(error))

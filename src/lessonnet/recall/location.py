@@ -2,17 +2,23 @@
 
 import os
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
-from lessonnet.protocol.digests import sha256_of
-from lessonnet.workspace.root import is_writable, local_folder
+from lessonnet.workspace.layers import (
+    AGENT,
+    PROJECT,
+    Layer,
+    acting_layer,
+    personal_root,
+    workspace_key,
+)
+from lessonnet.workspace.root import STATE, is_writable, local_folder
 
 INDEX_FILE = ".recall-3.sqlite"
 """A change to the tables, or to what is read into them, takes a new number."""
 BENCHMARK_LESSONS = "LESSONNET_LESSONS"
 """The environment variable that names the folder of lessons which a benchmark is run with."""
-
-_KEY_DIGITS = 16
 
 
 class IndexLocation:
@@ -24,8 +30,12 @@ class IndexLocation:
         lessons: Path | None = None,
         agent: str | None = None,
         *,
+        kind: str = AGENT,
         deadline: float | None = None,
     ) -> None:
+        self.kind = kind
+        self.layers = [self]
+        """Every workspace that is recalled from together with this one, the nearest first."""
         self.deadline = deadline
         """The `time.monotonic` after which indexing is left to the background, if there is one."""
         self.root = root
@@ -37,6 +47,8 @@ class IndexLocation:
         """Holds the index and the runs' journals. None if there is nowhere to write them."""
         if self.in_benchmark:
             self.folder = self.lessons = Path(os.environ[BENCHMARK_LESSONS]).absolute()
+        elif kind == PROJECT:  # nothing is written into a repository that the user did not ask for
+            self.folder = _folder_for_project(root)
         elif is_writable(root):
             self.folder = local_folder(root)
         else:
@@ -51,11 +63,37 @@ class IndexLocation:
         """None if the index is built in memory, for one use."""
 
 
+def locate_layers(layers: Sequence[Layer], deadline: float | None = None) -> IndexLocation | None:
+    """Return the location of the layer that runs belong to, with the others among its `layers`."""
+    acting = acting_layer(layers)
+    if acting is None:
+        return None
+    location = IndexLocation(acting.root, kind=acting.kind, deadline=deadline)
+    if not location.in_benchmark:  # which is run with its own lessons and no others
+        location.layers = [
+            location
+            if layer is acting
+            else IndexLocation(layer.root, kind=layer.kind, deadline=deadline)
+            for layer in layers
+        ]
+    return location
+
+
+def _folder_for_project(root: Path) -> Path | None:
+    """Return a project's folder in the personal workspace, or else in the cache."""
+    folder = personal_root() / STATE / "local/projects" / workspace_key(root)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return _folder_in_cache(root)
+    return folder
+
+
 def _folder_in_cache(root: Path) -> Path | None:
     """Return a workspace's folder in the user's cache, or None if that is read-only too."""
     from platformdirs import user_cache_path  # the hook loads it only for a read-only workspace
 
-    folder = user_cache_path("lessonnet") / "recall" / sha256_of(os.fsencode(root))[:_KEY_DIGITS]
+    folder = user_cache_path("lessonnet") / "recall" / workspace_key(root)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:

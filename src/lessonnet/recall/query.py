@@ -21,6 +21,8 @@ class Query(NamedTuple):
     """More text, which may fire a trigger but is not searched for."""
     tools: Collection[str] = ()
     at_start: bool = False
+    check_each_file: bool = False
+    """Whether an edit by hand must be seen, though this is no prompt."""
 
     command: str = ""
     """A shell command that is about to run."""
@@ -46,7 +48,9 @@ class Query(NamedTuple):
     skip: Collection[str] = ()
     """The paths of lessons that the agent has from elsewhere."""
     warn: Callable[[str], None] | None = None
-    """Is told of whatever was left out for lack of time."""
+    """Is told of whatever was left out for lack of time, or for a fault."""
+    is_echo: Callable[[], bool] | None = None
+    """Tells whether another hook has taken this very event."""
 
 
 def failure_query(command: str, error: str, tools: Collection[str]) -> Query:

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from lessonnet.matching.triggers.registry import EXACT_KINDS, STOPPING_KINDS
@@ -10,6 +10,7 @@ from lessonnet.recall.firing import PATHS, Hit
 from lessonnet.recall.index.reader import LessonRow, RecallIndex
 from lessonnet.recall.query import Query
 from lessonnet.recall.scopes import scope_that_excludes
+from lessonnet.recall.sources import Source
 from lessonnet.recall.text import cleaned
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ _SECONDS_PER_DAY = 86_400
 class Match(NamedTuple):
     """A lesson that is in scope, and that a trigger or text search has found."""
 
+    source: Source
     lesson: LessonRow
     score: float
     hits: Sequence[Hit]
@@ -53,8 +55,14 @@ class Match(NamedTuple):
         return REMIND
 
 
-def rank(index: RecallIndex, query: Query, hits: Mapping[int, Sequence[Hit]]) -> list[Match]:
+def rank(sources: Iterable[Source]) -> list[Match]:
     """Return the lessons that have hits or are near to the query's text, best first."""
+    matches = [match for source in sources for match in _matches_in(source)]
+    return sorted(matches, key=_order)[:MAX_MATCHES]
+
+
+def _matches_in(source: Source) -> list[Match]:
+    index, query, hits = source.index, source.query, source.hits
     if query.place:
         query.place.add_files(hit.file for found in hits.values() for hit in found if hit.file)
     index.limit_to_scope(lambda scopes: scope_that_excludes(query, scopes) is None)
@@ -70,11 +78,10 @@ def rank(index: RecallIndex, query: Query, hits: Mapping[int, Sequence[Hit]]) ->
     # A common keyword can fire thousands of lessons, of which only the likeliest are scored.
     likeliest = [lesson.id for lesson in sorted(fired, key=promise)[:_MAX_SCORED]]
     relevances = _search(index, query, likeliest)
-    matches = [
-        _match(lesson, fired.get(lesson, ()), relevances.get(lesson.id))
+    return [
+        _match(source, lesson, fired.get(lesson, ()), relevances.get(lesson.id))
         for lesson in index.recallable({*likeliest, *relevances})
     ]
-    return sorted(matches, key=_order)[:MAX_MATCHES]
 
 
 def hits_within_paths(lesson: LessonRow, hits: Sequence[Hit], query: Query) -> list[Hit]:
@@ -107,14 +114,23 @@ def _search(index: RecallIndex, query: Query, fired: list[int]) -> "dict[int, Re
     return search_text(index, text, fired)
 
 
-def _match(lesson: LessonRow, hits: Sequence[Hit], relevance: "Relevance | None") -> Match:
+def _match(
+    source: Source, lesson: LessonRow, hits: Sequence[Hit], relevance: "Relevance | None"
+) -> Match:
     score = min(len(hits), _MAX_TRIGGERS_COUNTED) + (relevance.score if relevance else 0.0)
-    return Match(lesson, round(score * _evidence_factor(lesson), 3), hits, relevance)
+    return Match(source, lesson, round(score * _evidence_factor(lesson), 3), hits, relevance)
 
 
-def _order(match: Match) -> tuple[bool, bool, int, float, str]:
-    narrowness = max((hit.narrowness for hit in match.hits), default=0)
-    return not match.is_relevant, not match.is_exact, -narrowness, -match.score, match.lesson.path
+def _order(match: Match) -> tuple[object, ...]:
+    return (
+        not match.is_relevant,
+        match.action == REMIND,
+        not match.is_exact,
+        -max((hit.narrowness for hit in match.hits), default=0),
+        -match.score,
+        match.source.depth,
+        match.lesson.path,
+    )
 
 
 def _evidence_factor(lesson: LessonRow) -> float:

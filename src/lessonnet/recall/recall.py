@@ -3,16 +3,13 @@
 Most tool calls match nothing, and for those this is all that the hook loads.
 """
 
-import os
 from typing import TYPE_CHECKING
 
 from lessonnet.errors import DamagedCacheError
-from lessonnet.recall.firing import find_hits
-from lessonnet.recall.freshness import fresh_index
-from lessonnet.recall.index.reader import RecallIndex
 from lessonnet.recall.location import IndexLocation
 from lessonnet.recall.query import Query
 from lessonnet.recall.runs import Run
+from lessonnet.recall.sources import Source, open_sources
 
 if TYPE_CHECKING:
     from lessonnet.recall.choice import Choice
@@ -36,39 +33,29 @@ def run_of(location: IndexLocation, session: str | None) -> Run | None:
     return Run(location.root, session, location.folder)
 
 
-def completed(query: Query, index: RecallIndex, run: Run | None) -> Query:
-    """Return a query with what the environment, the settings and the run so far add to it."""
-    settings = index.state.recall
-    query = query._replace(
-        role=query.role or os.environ.get("LESSONNET_ROLE") or settings.role,
-        task_type=query.task_type or os.environ.get("LESSONNET_TASK_TYPE") or settings.task_type,
-    )
-    if {"repos", "paths"}.isdisjoint(index.state.scopes):
-        return query
-    from lessonnet.recall.place import Place
-
-    root = index.root
-    files = [*query.reads, *(edit.path for edit in query.edits if edit.path)]
-    place = Place(root, query.cwd or root, files, query.command or query.finished_command)
-    if run and "paths" in index.state.scopes:
-        place.touched_earlier = run.files_touched()
-    return query._replace(place=place)
-
-
 def _recall_once(location: IndexLocation, query: Query, session: str | None) -> "list[Choice]":
     run = run_of(location, session)
     # Looking at every file takes too long to do before every tool call.
     is_prompt = bool(query.text) and not query.failed
     is_first_event = run is None or not run.has_begun()
-    with fresh_index(location, check_each_file=is_prompt or is_first_event) as index:
+    check_each_file = is_prompt or is_first_event or query.at_start or query.check_each_file
+    with open_sources(location, query, run, check_each_file=check_each_file) as sources:
         if run and is_first_event and not is_prompt:
             run.add_note({"began": True})
-        query = completed(query, index, run)
-        if run and query.place and "paths" in index.state.scopes:
-            run.note_touched(set(query.place.files) - set(query.place.touched_earlier))
-        hits = find_hits(index, query)
-        if not hits and not query.text:
+        if run:
+            run.note_touched(_newly_touched(sources))
+        if not query.text and not any(source.hits for source in sources):
+            return []
+        if query.is_echo and query.is_echo():
             return []
         from lessonnet.recall.showing import show
 
-        return show(location, index, query, hits, run)
+        return show(location, sources, run)
+
+
+def _newly_touched(sources: list[Source]) -> set[str]:
+    """Return the files that the run has not touched before, if any lesson has `paths`."""
+    for source in sources:
+        if source.query.place and "paths" in source.index.state.scopes:
+            return set(source.query.place.files) - set(source.query.place.touched_earlier)
+    return set()

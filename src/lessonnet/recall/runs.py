@@ -5,6 +5,7 @@ The ledger has the same facts, but finding one run there would mean reading all 
 
 import json
 import os
+import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
@@ -74,6 +75,19 @@ class Run:
 
     def has_begun(self) -> bool:
         return self._journal.exists()
+
+    def is_echo(self, event: str, hook: str) -> bool:
+        """Note that one of a host's hooks has an event, and tell whether another had it first.
+
+        An event may also really happen twice, and then each hook gets it twice.
+        """
+        mine = {"event": event, "hook": hook, "process": os.getpid(), "at": time.time()}
+        self.add_note(mine)
+        notes = self.notes()
+        hooks = [
+            note["hook"] for note in notes[: notes.index(mine) + 1] if note.get("event") == event
+        ]
+        return hooks.count(hook) <= len(hooks) - hooks.count(hook)
 
     def files_touched(self) -> list[str]:
         """Return the real paths of the files that this run has read or edited."""

@@ -1,43 +1,36 @@
 """Telling a run of its lessons: refusing a call, or reminding and withholding some for trials."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from lessonnet.recall import text
 from lessonnet.recall.choice import Choice, choose
-from lessonnet.recall.firing import Hit
-from lessonnet.recall.index.reader import RecallIndex
+from lessonnet.recall.clashes import Clashes
 from lessonnet.recall.location import IndexLocation
 from lessonnet.recall.query import Query
 from lessonnet.recall.ranking import REMIND, Match, rank
 from lessonnet.recall.runs import Exposure, Run
+from lessonnet.recall.sources import Source
 
 
-def show(
-    location: IndexLocation,
-    index: RecallIndex,
-    query: Query,
-    hits: Mapping[int, Sequence[Hit]],
-    run: Run | None,
-) -> list[Choice]:
+def show(location: IndexLocation, sources: Sequence[Source], run: Run | None) -> list[Choice]:
     """Return what to tell the agent, and record it in its run."""
-    matches = [match for match in rank(index, query, hits) if match.is_relevant]
+    matches = [match for match in rank(sources) if match.is_relevant]
     if not matches:
         return []
+    [acting] = [source for source in sources if source.is_acting]
+    query = acting.query
     if run is None:
-        return _refusals(index, query, matches, None) or choose(index, query, matches)
+        return _refuse_or_remind(query, matches, Clashes(sources, ()), None, ())
     with run.lock():
-        chosen = _refusals(index, query, matches, run)
         earlier = () if location.in_benchmark else run.revisions_met()
-        if not chosen:
-            reminders = [match for match in matches if match.action == REMIND]
-            chosen = choose(index, query, reminders, earlier)
+        chosen = _refuse_or_remind(query, matches, Clashes(sources, earlier), run, earlier)
         if location.in_benchmark or not chosen:
             return chosen
         if location.read_only:  # no result can be entered in the ledger, so there is no trial
             run.note_shown(choice.lesson.revision for choice in chosen)
             return chosen
         # The draw comes after the choice, so that nothing else differs between the two arms.
-        agent = index.state.agent
+        agent = acting.index.state.agent
         exposures = [_draw(run, agent, choice) for choice in chosen]
         if new := [exposure for exposure in exposures if exposure.revision not in earlier]:
             run.record_exposures(agent, new, role=query.role, task_type=query.task_type)
@@ -61,14 +54,22 @@ def text_for_agent(chosen: Sequence[Choice]) -> str:
     return text.HEADING + lines if lines else ""
 
 
-def _refusals(
-    index: RecallIndex, query: Query, matches: Sequence[Match], run: Run | None
+def _refuse_or_remind(
+    query: Query,
+    matches: Sequence[Match],
+    clashes: Clashes,
+    run: Run | None,
+    earlier: Collection[str],
 ) -> list[Choice]:
-    if all(match.action == REMIND for match in matches):
-        return []
-    from lessonnet.recall.stops import refusals
+    """Reminders wait for a call that goes through, so that a refusal says one thing."""
+    standing = [match for match in matches if not clashes.overruled_by(match, matches)]
+    reminders = [match for match in standing if match.action == REMIND]
+    if len(reminders) < len(standing):
+        from lessonnet.recall.stops import refusals
 
-    return refusals(index, query, matches, run)
+        if refusing := refusals(query, standing, run):
+            return refusing
+    return choose(query, reminders, clashes, earlier)
 
 
 def _draw(run: Run, agent: str | None, choice: Choice) -> Exposure:

@@ -6,7 +6,6 @@ from typing import Any
 
 from lessonnet.protocol.digests import sha256_of
 from lessonnet.recall.choice import Choice
-from lessonnet.recall.index.reader import RecallIndex
 from lessonnet.recall.query import Query
 from lessonnet.recall.ranking import REMIND, Match
 from lessonnet.recall.runs import Run
@@ -21,17 +20,17 @@ QUICK_SECONDS = 120
 _CALL_DIGITS = 16
 
 
-def refusals(
-    index: RecallIndex, query: Query, matches: Sequence[Match], run: Run | None
-) -> list[Choice]:
+def refusals(query: Query, matches: Sequence[Match], run: Run | None) -> list[Choice]:
     """Return the lessons that refuse a call, blocks first, and note the refusal in the run."""
     refusing = still_refusing(query, matches, run)
     if run and refusing:
         revisions = [match.lesson.revision for match in refusing]
         run.add_note({"refused": _identify_call(query), "by": revisions, "at": time.time()})
-    refusing.sort(key=lambda match: match.action != BLOCK)
-    told = refusing[:MAX_LESSONS_IN_REFUSAL]
-    return [Choice.of(match, index, query, match.action) for match in told]
+    refusing.sort(key=lambda match: (match.action != BLOCK, match.source.depth))
+    by_revision: dict[str, Match] = {}  # two layers may have the same lesson
+    for match in refusing:
+        by_revision.setdefault(match.lesson.revision, match)
+    return [Choice.of(match) for match in by_revision.values()][:MAX_LESSONS_IN_REFUSAL]
 
 
 def still_refusing(query: Query, matches: Sequence[Match], run: Run | None) -> list[Match]:

@@ -6,6 +6,7 @@ Each of these is a *layer*. The hook asks on every event, so this parses no sett
 import os
 import re
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -63,7 +64,7 @@ def find_layers(start: Path) -> list[Layer]:
     return [*layers, Layer(personal, PERSON)]
 
 
-def acting_layer(layers: list[Layer]) -> Layer | None:
+def acting_layer(layers: Iterable[Layer]) -> Layer | None:
     """Return the layer that commands act on, and that votes and runs belong to."""
     return next((layer for layer in layers if layer.kind != PROJECT), None)
 

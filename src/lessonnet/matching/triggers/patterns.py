@@ -7,6 +7,8 @@ from typing import Any
 
 from lessonnet.matching.triggers.kind import Trigger, TriggerInput, needing
 
+REGEX_HAZARD = "has a regex trigger, which gptme runs with no time limit"
+
 _MATCHES_ANYTHING = r"(?:[\^$.*+?()|]|\\[wWsSb])*"
 _ASCII_LIMIT = 128
 _USEFUL_LENGTH = 4
@@ -42,7 +44,7 @@ class Patterns:
 
     def hazard(self, written: Sequence[str]) -> str | None:
         if written:
-            return "has a regex trigger, which gptme runs with no time limit"
+            return REGEX_HAZARD
         return None
 
 
