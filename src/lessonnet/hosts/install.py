@@ -8,7 +8,8 @@ from lessonnet.hosts.consent import consent, consent_file, set_consent
 from lessonnet.hosts.registry import Registration
 from lessonnet.hosts.results import Installation
 from lessonnet.recall.freshness import warm_index
-from lessonnet.recall.location import IndexLocation
+from lessonnet.recall.location import locate_layers
+from lessonnet.workspace.layers import find_layers
 from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
 
 
@@ -16,8 +17,11 @@ def install(root: Path, host: Registration) -> Installation:
     """Wire a host up in a workspace, and record that it may run the commands under [hooks]."""
     if not (root / SETTINGS_FILE).exists():
         raise UsageError(NO_WORKSPACE)
-    warm_index(IndexLocation(root))
-    return _switch(root, host, on=True)
+    installation = _switch(root, host, on=True)
+    if location := locate_layers(find_layers(root)):
+        for layer in location.layers:
+            warm_index(layer)
+    return installation
 
 
 def uninstall(root: Path, host: Registration) -> Installation:
