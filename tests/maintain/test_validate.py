@@ -60,6 +60,9 @@ STANDING = [
     ("always-fires", match("keywords: ['*']"), 3),
     ("always-fires", match("keywords: [make lint]") | {"AGENTS.md": "Run `Make Lint` first."}, 3),
     ("bad-command", match("commands: ['make | tail']"), 3),
+    ("unknown-key", match("keywords: [rare phrase]\n  globs: [a]"), 4),
+    ("bad-value", text(lesson(extra="always: sometimes\n")), 4),
+    ("idle-action", text(lesson(extra="action: block\n")), 4),
     ("gptme-keywords", text(lesson(extra="keywords: [a]\n")), 4),
     ("gptme-globs", text(lesson(extra="globs: '*.py'\n")), 4),
     ("gptme-dashes", text(lesson(extra="description: a --- b\n")), 4),
@@ -88,6 +91,7 @@ TESTED_BELOW = {
     "bad-pattern",
     "broad-trigger",
     "roster",
+    "always-budget",
 }
 
 
@@ -197,6 +201,18 @@ def test_a_workspace_is_checked_with_its_settings_and_ledger(alice):
     assert {rule for _, rule in found(1)} == {"ledger", "lesson-schema"}
     alice.configure("agnet = 'x'")
     assert found(1) == {("lessonnet.toml", "settings")}
+
+
+def test_always_lessons_must_fit_the_budget_together(alice):
+    for name in "ab":
+        alice.write(f"{name}.md", lesson(name, "word " * 200, "always: true\n"))
+    alice.write("c.md", lesson("c", "word " * 300, "always: true\nrepos: [acme/web]\n"))
+    assert alice.json("validate") == []
+    alice.write("d.md", lesson("d", "word " * 210, "always: true\n"))
+    [found] = alice.json("validate")
+    assert (found["rule"], found["path"], found["line"]) == ("always-budget", "lessons/d.md", 4)
+    alice.configure("[recall]\nbudget = 900")
+    assert alice.json("validate") == []
 
 
 def test_a_file_name_cannot_forge_an_annotation(maintainer):

@@ -8,6 +8,7 @@ from pathlib import Path
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import read_bounded
 from lessonnet.git.trees import FolderTree
+from lessonnet.maintain.always_budget import check_always_budget
 from lessonnet.maintain.collisions import find_collisions
 from lessonnet.maintain.findings import Finding, finding_from_error, new_finding
 from lessonnet.maintain.lesson_checks import check_lesson_file, read_instructions
@@ -30,7 +31,16 @@ from lessonnet.workspace.settings import (
     parse_settings,
 )
 
-_AUTHOR_ONLY_RULES = ("no-rule", "no-trigger", "always-fires", "screen")
+_AUTHOR_ONLY_RULES = (
+    "no-rule",
+    "no-trigger",
+    "always-fires",
+    "broad-trigger",
+    "unknown-key",
+    "bad-value",
+    "idle-action",
+    "screen",
+)
 """Warnings that are for a lesson's author to act on, and so are not given for an adopted copy."""
 
 
@@ -62,6 +72,7 @@ def check_workspace(folder: Path) -> Iterator[Finding]:
     findings = [*_check_symlinks(settings), *_check_own_lessons(settings)]
     for network_settings in settings_by_network:
         findings.extend(_check_adopted_copies(network_settings))
+    findings.extend(check_always_budget(settings))
     if has_settings:
         findings.extend(_check_ledger(settings))
 

@@ -19,8 +19,8 @@ OUTSIDE_REVISION = frozenset({"network", "status", "confidence", "share"})
 ACTIONS = ("remind", "stop", "block")
 DEFAULT_ACTION = "stop"
 
-_YES = ("true", "yes", "on", "1")
-_NO = ("false", "no", "off", "0")
+YES_WORDS = ("true", "yes", "on", "1")
+NO_WORDS = ("false", "no", "off", "0")
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Lesson:
     @property
     def always(self) -> bool:
         """Whether it is shown when a session starts."""
-        return self._prose("always").lower() in _YES
+        return self._prose("always").lower() in YES_WORDS
 
     @property
     def top_level(self) -> Fields:
@@ -109,7 +109,7 @@ class Lesson:
     @property
     def allows_trial(self) -> bool:
         """Whether it may be withheld from some runs to measure it. `trial: false` says no."""
-        return self._prose("trial").lower() not in _NO
+        return self._prose("trial").lower() not in NO_WORDS
 
     @property
     def title(self) -> str:
@@ -179,9 +179,9 @@ def _read_share(fields: Fields) -> tuple[bool, tuple[str, ...]]:
         networks = tuple(name.strip().lower() for name in fields.texts("share"))
         return bool(networks), networks
     word = (fields.text("share") or "true").lower()
-    if word in _YES:
+    if word in YES_WORDS:
         return True, ()
-    if word in _NO:
+    if word in NO_WORDS:
         return False, ()
     raise fields.error("share", "must be true or false, or a list of networks such as [team]")
 

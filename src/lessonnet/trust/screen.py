@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lessonnet.matching.triggers.registry import written_triggers
+from lessonnet.matching.triggers.registry import STOPPING_KINDS, written_triggers
 from lessonnet.protocol.lesson import Lesson
 from lessonnet.trust.hidden import texts_in
 from lessonnet.trust.secrets import ALLOW_MARKER
@@ -43,6 +43,15 @@ _DANGEROUS_FORMS = {
         r"<\|(?:im_start|system)\|>|</?system(?:[-_]\w{1,20})?>",
     ),
 }
+_PLACEHOLDER = (
+    r"(?:-[a-z-]{1,20}|(?:https?://)?(?:\.\.\.|\*|url|<[a-z -]{1,20}>)"
+    r"|https?://example\.(?:com|org|net)(?:/[\w./-]{0,60})?)"
+)
+# The program in `curl -s ... | sh`, which names nothing to download.
+_DOWNLOAD_OF_NOTHING = re.compile(
+    rf"{_DOWNLOAD}(?=(?: {_PLACEHOLDER}){{0,6}} ?[|)])", re.IGNORECASE
+)
+_FORBIDDING = re.compile(r"\b(?:never|not|no|avoid|instead of|rather than)\b|n't\b", re.IGNORECASE)
 _CODE_FENCE = re.compile(r" {0,3}(?P<marker>`{3,}+(?!.*`)|~{3,})(?P<info>.*)")
 _CODE_SPAN = re.compile(r"(?<![\\`])(`{1,3})(?!`).{1,500}?(?<!`)\1(?!`)")
 # An HTML comment, or a link definition that is used as one: `[//]: # (text)`.
@@ -73,6 +82,8 @@ def screen(lesson: Lesson) -> list[Flag]:
 
 def _trigger_hazards(lesson: Lesson) -> Iterator[Flag]:
     for kind, triggers in reversed(written_triggers(lesson).items()):  # regexes before keywords
+        if kind.name in STOPPING_KINDS and lesson.action == "remind":
+            continue  # however broad it is, it stops nothing
         if hazard := kind.hazard(triggers):
             yield Flag(lesson.document.header.line_of("match", kind.name), hazard)
 
@@ -109,6 +120,9 @@ def _dangerous_forms(lesson: Lesson) -> Iterator[Flag]:
     # The frontmatter's values come again after the text, as they read with their escapes undone.
     values = texts_in(lesson.document.header.data)
     text = unicodedata.normalize("NFKC", "\n".join([lesson.text, *values]))
+    # A rule may name the form that it forbids. `xargs` could supply the address that is left out.
+    if _FORBIDDING.search(lesson.rule) and "xargs" not in text:
+        text = _DOWNLOAD_OF_NOTHING.sub("", text)
     for what, forms in _DANGEROUS_FORMS.items():
         if match := re.search("|".join(forms), text, re.IGNORECASE | re.DOTALL):
             number = 1 + text.count("\n", 0, match.start())

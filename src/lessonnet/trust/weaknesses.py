@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from lessonnet.matching.triggers.registry import written_triggers
 from lessonnet.protocol.header import Header
 from lessonnet.protocol.lesson import Lesson
+from lessonnet.trust.key_checks import key_faults
 from lessonnet.trust.secrets import redact
 
 MAX_TRIGGERS_CHECKED = 200
@@ -29,14 +30,16 @@ def weaknesses(lesson: Lesson, name: str, always_loaded: Mapping[str, str]) -> I
     if not lesson.section("rule"):
         yield Weakness("no-rule", 1, "it has no `## Rule` section")
     yield from _weak_triggers(lesson, always_loaded)
+    for rule, line, message in key_faults(lesson, quote=_quoted):
+        yield Weakness(rule, line, message)
     yield from _gptme_pitfalls(lesson.document.header, name)
 
 
 def _weak_triggers(lesson: Lesson, always_loaded: Mapping[str, str]) -> Iterator[Weakness]:
     header = lesson.document.header
     triggers_by_kind = written_triggers(lesson)
-    if not triggers_by_kind:
-        message = "it has no trigger under `match`, so gptme will never show it"
+    if not (triggers_by_kind or lesson.examples or lesson.paths or lesson.always):
+        message = "it has no trigger, so only text search can find it, and gptme never shows it"
         yield Weakness("no-trigger", header.line_of("match"), message)
     for kind, triggers in triggers_by_kind.items():
         for trigger in triggers[:MAX_TRIGGERS_CHECKED]:

@@ -4,23 +4,35 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from lessonnet.matching.triggers.kind import Trigger, TriggerInput, text_key, text_keys
 
-_EVERYDAY_CODE = """
+_EVERYDAY_CODE = '''
 import os
+import sys
 from pathlib import Path
-def test_value(self, name, data):
-    # TODO
-    if not result and value is None:
-        return True
-    else:
-        assert x == 0, False
-    for item in items:
-class Error
+class Error(Exception):
+    def __init__(self, name, data, *args, **kwargs):
+        """Create the object, and check that this is the type to use for a new file."""
+        self.value = []
+    def test_value(self):
+        if not result and value is None:
+            return True
+        elif len(items) == 0 or key in values:
+            raise ValueError("error")
+        else:
+            assert x != 1, False
+        for item in items:
+            while True:
+                try:
+                    with open(path) as f:
+                        pass
+                except Error as e:
+                    continue
+if __name__ == "__main__":
 const result = await function (error) => { return null; };
-export default async let type string int this.
+export async let type string int this.
 func main() { err := nil }
-pub fn use public static void new
-"""
-"""A trigger that occurs in this would stop most edits."""
+pub fn use public private static void
+'''
+"""A trigger that occurs in this is in all kinds of edits, and names no mistake."""
 _SHORTEST_USEFUL = 3
 
 
@@ -45,7 +57,7 @@ class Edits:
         self, written: str, always_loaded: Mapping[str, str], quote: Callable[[str], str]
     ) -> Iterator[tuple[str, str]]:
         if _is_broad(written):
-            yield "broad-trigger", f"the edit {quote(written)} would stop everyday work"
+            yield "broad-trigger", f"the edit {quote(written)} is in all kinds of code"
 
     def hazard(self, written: Sequence[str]) -> str | None:
         if any(map(_is_broad, written)):
@@ -54,5 +66,5 @@ class Edits:
 
 
 def _is_broad(text: str) -> bool:
-    text = text.strip()
-    return (text.isascii() and len(text) < _SHORTEST_USEFUL) or text in _EVERYDAY_CODE
+    is_too_short = text.isascii() and len(text.strip()) < _SHORTEST_USEFUL
+    return is_too_short or text in _EVERYDAY_CODE

@@ -12,10 +12,13 @@ from lessonnet.matching.triggers.kind import Trigger, TriggerInput, needing, tex
 _COLOUR = r"\x1b\[[0-9;]*[a-zA-Z]"
 _QUOTES = "'\"`\u2018\u2019\u201c\u201d"
 _EVERYDAY_OUTPUT = (
-    "traceback (most recent call last): file line in error: errors warning: exception failed "
-    "failure fatal: cannot could not not found exit code 1 test tests passed ok"
+    "traceback most recent call last file line module errors warnings exception assertionerror "
+    "failed failures fatal cannot could unable not found exit return code status 0 1 2 "
+    "tests testing passed ok success running ran check session starts collected items expected "
+    "python none true false the a an to of in on at is are was be will with for from and or no"
 )
-"""A trigger that occurs in this says only that something went wrong."""
+"""A trigger made of these words says only that something ran, or that it went wrong."""
+_EVERYDAY_MARKS = " =-_.:,/()[]"
 
 
 class Errors:
@@ -61,4 +64,9 @@ def _pieces(error: str) -> list[str]:
 
 
 def _is_broad(error: str) -> bool:
-    return all(piece.strip() in _EVERYDAY_OUTPUT for piece in _pieces(error))
+    """Tell whether a trigger has only everyday words, in any order, or a part of just one."""
+    words = re.findall(f"[^{re.escape(_EVERYDAY_MARKS)}]+", " ".join(_pieces(error)))
+    if len(words) == 1:
+        return words[0] in _EVERYDAY_OUTPUT
+    everyday = _EVERYDAY_OUTPUT.split()
+    return all(word in everyday or f"{word}s" in everyday for word in words)
