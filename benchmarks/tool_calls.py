@@ -1,6 +1,7 @@
-"""What the hook costs around a tool call, as a whole process, in bare Python starts."""
+"""What the hook costs on each kind of event, as a whole process, in bare Python starts."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from statistics import median
@@ -9,27 +10,44 @@ from typing import Any
 
 import click
 from generate import lesson_text
-from hook import timed
+from hook import prompt_for, timed
 from timing import compile_package
 
-REPEATS = 31
+REPEATS = 41
 LOG_BYTES = 100_000
 
 _PROGRAMS = ("git", "npm", "docker", "kubectl", "make")
 _LESSONNET = str(Path(sys.executable).with_name("lessonnet"))
 
 
-def fill(folder: Path, size: int) -> None:
+def fill(folder: Path, numbers: range) -> None:
     """Write lessons that each have a command and a pattern, besides their keywords."""
-    (folder / "lessonnet.toml").write_text('agent = "bench"\n', encoding="utf-8")
-    for number in range(size):
+    for number in numbers:
+        program = _PROGRAMS[number % len(_PROGRAMS)]
         triggers = (
-            f"match:\n  commands: ['{_PROGRAMS[number % len(_PROGRAMS)]} task-{number} --force']\n"
+            f"match:\n  commands: ['{program} task-{number} --force']\n"
             f"  patterns: ['(error|fatal): cannot load \\w+ in module m{number}\\b']\n"
         )
         path = folder / "lessons" / f"topic-{number % 20}" / f"lesson-{number}.md"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(lesson_text(str(number)).replace("match:\n", triggers), encoding="utf-8")
+    (folder / "lessonnet.toml").write_text('agent = "bench"\n', encoding="utf-8")
+
+
+def prepare(scratch: Path, size: int, *, layered: bool) -> Path:
+    """Make an agent's workspace, or a person's and two projects. Return where the agent works."""
+    os.environ["LESSONNET_HOME"] = str(scratch / "personal")
+    os.environ["XDG_DATA_HOME"] = os.environ["XDG_CACHE_HOME"] = str(scratch / "home")
+    inner = scratch / "repository/web"
+    if layered:
+        tenth = size // 10
+        fill(scratch / "personal", range(8 * tenth))
+        fill(inner.parent, range(8 * tenth, 9 * tenth))
+        fill(inner, range(9 * tenth, size))
+    else:
+        fill(inner, range(size))
+    timed([_LESSONNET, "recall", "index them all"], inner)
+    return inner
 
 
 def log_ending_in(line: str) -> str:
@@ -49,20 +67,19 @@ def bare_starts(folder: Path, event: dict[str, Any], expected: str | None) -> fl
     return median(ratios)
 
 
-def measure(folder: Path, size: int) -> list[float]:
-    fill(folder, size)
-    timed([_LESSONNET, "recall", "index them all"], folder)
-
+def measure(folder: Path) -> list[float]:
     def call(name: str, command: str, **more: object) -> dict[str, Any]:
         tool = {"tool_name": "Bash", "tool_input": {"command": command}}
         return {"hook_event_name": name, **tool, **more}
 
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": prompt_for(3)}
     failure = log_ending_in("fatal: cannot load plugin in module m7")
     return [
         bare_starts(folder, call("PreToolUse", "cd web && git status --short | head"), None),
         bare_starts(folder, call("PreToolUse", "git task-5 --force"), "lesson-5.md"),
         bare_starts(folder, call("PostToolUse", "make", tool_response=log_ending_in("")), None),
         bare_starts(folder, call("PostToolUseFailure", "make", error=failure), "lesson-7.md"),
+        bare_starts(folder, prompt, "lesson-3.md"),
     ]
 
 
@@ -70,11 +87,13 @@ def measure(folder: Path, size: int) -> list[float]:
 @click.argument("sizes", metavar="[LESSONS]...", type=click.IntRange(10), nargs=-1)
 def main(sizes: tuple[int, ...]) -> None:
     compile_package()
-    click.echo(" lessons  no match    a stop   success   failure")
+    click.echo(" lessons  layers  no match    a stop   success   failure    prompt")
     for size in sizes or (1_000, 10_000):
-        with TemporaryDirectory() as folder:
-            figures = "".join(f"{figure:10.1f}" for figure in measure(Path(folder), size))
-            click.echo(f"{size:8}{figures}")
+        for layers in (1, 3):
+            with TemporaryDirectory() as scratch:
+                folder = prepare(Path(scratch), size, layered=layers > 1)
+                figures = "".join(f"{figure:10.1f}" for figure in measure(folder))
+            click.echo(f"{size:8}{layers:8}{figures}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The one way to read, write and lock a file."""
 
+import _sqlite3 as sqlite3  # `sqlite3` also loads `datetime`, a twentieth of the hook's time
 import os
-import sqlite3
 import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager

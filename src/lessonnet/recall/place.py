@@ -6,9 +6,6 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from lessonnet.git.remotes import remote_urls, work_tree_top
-from lessonnet.matching.repos import repo_name
-
 MAX_WORDS_TRIED = 200
 """Of a command, as names of files."""
 
@@ -28,6 +25,9 @@ class Place:
     @cached_property
     def repos(self) -> list[str]:
         """The name of each remote of the repository."""
+        from lessonnet.git.remotes import remote_urls
+        from lessonnet.matching.repos import repo_name
+
         return [repo_name(url) for url in remote_urls(self._top)]
 
     @cached_property
@@ -63,6 +63,8 @@ class Place:
     @cached_property
     def _top(self) -> Path:
         """The top of the repository that the call is in, or else the workspace's root."""
+        from lessonnet.git.remotes import work_tree_top
+
         of_file = work_tree_top(Path(self._files[0]).parent) if self._files else None
         return of_file or work_tree_top(self._cwd) or self._root
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lessonnet.matching.triggers.kind import Edit
-
-if TYPE_CHECKING:
-    from lessonnet.recall.place import Place
+from lessonnet.recall.place import Place
 
 _EXIT_CODE_PREFIXES = ("Exit code ", "Return code: ")
 
@@ -43,7 +41,7 @@ class Query(NamedTuple):
     max_characters: int = 10**9
     cwd: Path | None = None
     """Where the agent is, if not at the workspace's root."""
-    place: "Place | None" = None
+    place: Place | None = None
     """Recall fills this in, if any lesson has `repos` or `paths`."""
     skip: Collection[str] = ()
     """The paths of lessons that the agent has from elsewhere."""

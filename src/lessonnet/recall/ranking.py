@@ -3,18 +3,16 @@
 import json
 import time
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lessonnet.matching.triggers.registry import EXACT_KINDS, STOPPING_KINDS
 from lessonnet.recall.firing import PATHS, Hit
 from lessonnet.recall.index.reader import LessonRow, RecallIndex
 from lessonnet.recall.query import Query
+from lessonnet.recall.relevance import Relevance, search_text
 from lessonnet.recall.scopes import scope_that_excludes
 from lessonnet.recall.sources import Source
 from lessonnet.recall.text import cleaned
-
-if TYPE_CHECKING:
-    from lessonnet.recall.relevance import Relevance
 
 MAX_MATCHES = 50
 HALF_LIFE_DAYS = 90
@@ -32,7 +30,7 @@ class Match(NamedTuple):
     lesson: LessonRow
     score: float
     hits: Sequence[Hit]
-    relevance: "Relevance | None"
+    relevance: Relevance | None
     """None if there was no text to search for."""
 
     @property
@@ -105,17 +103,15 @@ def hits_within_paths(lesson: LessonRow, hits: Sequence[Hit], query: Query) -> l
     return kept
 
 
-def _search(index: RecallIndex, query: Query, fired: list[int]) -> "dict[int, Relevance]":
+def _search(index: RecallIndex, query: Query, fired: list[int]) -> dict[int, Relevance]:
     text = cleaned(query.text)
     if not text.strip():
         return {}
-    from lessonnet.recall.relevance import search_text  # no search is made before a tool call
-
     return search_text(index, text, fired)
 
 
 def _match(
-    source: Source, lesson: LessonRow, hits: Sequence[Hit], relevance: "Relevance | None"
+    source: Source, lesson: LessonRow, hits: Sequence[Hit], relevance: Relevance | None
 ) -> Match:
     score = min(len(hits), _MAX_TRIGGERS_COUNTED) + (relevance.score if relevance else 0.0)
     return Match(source, lesson, round(score * _evidence_factor(lesson), 3), hits, relevance)

@@ -10,6 +10,7 @@ from lessonnet.recall.firing import find_hits
 from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.index.reader import RecallIndex
 from lessonnet.recall.location import IndexLocation
+from lessonnet.recall.place import Place
 from lessonnet.recall.query import Query
 from lessonnet.recall.runs import Run
 from lessonnet.workspace.layers import PERSON
@@ -78,8 +79,6 @@ def _with_place(query: Query, index: RecallIndex, root: Path, run: Run | None) -
     """Tell a query where the agent is, if any of the index's lessons would ask."""
     if {"repos", "paths"}.isdisjoint(index.state.scopes):
         return query
-    from lessonnet.recall.place import Place
-
     files = [*query.reads, *(edit.path for edit in query.edits if edit.path)]
     place = Place(root, query.cwd or root, files, query.command or query.finished_command)
     if run and "paths" in index.state.scopes:

@@ -19,6 +19,7 @@ PROJECT = "project"
 AGENT = "agent"
 HOME_VARIABLE = "LESSONNET_HOME"
 
+_CLAIMS = "workspaces"
 _KEY_DIGITS = 16
 _NAMES_AN_AGENT = rb"""(?m)^(?:\xef\xbb\xbf)?[ \t]*["']?agent["']?[ \t]*="""
 
@@ -77,22 +78,18 @@ def workspace_key(root: Path) -> str:
 def claim(root: Path) -> None:
     """Record that a workspace is the user's own. A cloned repository cannot say that of itself."""
     with suppress(OSError):  # where there is no home to write in, there is no personal workspace
-        write_atomically(_claim_file(root), "")
+        write_atomically(data_folder() / _CLAIMS / f"{workspace_key(root)}.v1", "")
 
 
 def is_claimed(root: Path) -> bool:
     """Return whether `init` or `install` was run for a workspace on this machine."""
-    if _claim_file(root).exists():
-        return True
-    try:
-        consents = os.listdir(data_folder() / "hosts")  # noqa: PTH208 (a glob is slower)
-    except OSError:
-        return False
-    return any(name.startswith(workspace_key(root)) for name in consents)
-
-
-def _claim_file(root: Path) -> Path:
-    return data_folder() / "workspaces" / f"{workspace_key(root)}.v1"
+    key = workspace_key(root)
+    folder = data_folder()
+    for record in (_CLAIMS, "hosts"):  # the latter has each consent that `install` recorded
+        with suppress(OSError):
+            if any(name.startswith(key) for name in os.listdir(f"{folder}/{record}")):  # noqa: PTH208
+                return True
+    return False
 
 
 def _is_an_agents(root: Path) -> bool:

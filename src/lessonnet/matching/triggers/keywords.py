@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from lessonnet.matching.triggers.kind import Trigger, TriggerInput, text_key
-from lessonnet.matching.words import is_common
 
 MAX_WILDCARDS = 2
 
@@ -44,6 +43,8 @@ class Keywords:
 
 
 def _why_it_always_fires(keyword: str, always_loaded: Mapping[str, str]) -> str | None:
+    from lessonnet.matching.words import is_common
+
     if is_common(keyword):
         return "is one common word"
     for file_name, text in always_loaded.items():

@@ -1,8 +1,8 @@
 """Opening the recall index, and every question that is asked of it."""
 
+import _sqlite3 as sqlite3  # `sqlite3` also loads `datetime`, a twentieth of the hook's time
 import json
 import os
-import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from lessonnet.errors import DamagedCacheError, LessonnetError
 from lessonnet.files import LOCK_WAIT_SECONDS
 from lessonnet.matching.triggers.kind import Trigger
-from lessonnet.sqlite_support import require_supported_sqlite
 from lessonnet.workspace.recall_settings import HookSettings, RecallSettings
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
@@ -83,6 +82,8 @@ def connect(path: Path | None) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path or ":memory:", timeout=LOCK_WAIT_SECONDS)) as db:
             yield db
     except sqlite3.DatabaseError as error:
+        from lessonnet.sqlite_support import require_supported_sqlite
+
         require_supported_sqlite()
         is_damage = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT").startswith(_DAMAGE)
         if not (path and is_damage):
