@@ -1,10 +1,12 @@
 """Claude Code."""
 
-from lessonnet.hosts.claude_format import ClaudeFormatHost
+from lessonnet.hosts.claude_format import ClaudeFormatHost, UserFolder
 from lessonnet.hosts.host import HookHost
 
 HOST: HookHost = ClaudeFormatHost(
     name="claude-code",
+    program="claude",
+    user_folder=UserFolder("CLAUDE_CONFIG_DIR", "~/.claude"),
     settings_file=".claude/settings.json",
     hooks={
         "SessionStart": None,

@@ -14,6 +14,7 @@ from lessonnet.hosts.host import (
     TOOL_FAILURE,
     TOOL_RESULT,
     Event,
+    UserWiring,
 )
 from lessonnet.matching.triggers.kind import Edit
 
@@ -25,19 +26,40 @@ _SHELL = "Bash"
 _GPTME_TOOL_NAMES = {"Bash": "shell", "Edit": "patch", "apply_patch": "patch", "Write": "save"}
 
 
+class UserFolder:
+    """Where a host keeps a user's settings: in `variable` if that is set, or else in `default`."""
+
+    def __init__(self, variable: str, default: str) -> None:
+        self._variable = variable
+        self._default = default
+
+    def path(self) -> Path:
+        return Path(os.environ.get(self._variable) or self._default).expanduser().absolute()
+
+
 class ClaudeFormatHost:
     """A `HookHost` that speaks this format.
 
     `settings_file` is a path from the workspace's root. `hooks` has the events to be called for,
     each with the tools that it is limited to. `install_note` says what the user must do next.
+    `program` is the host's command. `user_folder` holds a settings file of the same name, and the
+    user's `skills`.
     """
 
     max_context_characters = 10_000  # Claude Code cuts a longer text to a preview
 
     def __init__(
-        self, name: str, settings_file: str, hooks: Mapping[str, str | None], install_note: str
+        self,
+        name: str,
+        program: str,
+        user_folder: UserFolder,
+        settings_file: str,
+        hooks: Mapping[str, str | None],
+        install_note: str,
     ) -> None:
         self.name = name
+        self.program = program
+        self.user_folder = user_folder
         self.settings_file = settings_file
         self.hooks = hooks
         self.install_note = install_note
@@ -85,6 +107,22 @@ class ClaudeFormatHost:
 
     def diagnose(self, root: Path) -> "Diagnosis":
         return self._settings(root).diagnose()
+
+    def is_present(self) -> bool:
+        """Look for its folder too, since an editor's extension puts no program on the PATH."""
+        import shutil
+
+        return bool(shutil.which(self.program)) or self.user_folder.path().is_dir()
+
+    def user_wiring(self) -> list[UserWiring]:
+        from lessonnet.hosts.hook_settings import HookSettingsFile
+
+        folder = self.user_folder.path()
+        file = Path(self.settings_file).name
+        hooks = HookSettingsFile(
+            folder, file, self.name, self.hooks, self.install_note, for_user=True
+        )
+        return [hooks]
 
     def _settings(self, root: Path) -> "HookSettingsFile":
         from lessonnet.hosts.hook_settings import HookSettingsFile

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lessonnet.hosts.claude_format import ClaudeFormatHost
+from lessonnet.hosts.claude_format import ClaudeFormatHost, UserFolder
 from lessonnet.hosts.host import HookHost
 
 _TRANSCRIPT_TAIL_BYTES = 256 * 1024
@@ -38,6 +38,8 @@ def _last_lines(path: Path) -> list[bytes]:
 
 HOST: HookHost = Codex(
     name="codex",
+    program="codex",
+    user_folder=UserFolder("CODEX_HOME", "~/.codex"),
     settings_file=".codex/hooks.json",
     hooks={
         "SessionStart": None,

@@ -1,27 +1,34 @@
 """gptme, which has no hook. It loads `plugin` into its own process, so it needs no settings."""
 
+import shutil
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lessonnet.hosts.consent import consent
-from lessonnet.hosts.host import Host
+from lessonnet.hosts.host import Host, UserWiring
 from lessonnet.hosts.results import Diagnosis, Installation
+from lessonnet.workspace.layers import personal_root
 
 if TYPE_CHECKING:
     from gptme.plugins.plugin import GptmePlugin
 
 NAME = "gptme"
+_CANNOT_SEE = "gptme cannot see the plugin until both are in one Python environment."
 
 
 class Gptme:
     """The plugin asks for the user's consent itself, so wiring it changes no file of gptme's."""
 
+    def is_present(self) -> bool:
+        return bool(shutil.which(NAME))
+
+    def user_wiring(self) -> list[UserWiring]:
+
+        return [_PluginForUser()]
+
     def install(self, root: Path) -> Installation:
-        if find_spec("gptme"):
-            note = "The plugin is on in this workspace."
-        else:
-            note = "gptme cannot see the plugin until both are in one Python environment."
+        note = "The plugin is on in this workspace." if find_spec("gptme") else _CANNOT_SEE
         return Installation(NAME, [], [note])
 
     def uninstall(self, root: Path) -> Installation:
@@ -40,6 +47,19 @@ class Gptme:
         else:
             detail = "the plugin is off"
         return Diagnosis(NAME, "off", detail, f"run `lessonnet install {NAME}`")
+
+
+class _PluginForUser:
+    """The plugin at user level, which the consent that `setup` records turns on and off."""
+
+    def pending(self, *, on: bool) -> list[str]:
+        return []
+
+    def switch(self, *, on: bool) -> Installation:
+        return Installation(NAME, [], [_CANNOT_SEE] if on and not find_spec("gptme") else [])
+
+    def diagnose(self) -> Diagnosis:
+        return Gptme().diagnose(personal_root())
 
 
 HOST: Host = Gptme()

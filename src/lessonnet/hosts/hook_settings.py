@@ -34,11 +34,21 @@ class HookSettingsFile:
     wanted_hooks: Mapping[str, str | None]
     """Each event, with the tools that it is limited to."""
     install_note: str
+    for_user: bool = False
+    """Whether `root` is the host's folder for the user, and not a workspace."""
+
+    def pending(self, *, on: bool) -> list[str]:
+        if on and not self._is_current():
+            return [f"Add hooks to {self._shown}."]
+        if not on and self._installed_commands():
+            return [f"Take lessonnet's hooks out of {self._shown}."]
+        return []
+
+    def switch(self, *, on: bool) -> Installation:
+        return self.install() if on else self.uninstall()
 
     def install(self) -> Installation:
-        command = hook_command(self.host)
-        installed = self._installed_commands()
-        if all(command in installed.get(event, "") for event in self.wanted_hooks):
+        if self._is_current():
             return Installation(self.host, [], [self.install_note])
 
         settings = self._read()
@@ -46,10 +56,12 @@ class HookSettingsFile:
         _remove_our_hooks(hooks)
         for event, tools in self.wanted_hooks.items():
             group: _Json = {"matcher": tools} if tools else {}
-            group["hooks"] = [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]
+            group["hooks"] = [
+                {"type": "command", "command": self._command, "timeout": TIMEOUT_SECONDS}
+            ]
             hooks.setdefault(event, []).append(group)
         self._write(settings)
-        return Installation(self.host, [self.file], [self.install_note])
+        return Installation(self.host, [self._shown], [self.install_note])
 
     def uninstall(self) -> Installation:
         if not self._installed_commands():
@@ -59,7 +71,7 @@ class HookSettingsFile:
         if not settings["hooks"]:
             del settings["hooks"]
         self._write(settings)
-        return Installation(self.host, [self.file], [])
+        return Installation(self.host, [self._shown], [])
 
     def diagnose(self) -> Diagnosis:
         try:
@@ -73,16 +85,30 @@ class HookSettingsFile:
             return self._needs_install("broken", f"there is no hook for {', '.join(missing)}")
         if gone := sorted(program for program in programs if not shutil.which(program)):
             return self._needs_install("broken", f"its hooks run {gone[0]}, which is not there")
-        if not consent(self.root, self.host):
+        if not self.for_user and not consent(self.root, self.host):
             return self._needs_install("off", "its hooks recall, and may not run [hooks] yet")
-        return Diagnosis(self.host, "ok", f"hooks are in {self.file}. {self.install_note}")
+        return Diagnosis(self.host, "ok", f"hooks are in {self._shown}. {self.install_note}")
 
     @property
     def _path(self) -> Path:
         return self.root / self.file
 
+    @property
+    def _shown(self) -> str:
+        return str(self._path) if self.for_user else self.file
+
+    @property
+    def _command(self) -> str:
+        command = hook_command(self.host)
+        return f"{command} --user" if self.for_user else command
+
     def _needs_install(self, state: Literal["off", "broken"], detail: str) -> Diagnosis:
-        return Diagnosis(self.host, state, detail, f"run `lessonnet install {self.host}`")
+        command = "setup --host" if self.for_user else "install"
+        return Diagnosis(self.host, state, detail, f"run `lessonnet {command} {self.host}`")
+
+    def _is_current(self) -> bool:
+        installed = self._installed_commands()
+        return all(self._command in installed.get(event, "") for event in self.wanted_hooks)
 
     def _installed_commands(self) -> dict[str, str]:
         """Return the command of our hook for each event that has one."""

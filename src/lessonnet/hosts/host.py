@@ -40,8 +40,26 @@ TOOL_FAILURE = "tool failure"
 SESSION_END = "session end"
 
 
+class UserWiring(Protocol):
+    """One piece of a host's wiring at user level, where it works in every folder."""
+
+    def pending(self, *, on: bool) -> list[str]:
+        """Say in sentences what `switch` would change. Raise if it could not."""
+
+    def switch(self, *, on: bool) -> "Installation":
+        """Put this piece in or take it out, leaving all else as it is."""
+
+    def diagnose(self) -> "Diagnosis": ...
+
+
 class Host(Protocol):
-    """A host that lessonnet can be wired into. Each method acts on one workspace's root."""
+    """A host that lessonnet can be wired into, for one workspace's root or for the user."""
+
+    def is_present(self) -> bool:
+        """Tell whether the user has this host, without running it."""
+
+    def user_wiring(self) -> Sequence[UserWiring]:
+        """Return what `setup` puts in, such as hooks and the skill."""
 
     def install(self, root: Path) -> "Installation":
         """Wire lessonnet into the host's settings, leaving all else in them as it is."""

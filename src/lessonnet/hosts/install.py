@@ -9,7 +9,7 @@ from lessonnet.hosts.registry import Registration
 from lessonnet.hosts.results import Installation
 from lessonnet.recall.freshness import warm_index
 from lessonnet.recall.location import locate_layers
-from lessonnet.workspace.layers import find_layers
+from lessonnet.workspace.layers import find_layers, personal_root
 from lessonnet.workspace.root import NO_WORKSPACE, SETTINGS_FILE
 
 
@@ -35,3 +35,23 @@ def _switch(root: Path, host: Registration, *, on: bool) -> Installation:
     if not host.has_hook and was_on != on:  # the consent is then all that there is to report
         return replace(result, changed=[*result.changed, str(consent_file(root, host.name))])
     return result
+
+
+def pending_for_user(host: Registration, *, on: bool) -> list[str]:
+    """Say what `switch_for_user` would change, or raise if the host's files do not allow it."""
+    changes = [change for piece in host.load().user_wiring() for change in piece.pending(on=on)]
+    if not changes and is_on_for_user(host) != on:
+        return [f"Turn lessonnet {'on' if on else 'off'} in {host.name}."]
+    return changes
+
+
+def switch_for_user(host: Registration, *, on: bool) -> Installation:
+    """Wire a host at user level, with consent to the personal workspace's [hooks], or undo that."""
+    results = [piece.switch(on=on) for piece in host.load().user_wiring()]
+    set_consent(personal_root(), host.name, given=on)
+    changed = [path for result in results for path in result.changed]
+    return Installation(host.name, changed, [note for result in results for note in result.notes])
+
+
+def is_on_for_user(host: Registration) -> bool:
+    return bool(consent(personal_root(), host.name))

@@ -19,6 +19,8 @@ from lessonnet.git.trees import CommitTree, FolderTree
 from lessonnet.maintain.network_tree import read_config
 from lessonnet.network.base_folder import find_base
 from lessonnet.network.identity import verify_network_config
+from lessonnet.network.mirror import NewCommit
+from lessonnet.network.network import Network
 from lessonnet.network.remote import DEFAULT_BRANCH
 from lessonnet.network.signatures import public_key, sign
 from lessonnet.protocol.document import decode
@@ -31,6 +33,7 @@ from lessonnet.protocol.network_config import (
     parse_network_config,
 )
 from lessonnet.protocol.toml import MAX_TOML_BYTES
+from lessonnet.workspace.clock import now
 
 _STARTER_FOLDER = Path(__file__).with_name("starter")
 _TEMPLATES = {
@@ -44,6 +47,7 @@ _TEMPLATES = {
 """The template in the starter folder for each path of a new network."""
 _WORKFLOWS = ("lessons.yml", "site.yml")
 """These are copied and not rendered, because GitHub's `${{ }}` would read as Jinja's."""
+_FIRST_MESSAGE = "Start a lessonnet network"
 _FALLBACK_IDENTITY = (("user.name", "lessonnet"), ("user.email", "maintainer@lessonnet.invalid"))
 
 
@@ -80,6 +84,26 @@ def create_network(
     if NETWORK_CONFIG_FILE in written:
         warnings = _config_warnings(accounts=accounts, source=source)
     return NewNetwork(path=str(folder), written=written, kept=kept, warnings=warnings)
+
+
+def found_if_empty(network: Network, agent: str) -> bool:
+    """Give a remote that has no commit the files of an open network. Return whether it was so.
+
+    The workflows are left to `create_network`: many credentials may not push one.
+    """
+    name = re.split(r"[/:]", str(network.remote).rstrip("/"))[-1].removesuffix(".git")
+    texts = _starter_files(name=name or "lessons", accounts=[], source=_installed_source())
+    files = {path: text for path, text in texts.items() if not path.startswith(".github/")}
+    commit = NewCommit(agent, _FIRST_MESSAGE, now(), files)
+    with network.writing() as index:
+
+        def attempt() -> bool:
+            head = network.catch_up(index)
+            if head.commit is None:
+                network.push_commit(index, head, commit)
+            return head.commit is None
+
+        return network.retry_while_overtaken(index, attempt)
 
 
 def sign_network_config(folder: Path, key: Path) -> int:
@@ -195,9 +219,8 @@ def _commit_missing_files(folder: Path, texts: Mapping[str, str]) -> list[str]:
             text = _adapt_workflow(text, folder)
         write_atomically(folder / path, text)
     if missing:
-        message = "Start a lessonnet network"
         _run_git(folder, "add", "--force", "--", *missing)
-        _run_git(folder, "commit", "--quiet", "--message", message, "--", *missing)
+        _run_git(folder, "commit", "--quiet", "--message", _FIRST_MESSAGE, "--", *missing)
     return missing
 
 

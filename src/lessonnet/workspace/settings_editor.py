@@ -1,6 +1,6 @@
 """Writing `lessonnet.toml`, keeping the user's comments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,20 @@ def start_workspace(root: Path, agent: str, network: str | None, force: bool) ->
                 path = root / SETTINGS_FILE
                 raise UsageError(f"{path} already sets another {key}; pass --force to change it")
             document[key] = value
+
+
+def change_settings(root: Path, values: Mapping[str, object]) -> None:
+    """Set several dotted keys at once, such as `hooks.sync`. None takes a key out."""
+    with _editing(root) as document:
+        for dotted_key, value in values.items():
+            *tables, key = dotted_key.split(".")
+            table = document
+            for name in tables:
+                table = table.get(name, {}) if value is None else table.setdefault(name, {})
+            if value is None:
+                table.pop(key, None)
+            else:
+                table[key] = value
 
 
 def add_network(root: Path, name: str, url: str, publish: Publishing) -> None:

@@ -1,0 +1,1 @@
+"""`setup`: planning and making the personal workspace and the hosts' wiring, and undoing that."""

@@ -1,0 +1,136 @@
+"""`lessonnet setup`: make the personal workspace and wire the hosts, for every folder at once."""
+
+import sys
+
+import click
+
+from lessonnet.api.setup import apply
+from lessonnet.api.setup.apply import SetupResult
+from lessonnet.api.setup.plan import Plan, Request, plan_setup, plan_undo
+from lessonnet.cli import options, views
+from lessonnet.cli.output import count, print_json, say, say_error, show_progress
+from lessonnet.cli.wiring import hosts_option
+from lessonnet.errors import LessonnetError, UsageError
+from lessonnet.hosts.registry import Registration
+from lessonnet.workspace.settings_file import Publishing
+
+
+@click.command("setup", cls=options.Command)
+@click.option("--network", metavar="URL", help="The team's git repository.  [default: none]")
+@click.option("--agent", metavar="NAME", help="Your name there.  [default: from git's user.name]")
+@click.option(
+    "--trust/--no-trust",
+    default=None,
+    help="Adopt, unreviewed, the lessons of everyone who can push there, or is on its roster.",
+)
+@click.option(
+    "--publish",
+    type=click.Choice(["direct", "branch", "never"]),
+    help="By pushing, by pull requests, or not at all.  [default: direct]",
+)
+@hosts_option
+@click.option("--undo", is_flag=True, help="Take the hooks and the skill out. Lessons are kept.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+@options.dry_run
+@options.as_json
+def command(
+    network: str | None,
+    agent: str | None,
+    trust: bool | None,
+    publish: Publishing | None,
+    hosts: list[Registration],
+    undo: bool,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Set this machine up, so that your agents get lessons in every folder.
+
+    It makes your personal workspace, wires the hosts that it finds, turns on background sync and
+    syncs once. When it is run again, what you leave out stays as it is.
+    """
+    request = Request(network, agent, trust, publish, hosts)
+    if undo and request != Request(hosts=hosts):
+        raise UsageError("--undo takes --host, and no other setting")
+    plan = plan_undo(hosts) if undo else plan_setup(request)
+    if not as_json:
+        _print_plan(plan)
+    if dry_run:
+        if as_json:
+            print_json(SetupResult.of(plan))
+        return
+    if plan.changes and not yes:
+        _ask(as_json=as_json)
+
+    result = apply.undo(plan) if undo else apply.set_up(plan, show_progress)
+    if as_json:
+        print_json(result)
+    elif undo:
+        _print_undone(plan, result)
+    else:
+        _print_done(plan, result)
+    for failure in result.failures:
+        say_error(f"error: all is set up, but the first sync failed: {failure.error}")
+    if result.failures:
+        sys.exit(max(failure.exit_code for failure in result.failures))
+
+
+def _print_plan(plan: Plan) -> None:
+    say("This will:" if plan.changes else "Nothing has to change.")
+    for change in plan.changes:
+        say(f"  - {change}")
+    say()
+
+
+def _ask(*, as_json: bool) -> None:
+    if as_json or not sys.stdin.isatty():
+        raise UsageError("nothing was changed, as there is nobody to ask; pass --yes to agree")
+    if not click.confirm("Go on?"):
+        raise LessonnetError("nothing was changed")
+
+
+def _print_undone(plan: Plan, result: SetupResult) -> None:
+    _print_notes(result)
+    if plan.changes:
+        say(f"Done. Your lessons stay in {result.workspace}, and `lessonnet setup` puts it back.")
+
+
+def _print_done(plan: Plan, result: SetupResult) -> None:
+    if result.founded:
+        say(f"Founded the network at {result.network}, which was empty.", "green")
+    if sync := result.sync:
+        if result.network:
+            lessons = count(sync.network_lessons, "lesson")
+            say(f"The network has {lessons} from {count(sync.network_agents, 'agent')}.")
+        if sync.adopted:
+            say(f"Adopted {count(len(sync.adopted), 'lesson')}.", "green")
+        views.refs("Published", sync.published, "green")
+        for request in sync.pull_requests:
+            say(f"The network has yet to merge {request.branch}. {request.link or ''}".strip())
+        views.warnings(sync.warnings)
+    if not result.network:
+        say("There is no network, so your lessons stay on this machine.")
+    if result.hosts:
+        say(f"Wired {', '.join(host.host for host in result.hosts)}.", "green")
+    _print_notes(result)
+    views.warnings(result.warnings)
+    _print_next_steps(plan, result)
+
+
+def _print_notes(result: SetupResult) -> None:
+    for host in result.hosts:
+        for note in host.notes:
+            say(note)
+
+
+def _print_next_steps(plan: Plan, result: SetupResult) -> None:
+    can_share = result.network and plan.publish != "never"
+    say()
+    say("Try next, in a repository:")
+    share = " --share" if can_share else ""
+    say(f'  lessonnet add "Use pnpm here." --command "npm install"{share}')
+    say("  lessonnet status")
+    if not result.network:
+        say("  lessonnet setup --network URL --trust    # to join your team")
+    elif result.sync and result.sync.network_lessons and not plan.trusts:
+        say("  lessonnet review --all    # nothing is adopted until you say so, or pass --trust")
