@@ -45,7 +45,7 @@ class World:
         name = f"notes/n{next(self._numbers)}"
         if len(self.own) > 2:
             gone = self.random.choice(sorted(self.own))
-            (self.bob.lessons / f"{gone}.md").unlink()
+            self._delete(self.bob.lessons / f"{gone}.md")
             del self.own[gone]
             self.retired.add(gone)
         for path in (name, self.random.choice(sorted(self.own) or [name])):
@@ -136,6 +136,15 @@ class World:
         if self.advice:
             self._check_loop()
 
+    def _delete(self, file):
+        """Once the workspace is in git, a deletion retires a lesson only if it is committed."""
+        if not self.project:
+            file.unlink()
+            return
+        for command in ("add", "rm"):
+            self.project.git(command, file)
+            self.project.git("commit", "-m", "By hand")
+
     def _check_lessons(self, files):
         published = {path for path in files if path.startswith("agents/bob/notes/")}
         assert published == {f"agents/bob/{path}.md" for path in self.own}
@@ -178,4 +187,5 @@ class World:
         changes = self.project.git("diff", "main", LOOP_BRANCH)
         assert changes.count(f"+## Rule\n+Always use {word}.") == good, changes
         assert git("status", "--porcelain", "--untracked-files=no", cwd=self.bob.root) == ""
-        assert self.project.git("log", "--format=%s", "main") == "Start"
+        subjects = self.project.git("log", "--format=%s", "main").splitlines()
+        assert set(subjects) <= {"Start", "By hand"}
