@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 from lessonnet.errors import LessonnetError, UnknownLessonError, UnreachableError, UsageError
 
 if TYPE_CHECKING:
+    from lessonnet.api.adding import Added
     from lessonnet.api.learning import Learned
     from lessonnet.api.leaving import RemovedNetwork
     from lessonnet.api.recalling import Recall
+    from lessonnet.api.sharing_now import Shared
     from lessonnet.api.workspace import Workspace
     from lessonnet.learn.loop import Cycle
     from lessonnet.recall.outcome import Outcome
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from lessonnet.workspace.sync_result import SyncResult
 
 __all__ = [
+    "Added",
     "AdoptResult",
     "Cycle",
     "Details",
@@ -45,6 +48,7 @@ __all__ = [
     "Recall",
     "RemovedNetwork",
     "Review",
+    "Shared",
     "Status",
     "SyncResult",
     "UnknownLessonError",
@@ -55,6 +59,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "Added": "api.adding",
     "AdoptResult": "workspace.adopt.by_hand",
     "Cycle": "learn.loop",
     "Details": "workspace.catalog",
@@ -71,6 +76,7 @@ _MODULES = {
     "Recall": "api.recalling",
     "RemovedNetwork": "api.leaving",
     "Review": "workspace.adopt.review",
+    "Shared": "api.sharing_now",
     "Status": "workspace.status",
     "SyncResult": "workspace.sync_result",
     "UpdateResult": "workspace.adopt.update",

@@ -12,6 +12,7 @@ from lessonnet.network.remote import Remote, is_missing_path, resolve_url
 from lessonnet.progress import Progress
 from lessonnet.protocol.names import is_agent
 from lessonnet.workspace.layers import PERSON, Layer, acting_layer, find_layers
+from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import Settings, load_settings
 
 _R = TypeVar("_R")
@@ -93,6 +94,12 @@ class JoinedNetworks:
     def settings(self) -> Settings:
         """The default network's settings, which serve for work that concerns no one network."""
         return self.default.settings
+
+    def require_workspace(self) -> None:
+        """Raise if there is no workspace to write in, so that no repository becomes one unasked."""
+        is_named = self.overrides.agent is not None or self.overrides.lessons is not None
+        if not is_named and not (self.settings.root / SETTINGS_FILE).exists():
+            raise UsageError("there is no workspace for your lessons yet; run `lessonnet setup`")
 
     def named(self, name: str) -> JoinedNetwork | None:
         return next((joined for joined in self.all if joined.name == name), None)

@@ -17,7 +17,7 @@ from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.reconciling import open_adopted_lessons
 from lessonnet.workspace.lesson_files import lesson_path_parts
 from lessonnet.workspace.publish.publishing import publish
-from lessonnet.workspace.publish.survey import ROUTED_ELSEWHERE
+from lessonnet.workspace.publish.survey import PRIVATE, ROUTED_ELSEWHERE
 from lessonnet.workspace.results import Skip
 from lessonnet.workspace.sync_result import Failure, SyncResult, network_problems
 
@@ -251,5 +251,7 @@ def _combine_skips(skips_by_network: Sequence[Sequence[Skip]]) -> list[Skip]:
     everywhere = set.intersection(*(set(skips) for skips in skips_by_network))
     kept: list[Skip] = []
     for skips in skips_by_network:
-        kept.extend(skip for skip in skips if skip.reason != ROUTED_ELSEWHERE or skip in everywhere)
+        for skip in skips:
+            if skip.reason not in (ROUTED_ELSEWHERE, PRIVATE) or skip in everywhere:
+                kept.append(skip)
     return sorted(dict.fromkeys(kept), key=lambda skip: skip.path)

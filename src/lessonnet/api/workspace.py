@@ -18,10 +18,12 @@ from lessonnet.errors import LessonnetError
 from lessonnet.progress import Progress, no_progress
 
 if TYPE_CHECKING:
+    from lessonnet.api.adding import Added
     from lessonnet.api.learning import Learned
     from lessonnet.api.leaving import RemovedNetwork
     from lessonnet.api.lesson_names import StrPath
     from lessonnet.api.recalling import Recall
+    from lessonnet.api.sharing_now import Shared
     from lessonnet.git.merge import MergeSide
     from lessonnet.learn.loop import Cycle
     from lessonnet.recall.outcome import Outcome
@@ -137,7 +139,51 @@ class Workspace:
         """The address of the default network, or of the one picked, less any credentials."""
         return str(self._networks.selected[0].network.remote)
 
+    # Writing
+
+    @_reports_file_errors
+    def add(
+        self,
+        rule: str,
+        *,
+        commands: Iterable[str] = (),
+        edits: Iterable[str] = (),
+        errors: Iterable[str] = (),
+        keywords: Iterable[str] = (),
+        examples: Iterable[str] = (),
+        paths: Iterable[str] = (),
+        repos: Iterable[str] = (),
+        everywhere: bool = False,
+        block: bool = False,
+        share: bool = False,
+        project: bool = False,
+    ) -> Added:
+        """Write an active lesson from one sentence and its triggers.
+
+        It applies in the repository that the workspace was opened from, unless `repos` names others
+        or it is for `everywhere`. It is private, unless `share` publishes it or `project` writes it
+        into that repository. `warn` is told of duplicates, conflicts and weak triggers.
+        """
+        from lessonnet.api import adding
+
+        match = {
+            "commands": commands,
+            "edits": edits,
+            "errors": errors,
+            "keywords": keywords,
+            "examples": examples,
+        }
+        new = adding.new_lesson(rule, match, repos=repos, paths=paths, block=block)
+        return adding.add(self._networks, new, everywhere=everywhere, share=share, project=project)
+
     # Sharing
+
+    @_reports_file_errors
+    def share(self, *lessons: StrPath) -> Shared:
+        """Mark own lessons as shared, and publish them. If offline, the next sync does that."""
+        from lessonnet.api import sharing_now
+
+        return sharing_now.share_lessons(self._networks, lessons)
 
     @_reports_file_errors
     def add_network(self, name: str, url: StrPath, publish: Publishing = "never") -> None:

@@ -6,7 +6,7 @@ from itertools import chain
 import click
 
 SECTIONS = {
-    "Share": ("setup", "init", "sync", "status", "list", "search", "show"),
+    "Share": ("setup", "add", "share", "init", "sync", "status", "list", "search", "show"),
     "Adopt": ("review", "adopt", "feedback", "update", "drop", "fork"),
     "Recall": ("install", "doctor", "recall", "outcome", "prune", "allow"),
     "Learn": ("learn", "accept", "prove", "loop"),

@@ -8,6 +8,7 @@ from lessonnet.cli import options, views
 from lessonnet.cli.output import count, print_json, say, say_error
 from lessonnet.errors import UsageError
 from lessonnet.network.remote import embedded_remote
+from lessonnet.workspace.publish.survey import PRIVATE
 from lessonnet.workspace.sync_result import SyncResult
 
 
@@ -122,12 +123,9 @@ def _print_published(result: SyncResult, *, dry_run: bool, pushed: bool) -> None
     )
     if pushed and not result.published and not result.retired:
         say(f"No lesson to publish; {result.unchanged} unchanged.")
-    for request in result.pull_requests:
-        line = f"The {request.network} network has yet to merge {request.branch}."
-        if request.link:
-            line += f" {request.link}"
-        say(line, "cyan")
-    views.skipped(result.skipped)
+    views.pull_requests(result.pull_requests)
+    # Most of a person's lessons are private, so only a dry run and `status` say so.
+    views.skipped([skip for skip in result.skipped if dry_run or skip.reason != PRIVATE])
 
 
 def _print_warnings(result: SyncResult) -> None:

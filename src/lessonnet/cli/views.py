@@ -23,6 +23,7 @@ from lessonnet.cli.output import (
 from lessonnet.trust.bands import band
 from lessonnet.workspace.lesson_files import ADOPTED_COPY
 from lessonnet.workspace.results import OVERWRITE, Decision, Skip
+from lessonnet.workspace.sync_result import PullRequest
 
 if TYPE_CHECKING:
     from lessonnet.workspace.adopt.by_hand import AdoptResult
@@ -91,6 +92,14 @@ def own_changes(
     for old, new in moved.items():
         say(f"{rename} {old} to {new}.", "green")
     refs(retire, [ref for ref in retired if ref not in moved], "yellow")
+
+
+def pull_requests(requests: Sequence[PullRequest]) -> None:
+    for request in requests:
+        line = f"The {request.network} network has yet to merge {request.branch}."
+        if request.link:
+            line += f" {request.link}"
+        say(line, "cyan")
 
 
 def skipped(skips: Sequence[Skip], limit: int | None = _MAX_SKIPS_NAMED) -> None:

@@ -22,15 +22,31 @@ def work_tree_top(path: Path) -> Path | None:
 
 def remote_urls(top: Path) -> list[str]:
     """Return the URLs of a work tree's remotes. A linked work tree has those of its main one."""
+    return [url for urls in urls_by_remote(top).values() for url in urls]
+
+
+def urls_by_remote(top: Path) -> dict[str, list[str]]:
+    """Return the URLs of each remote that has any, by its name."""
+    by_remote: dict[str, list[str]] = {}
+    for section in re.split(_SECTION, _read(_common_git_dir(top) / "config")):
+        if section.lower().startswith("remote"):
+            name = section[len("remote") :].partition("]")[0].strip(' \t."')
+            for quoted, bare in re.findall(_URL, section):
+                by_remote.setdefault(name, []).append(quoted or bare.strip())
+    return by_remote
+
+
+def repository_folder(top: Path) -> Path:
+    """Return the top of the main work tree, whose name stands for a repository with no remote."""
+    git_dir = _common_git_dir(top).resolve()
+    return git_dir.parent if git_dir.name == ".git" else top
+
+
+def _common_git_dir(top: Path) -> Path:
     git_dir = top / ".git"
     if link := _read(git_dir):
         git_dir = top / link.removeprefix("gitdir:").strip()
-    git_dir /= _read(git_dir / "commondir").strip()
-    urls = []
-    for section in re.split(_SECTION, _read(git_dir / "config")):
-        if section.lower().startswith("remote"):
-            urls += [quoted or bare.strip() for quoted, bare in re.findall(_URL, section)]
-    return urls
+    return git_dir / _read(git_dir / "commondir").strip()
 
 
 def _read(file: Path) -> str:

@@ -15,8 +15,12 @@ SCHEMA_VERSION = "1.0"
 NO_CLAIM = 0.5
 """The confidence that is published for a lesson whose author states none."""
 
+SHARED_BY = "shared_by"
+"""In an author's own file, the names under which it was shared. It is never published."""
+
 _KNOWN_KEYS = frozenset(
     {
+        SHARED_BY,
         "lesson_id",
         "agent_origin",
         "created",

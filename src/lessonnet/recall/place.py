@@ -24,11 +24,14 @@ class Place:
 
     @cached_property
     def repos(self) -> list[str]:
-        """The name of each remote of the repository."""
-        from lessonnet.git.remotes import remote_urls
+        """The name of each remote of the repository or, if it has none, that of its folder."""
+        from lessonnet.git.remotes import remote_urls, repository_folder
         from lessonnet.matching.repos import repo_name
 
-        return [repo_name(url) for url in remote_urls(self._top)]
+        if urls := remote_urls(self._top):
+            return [repo_name(url) for url in urls]
+        is_repository = os.path.lexists(self._top / ".git")
+        return [repository_folder(self._top).name.lower()] if is_repository else []
 
     @cached_property
     def files(self) -> list[str]:

@@ -1,7 +1,9 @@
 """Drafts: lessons that are neither recalled nor shared until they are accepted or proven."""
 
 import os
-from collections.abc import Mapping, Sequence
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -9,7 +11,6 @@ import yaml
 
 from lessonnet.errors import FormatError
 from lessonnet.files import write_atomically
-from lessonnet.matching.words import words
 from lessonnet.protocol.lesson import ACTIVE, Lesson, parse_lesson
 from lessonnet.protocol.names import normalise
 from lessonnet.trust.hidden import find_hidden
@@ -43,21 +44,28 @@ def check_generated(lesson: Lesson) -> Lesson:
     return lesson
 
 
-def free_path(folder: Path, title: str) -> Path:
-    """Return a path in `folder` that is named after a title and is not taken."""
+def free_path(
+    folder: Path, title: str, is_taken: Callable[[Path], bool] = lambda path: False
+) -> Path:
+    """Return a path in `folder` that is named after a title, and that no file or other use has."""
     slug = _slug(title)
-    name = f"{slug}.md"
+    path = folder / f"{slug}.md"
     numbers = count(2)
-    while name == "readme.md" or os.path.lexists(folder / name):
-        name = f"{slug}-{next(numbers)}.md"
-    return folder / name
+    while path.name == "readme.md" or os.path.lexists(path) or is_taken(path):
+        path = folder / f"{slug}-{next(numbers)}.md"
+    return path
 
 
 def _slug(title: str) -> str:
     """Name a file after the first words of a title. gptme would misread "template" in a name."""
-    slug = "-".join(words(title)[:MAX_SLUG_WORDS])
-    slug = slug[:MAX_SLUG_CHARACTERS].strip("-").replace("template", "tmpl")
-    return normalise(slug or "lesson")
+    plain = re.sub("['\u2019]", "", unicodedata.normalize("NFKC", title))
+    spaced = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in plain)
+    slug = "-".join(spaced.lower().split()[:MAX_SLUG_WORDS])
+    if len(slug) > MAX_SLUG_CHARACTERS:
+        whole_words = slug[: MAX_SLUG_CHARACTERS + 1].rpartition("-")[0]
+        is_enough = len(whole_words) > MAX_SLUG_CHARACTERS // 2
+        slug = whole_words if is_enough else slug[:MAX_SLUG_CHARACTERS]
+    return normalise(slug.replace("template", "tmpl") or "lesson")
 
 
 def propose(

@@ -13,6 +13,7 @@ from lessonnet.network.remote import Remote, embedded_remote, resolve_url
 from lessonnet.protocol.names import check_agent
 from lessonnet.protocol.toml import MAX_TOML_BYTES, parse_toml
 from lessonnet.trust.policy import Policy
+from lessonnet.workspace.layers import personal_root
 from lessonnet.workspace.proof_settings import LoopSettings, ProveSettings
 from lessonnet.workspace.recall_settings import HookSettings, RecallSettings
 from lessonnet.workspace.root import SETTINGS_FILE, STATE, find_root, local_folder
@@ -60,6 +61,10 @@ class Settings:
     @property
     def is_default(self) -> bool:
         return self.network_name == DEFAULT_NETWORK
+
+    @property
+    def is_personal(self) -> bool:
+        return self.root == personal_root()
 
     @property
     def remote(self) -> Remote:

@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from lessonnet.errors import FormatError
-from lessonnet.protocol.lesson import Lesson
+from lessonnet.protocol.lesson import Lesson, parse_lesson
+from lessonnet.protocol.published import SHARED_BY
 from lessonnet.protocol.toml import MAX_TOML_BYTES
 from lessonnet.workspace.history import WorkspaceHistory
 from lessonnet.workspace.root import SETTINGS_FILE
@@ -16,6 +17,28 @@ def is_routed_here(lesson: Lesson, settings: Settings) -> bool:
     if lesson.networks:
         return settings.network_name in lesson.networks
     return settings.share_all
+
+
+def awaits_consent(lesson: Lesson, settings: Settings) -> bool:
+    """Return whether a lesson is in a personal workspace whose person has never shared it.
+
+    Its `share` cannot say, because that key comes along with a file that is copied from elsewhere.
+    """
+    if not settings.is_personal or settings.share_all:
+        return False
+    names = (*lesson.block.texts_or_nothing(SHARED_BY), lesson.block.text("agent_origin"))
+    return settings.agent not in names
+
+
+def shared_with(lesson: Lesson, settings: Settings) -> Lesson:
+    """Return a lesson as it is once its author has shared it with this network."""
+    document = lesson.document
+    if not (lesson.shared and is_routed_here(lesson, settings)):
+        document = document.with_key("share", [*lesson.networks, settings.network_name])
+    if awaits_consent(lesson, settings):
+        names = [*lesson.block.texts_or_nothing(SHARED_BY), settings.require_agent()]
+        document = document.with_key("network", {**lesson.block.values, SHARED_BY: names})
+    return parse_lesson(document.text)
 
 
 def later_settings_route_differently(settings: Settings, history: WorkspaceHistory) -> bool:

@@ -18,11 +18,16 @@ from lessonnet.workspace.lesson_files import (
     walk,
     why_left_out,
 )
-from lessonnet.workspace.publish.routing import is_routed_here
+from lessonnet.workspace.publish.routing import awaits_consent, is_routed_here
 from lessonnet.workspace.results import Skip
 from lessonnet.workspace.settings import Settings
 
 ROUTED_ELSEWHERE = "it is for another network, which is read-only, removed or left out"
+PRIVATE = "it is private; `lessonnet share` publishes it"
+NOT_SHARED_HERE = (
+    "it names a network under `share`, but you have not shared it; "
+    "run `lessonnet share` on it, or write `share: false`"
+)
 MAX_STATUS_CHARACTERS = 40
 MAX_FURTHER_SECRETS = 10
 
@@ -150,15 +155,21 @@ def _add_lesson(
     check_share(lesson, settings)
     own = OwnLesson(path, ref, lesson, routed_here=is_routed_here(lesson, settings))
     if own.kept_back:
-        survey.skipped.append(Skip(path, _why_kept_back(lesson)))
+        survey.skipped.append(Skip(path, _why_kept_back(lesson, settings)))
+    elif awaits_consent(lesson, settings):
+        survey.skipped.append(Skip(path, NOT_SHARED_HERE))
+        survey.unusable.add(ref)
+        return
     elif own.digest not in screened:
         _check_for_secrets(text)  # the file's own text, so that line numbers are right
     survey.lessons[ref] = own
 
 
-def _why_kept_back(lesson: Lesson) -> str:
+def _why_kept_back(lesson: Lesson, settings: Settings) -> str:
     if not lesson.active:
         return f"status is {redact(lesson.status)[:MAX_STATUS_CHARACTERS]}"
+    if settings.is_personal and not lesson.networks:
+        return PRIVATE
     if not lesson.shared:
         return "share is false"
     return ROUTED_ELSEWHERE
