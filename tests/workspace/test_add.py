@@ -126,7 +126,7 @@ def test_bad_input_is_refused_and_writes_nothing(pat, arguments, message):
     [
         ((), "nothing to fire on"),
         (("--command", "git"), "everyday commands"),
-        (("--edit", "import"), "everyday work"),
+        (("--edit", "import"), "all kinds of code"),
         (("--error", "error"), "all kinds of output"),
         (("--keyword", "the"), "always fire"),
         (("--keyword", "ferns", "--block"), "only remind"),
