@@ -298,6 +298,7 @@ def test_a_projects_settings_cannot_send_the_file_elsewhere(pat, folder):
 
 
 def test_an_agents_lesson_is_private_until_shared(alice, hub):
+    git("init", cwd=alice.root)
     private = alice.json("add", *PNPM)
     alice.json("add", "Mind the gap.", "--project")
     assert alice.sync()["published"] == []
