@@ -77,7 +77,8 @@ def test_a_value_that_is_passed_over_is_a_warning_and_meets_the_schema(
     [(name, message)] = found(NPM | under_match, **at_top)
     assert name == "bad-value"
     assert problem in message
-    text = published("alice/tools/x", rule(match=NPM | under_match, **at_top))
+    times = dict.fromkeys(("created", "updated"), "'2025-01-02T03:04:05+00:00'")
+    text = published("alice/tools/x", rule(match=NPM | under_match, **at_top), **times)
     validator("lesson").validate(frontmatter(text))
 
 
@@ -124,7 +125,16 @@ BROAD = {
 NARROW = {
     "commands": ["git push --force"],
     "edits": ["TODO", "export default", "except:", "var ", "as any", "print(", "eval(", "缓存"],
-    "errors": ["command not found", "Exit code 8", "No module named *", "<<<<<<<", "E501", "失败"],
+    "errors": [
+        "command not found",
+        "Exit code 8",
+        "No module named *",
+        "<<<<<<<",
+        "E501",
+        "失败",
+        "no tests ran",
+        "Module not found",
+    ],
 }
 
 
@@ -161,7 +171,7 @@ def test_a_broad_command_that_only_reminds_is_not_held():
     ("policy", "taken"),
     [
         ("auto_adopt = true\nadopters_above = 0", "adopted"),
-        ("auto_adopt = true\ntrusted = ['alice']", "adopted"),
+        ("auto_adopt = true\nadopters_above = 0\nfollow = ['alice']", "adopted"),
         ("explore = 2", "probation"),
     ],
 )

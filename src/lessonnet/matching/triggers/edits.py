@@ -30,7 +30,7 @@ if __name__ == "__main__":
 const result = await function (error) => { return null; };
 export async let type string int this.
 func main() { err := nil }
-pub fn use public private static void
+pub fn use public private static void default
 '''
 """A trigger that occurs in this is in all kinds of edits, and names no mistake."""
 _SHORTEST_USEFUL = 3

@@ -11,13 +11,17 @@ from lessonnet.matching.triggers.kind import Trigger, TriggerInput, needing, tex
 
 _COLOUR = r"\x1b\[[0-9;]*[a-zA-Z]"
 _QUOTES = "'\"`\u2018\u2019\u201c\u201d"
-_EVERYDAY_OUTPUT = (
-    "traceback most recent call last file line module errors warnings exception assertionerror "
-    "failed failures fatal cannot could unable not found exit return code status 0 1 2 "
-    "tests testing passed ok success running ran check session starts collected items expected "
-    "python none true false the a an to of in on at is are was be will with for from and or no"
+_VAGUE_WORDS = (
+    "traceback most recent call last file line errors warnings exception failed failures fatal "
+    "cannot could unable not found exit return code status 1 tests passed ok session starts "
+    "the a an to of in on at is are was be will with for from and or"
 )
-"""A trigger made of these words says only that something ran, or that it went wrong."""
+"""A trigger made of these says only that something ran, or that it went wrong."""
+_VAGUE_ALONE = (
+    f"{_VAGUE_WORDS} python <module> assertionerror testing running check collected items "
+    "expected success none true false 0 2 class self name object"
+)
+"""Some words are in much output, and yet mean something in company, as in `collected 0 items`."""
 _EVERYDAY_MARKS = " =-_.:,/()[]"
 
 
@@ -64,9 +68,9 @@ def _pieces(error: str) -> list[str]:
 
 
 def _is_broad(error: str) -> bool:
-    """Tell whether a trigger has only everyday words, in any order, or a part of just one."""
+    """Tell whether a trigger has only vague words, in any order, or a part of just one."""
     words = re.findall(f"[^{re.escape(_EVERYDAY_MARKS)}]+", " ".join(_pieces(error)))
     if len(words) == 1:
-        return words[0] in _EVERYDAY_OUTPUT
-    everyday = _EVERYDAY_OUTPUT.split()
-    return all(word in everyday or f"{word}s" in everyday for word in words)
+        return words[0] in _VAGUE_ALONE
+    vague = _VAGUE_WORDS.split()
+    return all(word in vague or f"{word}s" in vague for word in words)
