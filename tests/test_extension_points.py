@@ -15,6 +15,7 @@ from lessonnet.matching.triggers.kind import Trigger
 from lessonnet.matching.triggers.registry import TRIGGER_KINDS
 from lessonnet.recall.scopes import SCOPES, Scope
 from support.lessons import triggered
+from support.machines import Machine
 
 
 class Teletype:
@@ -34,6 +35,12 @@ class Teletype:
     def format_refusal(self, payload, reason, notice):
         return f"NO. {reason}"
 
+    def is_present(self):
+        return True
+
+    def user_wiring(self):
+        return [Cable(self.folder / "cable")]
+
     def install(self, root):
         (root / ".teletype").touch()
         return Installation("teletype", [".teletype"], [])
@@ -44,6 +51,26 @@ class Teletype:
 
     def diagnose(self, root):
         return Diagnosis("teletype", "ok" if (root / ".teletype").exists() else "off", "")
+
+
+class Cable:
+    """What wires a teletype in for every folder."""
+
+    def __init__(self, file):
+        self.file = file
+
+    def pending(self, *, on):
+        return ["Move the cable."] if self.file.exists() != on else []
+
+    def switch(self, *, on):
+        if on:
+            self.file.touch()
+        else:
+            self.file.unlink()
+        return Installation("teletype", [str(self.file)], [])
+
+    def diagnose(self):
+        return Diagnosis("teletype", "ok" if self.file.exists() else "broken", "the cable")
 
 
 class Openings:
@@ -73,7 +100,8 @@ def teletype(alice, monkeypatch):
     module = ModuleType("teletype")
     module.HOST = Teletype(alice.root)
     monkeypatch.setitem(sys.modules, "teletype", module)
-    for command in ("wiring", "install", "uninstall", "hook"):  # they read the registry on import
+    for command in ("wiring", "setup", "install", "uninstall", "hook"):
+        # Each reads the registry on import.
         monkeypatch.setitem(sys.modules, f"lessonnet.cli.{command}", None)
         del sys.modules[f"lessonnet.cli.{command}"]
     registry.HOSTS.append(registry.Registration("teletype", "teletype"))
@@ -106,6 +134,15 @@ def test_a_new_host_is_installed_examined_and_answered(alice, teletype):
     assert "MIND THE GAP." in reply.stdout
     alice.run("uninstall", "teletype")
     assert state() == "off"
+
+
+def test_a_new_host_is_found_and_wired_by_setup(alice, teletype, tmp_path):
+    machine = Machine(tmp_path / "carol", "Carol", hosts=())
+    assert "Move the cable." in machine.setup()["changes"]
+    assert "the cable" in machine.run("doctor").stdout
+    assert (alice.root / "cable").exists()
+    machine.setup("--undo")
+    assert not (alice.root / "cable").exists()
 
 
 def test_a_new_kind_of_trigger_fires_and_is_validated_screened_and_converted(alice, openings):

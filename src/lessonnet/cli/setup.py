@@ -107,6 +107,7 @@ def _print_done(plan: Plan, result: SetupResult) -> None:
         views.refs("Published", sync.published, "green")
         for request in sync.pull_requests:
             say(f"The network has yet to merge {request.branch}. {request.link or ''}".strip())
+        views.skipped([skip for skip in sync.skipped if skip.error])
         views.warnings(sync.warnings)
     if not result.network:
         say("There is no network, so your lessons stay on this machine.")

@@ -8,15 +8,17 @@ from pathlib import Path
 from lessonnet.errors import DamagedCacheError, LessonnetError
 from lessonnet.hosts.convert.agents_md import has_block
 from lessonnet.hosts.hook_log import log_path
-from lessonnet.hosts.registry import HOSTS
+from lessonnet.hosts.install import is_on_for_user
+from lessonnet.hosts.registry import HOSTS, Registration
 from lessonnet.hosts.results import Diagnosis
 from lessonnet.network.network import Network
 from lessonnet.progress import no_progress
 from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.index.reader import RecallIndex
 from lessonnet.recall.location import IndexLocation
+from lessonnet.workspace.layers import AGENT, PERSON, Layer, acting_layer, find_layers
 from lessonnet.workspace.recall_settings import HookSettings
-from lessonnet.workspace.root import SETTINGS_FILE, find_root
+from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import Settings, load_settings
 
 MAX_FILES_NAMED = 10
@@ -24,31 +26,65 @@ MAX_LOG_CHARACTERS = 300
 
 
 def examine(start: Path) -> list[Diagnosis]:
-    """Examine the workspace at or above a folder, its networks and its hosts."""
-    root = find_root(start.resolve())
-    if root is None:
-        remedy = "run `lessonnet init --agent NAME`"
+    """Examine the layers that apply in a folder, their networks and the hosts."""
+    layers = find_layers(start.resolve())
+    acting = acting_layer(layers)
+    if acting is None:
+        remedy = "run `lessonnet setup`, or `lessonnet init --agent NAME` for an agent's folder"
         return [Diagnosis("workspace", "broken", f"there is no {SETTINGS_FILE} here", remedy)]
-    try:
-        found = list(_examine_workspace(root))
-    except LessonnetError as error:
-        found = [Diagnosis("workspace", "broken", str(error), "mend that, and run this again")]
-    found += [host.load().diagnose(root) for host in HOSTS]
+    found: list[Diagnosis] = []
+    for layer in layers:
+        try:
+            found += _examine_layer(layer, is_acting=layer is acting, is_alone=len(layers) == 1)
+        except LessonnetError as error:
+            found.append(
+                Diagnosis("workspace", "broken", str(error), "mend that, and run this again")
+            )
+    for host in HOSTS:
+        found += _examine_host(host, layers, acting)
     found.append(_examine_mcp())
-    found += _examine_log(root)
+    found += _examine_log(acting.root)
     return found
 
 
-def _examine_workspace(root: Path) -> Iterator[Diagnosis]:
-    with fresh_index(IndexLocation(root)) as index:
-        yield from _examine_lessons(index, root)
+def _examine_layer(layer: Layer, *, is_acting: bool, is_alone: bool) -> list[Diagnosis]:
+    """Examine a layer's lessons, and the settings of the one that commands act on."""
+    root = layer.root
+    found = []
+    if layer.kind != AGENT or not is_alone:
+        found.append(Diagnosis("layer", "ok", f"{layer.kind}, at {root}"))
+    with fresh_index(IndexLocation(root, kind=layer.kind)) as index:
+        found += _examine_lessons(index, root)
         hooks = index.state.hooks
     if has_block(root / "AGENTS.md"):
         detail = "AGENTS.md shows lessons in every run, so none of those can be withheld"
-        yield Diagnosis("trials", "off", detail, "remove its block, if a hook is installed")
-    yield _examine_outcomes(hooks)
-    for settings in load_settings(root):
-        yield _examine_network(settings)
+        found.append(Diagnosis("trials", "off", detail, "remove its block, if a hook is installed"))
+    if layer.kind == PERSON:
+        found.append(_examine_background_sync(hooks))
+    if is_acting:
+        found.append(_examine_outcomes(hooks))
+        found += map(_examine_network, load_settings(root))
+    return found
+
+
+def _examine_host(host: Registration, layers: list[Layer], acting: Layer) -> list[Diagnosis]:
+    """Report the wiring at each level that has any. One level is enough."""
+    in_workspaces = [host.load().diagnose(layer.root) for layer in layers if layer.kind != PERSON]
+    if is_on_for_user(host):
+        for_user = [piece.diagnose() for piece in host.load().user_wiring()]
+        return [*(found for found in in_workspaces if found.state != "off"), *for_user]
+    if acting.kind == AGENT:
+        return [host.load().diagnose(acting.root)]
+    if installed := [found for found in in_workspaces if found.state != "off"]:
+        return installed
+    detail = "it is here, and is not wired" if host.load().is_present() else "it was not found"
+    return [Diagnosis(host.name, "off", detail, f"run `lessonnet setup --host {host.name}`")]
+
+
+def _examine_background_sync(hooks: HookSettings) -> Diagnosis:
+    if hooks.sync:
+        return Diagnosis("sync", "ok", "each session's start syncs in the background")
+    return Diagnosis("sync", "off", "nothing syncs in the background", "run `lessonnet setup`")
 
 
 def _examine_lessons(index: RecallIndex, root: Path) -> Iterator[Diagnosis]:

@@ -21,7 +21,8 @@ class Gptme:
     """The plugin asks for the user's consent itself, so wiring it changes no file of gptme's."""
 
     def is_present(self) -> bool:
-        return bool(shutil.which(NAME))
+        """A gptme in another Python environment does not count, since it cannot load the plugin."""
+        return bool(shutil.which(NAME) and find_spec("gptme"))
 
     def user_wiring(self) -> list[UserWiring]:
 

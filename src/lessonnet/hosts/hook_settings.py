@@ -23,6 +23,7 @@ from lessonnet.protocol.schemas import JSON_TOO_LARGE, MAX_JSON_BYTES, is_valid
 TIMEOUT_SECONDS = 30
 
 _OUR_COMMAND = re.compile(r"""lessonnet(?:\.exe)?['"]? hook [a-z]""")
+_DISABLE_ALL = "disableAllHooks"
 _Json = dict[str, Any]
 
 
@@ -49,7 +50,7 @@ class HookSettingsFile:
 
     def install(self) -> Installation:
         if self._is_current():
-            return Installation(self.host, [], [self.install_note])
+            return Installation(self.host, [], self._notes())
 
         settings = self._read()
         hooks = settings.setdefault("hooks", {})
@@ -61,7 +62,7 @@ class HookSettingsFile:
             ]
             hooks.setdefault(event, []).append(group)
         self._write(settings)
-        return Installation(self.host, [self._shown], [self.install_note])
+        return Installation(self.host, [self._shown], self._notes())
 
     def uninstall(self) -> Installation:
         if not self._installed_commands():
@@ -80,11 +81,15 @@ class HookSettingsFile:
         except (LessonnetError, ValueError) as error:
             return self._needs_install("broken", str(error))
         if not commands:
-            return self._needs_install("off", "no hooks are installed")
+            state: Literal["off", "broken"] = "broken" if self.for_user else "off"
+            return self._needs_install(state, "no hooks are installed")
         if missing := sorted(self.wanted_hooks.keys() - commands.keys()):
             return self._needs_install("broken", f"there is no hook for {', '.join(missing)}")
         if gone := sorted(program for program in programs if not shutil.which(program)):
             return self._needs_install("broken", f"its hooks run {gone[0]}, which is not there")
+        if self._hooks_are_disabled():
+            detail = f"`{_DISABLE_ALL}` is set in {self._shown}"
+            return Diagnosis(self.host, "broken", detail, "take that setting out")
         if not self.for_user and not consent(self.root, self.host):
             return self._needs_install("off", "its hooks recall, and may not run [hooks] yet")
         return Diagnosis(self.host, "ok", f"hooks are in {self._shown}. {self.install_note}")
@@ -105,6 +110,14 @@ class HookSettingsFile:
     def _needs_install(self, state: Literal["off", "broken"], detail: str) -> Diagnosis:
         command = "setup --host" if self.for_user else "install"
         return Diagnosis(self.host, state, detail, f"run `lessonnet {command} {self.host}`")
+
+    def _notes(self) -> list[str]:
+        if self._hooks_are_disabled():
+            return [f"No hook runs while `{_DISABLE_ALL}` is set in {self._shown}."]
+        return [self.install_note]
+
+    def _hooks_are_disabled(self) -> bool:
+        return self._read().get(_DISABLE_ALL) is True
 
     def _is_current(self) -> bool:
         installed = self._installed_commands()

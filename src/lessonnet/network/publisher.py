@@ -12,6 +12,7 @@ from lessonnet.network.index import NetworkIndex
 from lessonnet.network.indexer import preview_changes, previewing
 from lessonnet.network.mirror import BRANCH_PREFIX, Head, NewCommit
 from lessonnet.network.network import Network
+from lessonnet.network.refusals import DeclinedError
 from lessonnet.network.signing import Author, DirectorySigner
 from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE
 
@@ -98,7 +99,12 @@ class Publisher:
             commit = self._draft(index, propose, pending=[])
         if not commit.files:
             return Delivery()
-        return Delivery(commit=self._network.push_commit(index, head, commit))
+        try:
+            return Delivery(commit=self._network.push_commit(index, head, commit))
+        except DeclinedError as error:
+            raise DeclinedError(
+                f'{error}. If it takes only pull requests, set `publish = "branch"` for it'
+            ) from None
 
     def _publish_by_branch(
         self, index: NetworkIndex, propose: Propose, *, dry_run: bool

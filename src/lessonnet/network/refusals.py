@@ -31,6 +31,10 @@ class OvertakenError(RejectedError):
     """Another agent moved the branch first."""
 
 
+class DeclinedError(RejectedError):
+    """A rule of the host's refused the branch's move, as a protected branch does."""
+
+
 def transfer_error(url: str, result: GitResult) -> UnreachableError:
     """Return the error for a network that could not be used at all, worded by its cause."""
     host = hide_credentials(url)
@@ -68,7 +72,7 @@ def push_error(url: str, result: GitResult) -> LessonnetError:
         )
     if "Working directory" in rejection or "working tree" in rejection:
         return RejectedError(f"{host} has uncommitted changes; commit or undo them there")
-    return RejectedError(f"{host} refused the push: {rejection} {cause}")
+    return DeclinedError(f"{host} refused the push: {rejection} {cause}")
 
 
 def _says(pattern: re.Pattern[str], result: GitResult) -> bool:

@@ -10,6 +10,7 @@ from lessonnet.files import write_atomically
 from lessonnet.network.remote import resolve_url
 from lessonnet.protocol.document import decode
 from lessonnet.protocol.schemas import FORMAT_VERSION
+from lessonnet.protocol.toml import parse_toml
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import check_agent_argument, parse_settings, read_settings
 from lessonnet.workspace.settings_file import Publishing
@@ -46,6 +47,11 @@ def change_settings(root: Path, values: Mapping[str, object]) -> None:
                 table.pop(key, None)
             else:
                 table[key] = value
+
+
+def sets_key(root: Path, key: str) -> bool:
+    """Return whether a valid settings file has a top-level key, or leaves it to its default."""
+    return key in parse_toml((root / SETTINGS_FILE).read_bytes(), "settings")
 
 
 def add_network(root: Path, name: str, url: str, publish: Publishing) -> None:

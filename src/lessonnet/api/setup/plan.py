@@ -13,7 +13,8 @@ from lessonnet.trust.policy import EVERYONE
 from lessonnet.workspace.layers import HOME_VARIABLE, personal_root
 from lessonnet.workspace.root import SETTINGS_FILE, STATE
 from lessonnet.workspace.settings import check_agent_argument, read_settings
-from lessonnet.workspace.settings_file import NetworkTable, Publishing
+from lessonnet.workspace.settings_editor import sets_key
+from lessonnet.workspace.settings_file import Publishing
 
 _PUBLISHING = {
     "direct": "Publish by pushing to the network's shared branch.",
@@ -63,7 +64,7 @@ class Plan:
 def plan_setup(request: Request) -> Plan:
     plan = _unchanged_plan()
     file = read_settings(plan.root / SETTINGS_FILE)
-    _plan_workspace(plan, file.default_network)
+    _plan_workspace(plan)
     _plan_network(plan, request)
     _plan_name(plan, request)
     _plan_trust(plan, request)
@@ -104,15 +105,15 @@ def _hosts_to_wire() -> list[Registration]:
     return [host for host in HOSTS if host.load().is_present() or is_on_for_user(host)]
 
 
-def _plan_workspace(plan: Plan, network: NetworkTable) -> None:
+def _plan_workspace(plan: Plan) -> None:
     private = "A lesson there stays private until you share it."
     if not (plan.root / SETTINGS_FILE).exists():
         plan.set("share_all", False, f"Make your personal workspace, {plan.root}. {private}")
-    elif network.share_all:
+    elif not sets_key(plan.root, "share_all"):
         if any((plan.root / STATE / "local").glob("baseline-*.json")):
             raise UsageError(
                 f"{plan.root} publishes all its lessons, and making them private would retire "
-                f"them; set `share_all = false` there yourself, or point {HOME_VARIABLE} elsewhere"
+                f"them; set `share_all` there yourself, or point {HOME_VARIABLE} elsewhere"
             )
         plan.set("share_all", False, f"Make {plan.root} your personal workspace. {private}")
 
