@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from lessonnet.api.setup.naming import as_agent_name
+from lessonnet.hosts import skill_file
 from support.fleet import snapshot, write
 from support.hooks import rule
 from support.machines import Machine
@@ -272,3 +273,26 @@ def test_hooks_whose_program_has_moved_are_found_and_mended(ada):
     assert states(ada, code=1)["claude-code"][0] == "broken"
     ada.setup()
     assert ada.hooks()["SessionStart"] == [command]
+
+
+@pytest.mark.parametrize(
+    ("host", "folder"), [("claude", ".claude"), ("codex", ".codex"), ("gptme", ".config/gptme")]
+)
+def test_the_skill_is_written_renewed_and_removed_unless_it_was_edited(
+    ada, host, folder, tmp_path, monkeypatch
+):
+    skill = ada.home / folder / "skills/lessonnet/SKILL.md"
+    ada.setup("--host", host)
+    assert "lessonnet add" in skill.read_text()
+    monkeypatch.setattr(skill_file, "_PACKAGED", write(tmp_path / "next/SKILL.md", "Newer"))
+    assert "out of date" in ada.run("doctor").stdout
+    ada.setup("--host", host)
+    assert skill.read_text() == "Newer"
+    ada.setup("--undo")
+    assert not skill.parent.exists()
+
+    ada.setup("--host", host)
+    skill.write_text("Mine")
+    for flags in (("--host", host), ("--undo",)):
+        assert "is your own" in ada.run("setup", "--yes", *flags).stdout
+        assert skill.read_text() == "Mine"

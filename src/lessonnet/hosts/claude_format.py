@@ -116,13 +116,14 @@ class ClaudeFormatHost:
 
     def user_wiring(self) -> list[UserWiring]:
         from lessonnet.hosts.hook_settings import HookSettingsFile
+        from lessonnet.hosts.skill_file import SkillFile
 
         folder = self.user_folder.path()
         file = Path(self.settings_file).name
         hooks = HookSettingsFile(
             folder, file, self.name, self.hooks, self.install_note, for_user=True
         )
-        return [hooks]
+        return [hooks, SkillFile(folder / "skills", self.name)]
 
     def _settings(self, root: Path) -> "HookSettingsFile":
         from lessonnet.hosts.hook_settings import HookSettingsFile

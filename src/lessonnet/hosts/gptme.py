@@ -26,7 +26,11 @@ class Gptme:
 
     def user_wiring(self) -> list[UserWiring]:
 
-        return [_PluginForUser()]
+        from platformdirs import user_config_path
+
+        from lessonnet.hosts.skill_file import SkillFile
+
+        return [_PluginForUser(), SkillFile(user_config_path(NAME) / "skills", NAME)]
 
     def install(self, root: Path) -> Installation:
         note = "The plugin is on in this workspace." if find_spec("gptme") else _CANNOT_SEE
