@@ -43,11 +43,34 @@ class _Tools:
         self._default_session = f"mcp-{os.urandom(8).hex()}"
 
     def recall(
-        self, text: str, session: str = "", role: str | None = None, task_type: str | None = None
+        self,
+        text: str = "",
+        session: str = "",
+        role: str | None = None,
+        task_type: str | None = None,
+        command: str = "",
+        edit: str = "",
+        error: str = "",
+        path: str = "",
     ) -> dict[str, Any]:
-        """This agent's lessons for a task, a command or an error. None repeats in a session."""
+        """This agent's lessons for a task, a command, an edit or an error.
+
+        `text` is a task. `command` is a shell command that you are about to run, or the one that
+        printed `error`. `edit` is text that you are about to add to the file `path`. If a lesson's
+        `action` is stop or block, follow its rule instead. A reminder comes once in a session.
+        """
         session = session or self._default_session
-        found = Workspace(self._root).recall(text, session=session, role=role, task_type=task_type)
+        found = Workspace(self._root).recall(
+            text,
+            session=session,
+            role=role,
+            task_type=task_type,
+            command=command,
+            edit=edit,
+            error=error,
+            path=path,
+            cwd=self._root,
+        )
         return asdict(found) | {"session": session}
 
     def search(self, text: str, limit: int = 10) -> dict[str, Any]:

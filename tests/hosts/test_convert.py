@@ -5,7 +5,8 @@ import skills_ref
 
 from lessonnet.protocol.lesson import parse_lesson
 from support.fleet import write
-from support.lessons import lesson, triggered
+from support.hooks import Session, rule
+from support.lessons import frontmatter, lesson, triggered
 
 
 def skills(agent):
@@ -89,3 +90,63 @@ def test_of_two_lessons_with_one_rule_agents_md_gets_the_better(alice, better):
         line for line in (alice.root / "AGENTS.md").read_text().split("\n") if "Quote" in line
     ]
     assert line.endswith(f"Confidence: high. Details: lessons/{better}.md")
+
+
+KEYS = {
+    "match": {"commands": ["npm install"], "edits": ["-->"], "examples": ["add a date picker"]},
+    "repos": ["acme/*"],
+    "paths": ["/web/", "docs", "*.{ts,tsx}", "!vendor/**"],
+    "role": ["reviewer"],
+    "action": "block",
+    "always": True,
+}
+
+
+@pytest.mark.parametrize("form", ["skills", "cursor"])
+def test_every_key_comes_back_and_the_text_is_unchanged(alice, bob, form):
+    file = alice.write("x.md", rule(**KEYS))
+    alice.json("convert", "--to", form)
+    assert not any(map(skills_ref.validate, skills(alice)))
+    [path] = bob.json("convert", "--from", alice.root)["written"]
+    back = (bob.root / path).read_text()
+    assert frontmatter(back) == KEYS | {"description": "Use pnpm here.", "share": False}
+    assert parse_lesson(back).document.body == parse_lesson(file.read_text()).document.body
+
+
+@pytest.mark.parametrize("form", ["skills", "cursor", "agents-md"])
+def test_a_scope_that_a_format_cannot_enforce_is_put_in_words_and_warned_of(alice, form):
+    alice.write("x.md", rule(**KEYS))
+    result = alice.json("convert", "--to", form)
+    text = (alice.root / result["written"][0]).read_text()
+    assert "only in the repositories `acme/*`, and only for the files `/web/`" in text
+    [warning] = result["warnings"]
+    assert all(word in warning for word in ("lessons/x.md", "`repos`", "`paths`", "stops no call"))
+    assert warning in alice.run("convert", "--to", form).stderr
+
+
+def test_paths_and_always_become_cursors_own_keys(alice):
+    alice.write("a.md", rule("Aa.", paths=KEYS["paths"][:3], always=True))
+    alice.write("b.md", rule("Bb.", always=True))
+    assert alice.json("convert", "--to", "cursor")["warnings"] == []
+    scoped, always = (file.read_text() for file in sorted(alice.root.glob(".cursor/rules/*")))
+    assert "globs: web/**,docs,docs/**,*.ts,*.tsx\nalwaysApply: false\n" in scoped
+    assert "globs: \nalwaysApply: true\n" in always
+
+
+def test_a_strangers_rule_or_skill_keeps_its_scope(alice, tmp_path):
+    write(tmp_path / "in/a.mdc", "---\nglobs: web/*.{ts,tsx}, *.css\n---\nAvoid any.\n")
+    write(tmp_path / "in/b.mdc", "---\nglobs: *.py\nalwaysApply: true\n---\nWrite plainly.\n")
+    write(tmp_path / "in/c/SKILL.md", "---\ndescription: Quote names.\npaths: db/**, *.sql\n---\n")
+    alice.json("convert", "--from", tmp_path / "in")
+    session = Session(alice)
+    assert "plainly" in session.start().context
+    assert session.read("api/a.tsx").silent
+    assert "Avoid any" in session.read("web/a.tsx").context
+    assert "Quote names" in session.read("a.sql").context
+
+
+def test_agents_md_keeps_one_rule_for_each_of_its_scopes(alice):
+    for name in ("api", "web"):
+        alice.write(f"{name}.md", rule(paths=[f"{name}/**"]))
+    alice.json("convert", "--to", "agents-md")
+    assert (alice.root / "AGENTS.md").read_text().count("Use pnpm here.") == 2

@@ -10,6 +10,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from support.fleet import write
+from support.hooks import rule
 from support.lessons import triggered
 from support.schemas import CHECKOUT
 
@@ -31,6 +32,9 @@ def python(request, tmp_path):
 def test_the_server_offers_these_tools_and_no_others(python, alice, bob, hub, tmp_path):
     bob.publish("tools/x.md")
     alice.write("own.md", triggered("go on", "Zzz."))
+    exact = {"commands": ["npm install"], "edits": ["utcnow("], "errors": ["EBADENGINE"]}
+    alice.write("exact.md", rule("Use the wrappers.", exact, paths=["web/**"], share=False))
+    write(alice.root / "web/a.js", "")
     bob.write("own.md")  # the server runs in bob's workspace, and must not take this for alice's
     outside = write(tmp_path / "notes.md", "Private")
 
@@ -44,6 +48,14 @@ def test_the_server_offers_these_tools_and_no_others(python, alice, bob, hub, tm
         assert tools == {"recall", "search", "show", "review", "feedback", "propose"}
         assert "Zzz" in (await call("recall", text="go on"))["text"]
         assert (await call("recall", text="go on"))["text"] == ""
+        for asked, actions in [
+            ({"edit": "utcnow()", "path": "api/a.js"}, []),
+            ({"edit": "utcnow()", "path": "web/a.js"}, ["stop"]),
+            ({"command": "cd web && npm install"}, ["stop"]),
+            ({"command": "make -C web", "error": "npm error EBADENGINE"}, ["remind"]),
+        ]:
+            lessons = (await call("recall", session=str(asked), **asked))["lessons"]
+            assert [lesson["action"] for lesson in lessons] == actions
         [found] = (await call("search", text="bob"))["lessons"]
         assert (await call("show", lesson=found["ref"]))["rule"].startswith("Do ")
         assert (await call("review", lesson=found["ref"]))["valid"]

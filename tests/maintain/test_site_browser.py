@@ -16,6 +16,13 @@ LONG = "w" * 64
 HOSTILE = f"""---
 match:
   keywords: ['{TRAP}', {LONG * 3}]
+  commands: ['npm install']
+  errors: ['{TRAP}']
+  examples: [add a date picker]
+repos: ['acme/{TRAP}']
+paths: [{LONG * 3}]
+action: block
+always: true
 forked_from: '{TRAP}'
 ---
 # Hostile {TRAP}
@@ -34,7 +41,10 @@ forked_from: '{TRAP}'
 {LONG * 5}
 ```
 """
-CAFE = "---\nmatch:\n  keywords: [mojibake]\n---\n# Café encodings\n\n## Rule\nDecode as UTF-8.\n"
+CAFE = (
+    "---\nmatch:\n  keywords: [mojibake]\n  errors: [EBADENGINE]\n---\n"
+    "# Café encodings\n\n## Rule\nDecode as UTF-8.\n"
+)
 HOSTILE_PAGE = f"lessons/{LONG}/tools/hostile.html"
 
 
@@ -161,6 +171,26 @@ def test_hostile_text_is_inert(browser, root):
         for link in links:
             expect(link).to_have_attribute("href", re.compile("^https://example.invalid/"))
             expect(link).to_have_attribute("rel", re.compile("noopener noreferrer"))
+
+
+def test_each_trigger_is_shown_by_its_kind_and_can_be_searched_for(browser, folder):
+    with visit(browser, root := f"{folder.as_uri()}/") as page:
+        page.goto(f"{root}{HOSTILE_PAGE}")
+        page.get_by_role("link", name="Blocks calls").click()
+        expect(page.locator("#triggers")).to_be_in_viewport()
+        keys = page.locator("#triggers dt").all_inner_texts()
+        shown = dict(zip(keys, page.locator("#triggers dd").all_inner_texts(), strict=True))
+        assert (
+            " ".join(sorted(keys)) == "action always commands errors examples keywords paths repos"
+        )
+        assert shown["commands"] == "npm install"
+        assert shown["repos"].startswith("acme/</script>")
+        assert shown["action"].startswith("Blocks a matching call every time")
+
+        page.goto(f"{root}index.html?q=ebadengine")
+        page.get_by_role("link", name="Café encodings").click()
+        expect(page.locator("#triggers dt")).to_have_text(["keywords", "errors"])
+        expect(page.get_by_role("link", name="Stops calls")).to_have_count(0)
 
 
 def test_no_page_is_wider_than_a_phone(browser, folder):

@@ -62,5 +62,6 @@ def _print_conversion(result: Conversion, *, dry_run: bool) -> None:
     for path in result.removed:
         say(f"{'Would remove' if dry_run else 'Removed'} {path}")
     views.skipped(result.skipped)
+    views.warnings(result.warnings)
     if result.unchanged or not result.written:
         say(f"{count(len(result.unchanged), 'file')} unchanged.")

@@ -66,8 +66,7 @@ def _facts(found: Details) -> dict[str, str]:
         facts["succeeded"] = f"{found.success_rate:.0%} of runs with it"
     if found.own_lift.voters:
         facts["lift here"] = _describe_lift(found.own_lift)
-    facts["keywords"] = ", ".join(found.keywords)
-    return facts
+    return facts | views.trigger_facts(found.triggers)
 
 
 def _confidence_formula(found: Details) -> str:

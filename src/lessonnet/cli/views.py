@@ -26,6 +26,7 @@ from lessonnet.workspace.results import OVERWRITE, Decision, Skip
 from lessonnet.workspace.sync_result import PullRequest
 
 if TYPE_CHECKING:
+    from lessonnet.matching.triggers.summary import TriggerSummary
     from lessonnet.workspace.adopt.by_hand import AdoptResult
     from lessonnet.workspace.adopt.review import Review
     from lessonnet.workspace.catalog import Listing
@@ -60,6 +61,11 @@ def confidence(value: float, *, disputed: bool) -> str:
     """Return a confidence as a number followed by the name of its band."""
     text = f"{value:.2f} {band(value)}"
     return f"{text}, disputed" if disputed else text
+
+
+def trigger_facts(triggers: TriggerSummary) -> dict[str, str]:
+    """Return a line for each kind of trigger, each scope, `action` and `always`, by its key."""
+    return {key: ", ".join(items) for key, items in triggers.lists.items()} | triggers.effects
 
 
 def refs(verb: str, names: Sequence[str], colour: str | None = None) -> None:
@@ -181,6 +187,8 @@ def _print_review(review: Review) -> None:
     _print_verdict(review)
     _print_facts("title", review.title)
     _print_facts("rule", review.rule)
+    for label, fact in trigger_facts(review.triggers).items():
+        _print_facts(label, fact)
     if review.confidence is not None:
         earned = confidence(review.confidence, disputed=review.disputed)
         adopters = count(review.adoption_count, "adopter")

@@ -37,7 +37,7 @@ def compile_globs(written: Iterable[str]) -> list[Glob]:
 
     globs = []
     for original in written:
-        for glob in islice(_expand_braces(original.strip()), MAX_EXPANSIONS):
+        for glob in expand_braces(original.strip()):
             line = re.sub(r"^(!?)\./", r"\1/", glob)
             with suppress(ValueError, re.error):
                 for pattern in GitIgnoreSpec.from_lines([line]).patterns:
@@ -74,7 +74,7 @@ def _describe(line: str, regex: str, includes: bool) -> Glob:
     return Glob(line, regex, includes, literal, f"{folder}/" if folder else "")
 
 
-def _expand_braces(glob: str) -> Iterator[str]:
+def expand_braces(glob: str) -> Iterator[str]:
     parts = re.split(r"\{([^{}]*,[^{}]*)}", glob)
     choices = [part.split(",") if number % 2 else [part] for number, part in enumerate(parts)]
-    return map("".join, product(*choices))
+    return islice(map("".join, product(*choices)), MAX_EXPANSIONS)

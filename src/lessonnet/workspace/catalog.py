@@ -1,10 +1,11 @@
 """The network's lessons as `list`, `search` and `show` give them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
 from typing import Literal
 
+from lessonnet.matching.triggers.summary import TriggerSummary, summarise_triggers
 from lessonnet.network.index import NetworkIndex
 from lessonnet.network.index_lessons import IndexedLesson
 from lessonnet.protocol.fields import format_time
@@ -61,6 +62,7 @@ class Details(Listing):
     success_rate: float | None
     own_lift: Lift
     """The lift by this workspace's runs alone."""
+    triggers: TriggerSummary = field(default_factory=TriggerSummary)
 
 
 def listings(entries: Iterable[IndexedLesson], settings: Settings) -> list[Listing]:
@@ -104,7 +106,7 @@ def details(candidate: Candidate, index: NetworkIndex, settings: Settings) -> De
     if candidate.path:
         listing = _with_network_dates(listing, index)
     own_votes = OwnVotes(Tally(settings, save=False), index, settings.member)
-    listing_fields = {field.name: getattr(listing, field.name) for field in fields(listing)}
+    listing_fields = {part.name: getattr(listing, part.name) for part in fields(listing)}
     return Details(
         **listing_fields,
         status=lesson.status,
@@ -116,6 +118,7 @@ def details(candidate: Candidate, index: NetworkIndex, settings: Settings) -> De
         lift=evidence.lift,
         success_rate=evidence.success_rate,
         own_lift=lift_of([own_votes.on(candidate.ref, lesson.revision)]),
+        triggers=summarise_triggers(lesson),
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lessonnet.errors import FormatError
+from lessonnet.hosts.convert.carried import carried_keys, with_scope
 from lessonnet.protocol.lesson import Lesson
 from lessonnet.workspace.drafts import compose
 from lessonnet.workspace.lesson_files import read_lesson_text
@@ -35,7 +36,18 @@ def description_of(lesson: Lesson) -> str:
     description = lesson.description
     if not description:
         description = f"{lesson.rule or lesson.title} {lesson.section('context')}"
+    description = with_scope(description, carried_keys(lesson), " ")
     return description[:MAX_DESCRIPTION_CHARACTERS].strip()
+
+
+def body_of(lesson: Lesson) -> str:
+    return with_scope(lesson.document.body.strip(), carried_keys(lesson), "\n\n")
+
+
+def split_globs(text: str) -> list[str]:
+    """Split globs that are joined by commas. A comma inside braces belongs to its glob."""
+    globs = (glob.strip(" \n\t'\"") for glob in re.findall(r"(?:\{[^{}]*}|[^,])+", text))
+    return [glob for glob in globs if glob]
 
 
 def writer_of(file: Path) -> str | None:

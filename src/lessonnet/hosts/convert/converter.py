@@ -9,11 +9,12 @@ from typing import Literal
 from lessonnet.errors import FormatError, UsageError
 from lessonnet.files import read_bounded, write_atomically
 from lessonnet.hosts.convert.agents_md import with_block
+from lessonnet.hosts.convert.carried import carried_keys, what_is_lost, with_scope
 from lessonnet.hosts.convert.common import file_name, writer_of
-from lessonnet.hosts.convert.cursor_rules import from_cursor_rule, to_cursor_rule
+from lessonnet.hosts.convert.cursor_rules import from_cursor_rule, keeps_to_paths, to_cursor_rule
 from lessonnet.hosts.convert.skills import from_skill, to_skill
 from lessonnet.protocol.document import MAX_FILE_BYTES
-from lessonnet.protocol.lesson import parse_lesson
+from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, normalise
 from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.index.reader import LessonRow
@@ -36,6 +37,8 @@ class Conversion:
     unchanged: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """What the written files cannot do that lessonnet does for their lessons."""
 
 
 class Converter:
@@ -81,7 +84,11 @@ class Converter:
         self._save(target, lesson.text, replace=force and not is_just_written)
 
     def _write_block(self, file: Path) -> None:
-        text, left_out = with_block(file, self._lessons())
+        rows = []
+        for row in self._lessons():
+            keys = carried_keys(self._read_for("agents-md", row))
+            rows.append(row._replace(rule=with_scope(row.rule, keys, " ")))
+        text, left_out = with_block(file, rows)
         for lesson in left_out:
             self.result.skipped.append(Skip(lesson.path, "no room in the 32 KiB that Codex reads"))
         self._save(file, text, replace=True)
@@ -101,13 +108,21 @@ class Converter:
         rows = self._lessons()
         slug_counts = Counter(Ref(row.ref).slug for row in rows)
         for row in rows:
-            lesson = parse_lesson(read_lesson_text(self._settings.root / row.path))
+            lesson = self._read_for(output_format, row)
             is_unique = slug_counts[Ref(row.ref).slug] == 1
             name = file_name(qualified(row.network, row.ref), slug_is_unique=is_unique)
             if output_format == "skills":
                 yield folder / name / "SKILL.md", to_skill(lesson, self._agent, name)
             else:
                 yield folder / f"{name}.mdc", to_cursor_rule(lesson, self._agent)
+
+    def _read_for(self, output_format: OutputFormat, row: LessonRow) -> Lesson:
+        """Read a lesson, and warn of what it loses in a format."""
+        lesson = parse_lesson(read_lesson_text(self._settings.root / row.path))
+        has_globs = output_format == "cursor" and keeps_to_paths(lesson)
+        if losses := what_is_lost(lesson, keeps_to_paths=has_globs):
+            self.result.warnings.append(f"{row.path}: as {output_format}, {'; '.join(losses)}")
+        return lesson
 
     def _lessons(self) -> list[LessonRow]:
         """Return the lessons to write, best first, and report the files that cannot be read.

@@ -1,19 +1,25 @@
-"""A lesson as an Agent Skill, and back. Its triggers travel as JSON under `metadata`."""
+"""A lesson as an Agent Skill, and back. Its triggers and scopes travel as JSON under `metadata`."""
 
 import json
 from contextlib import suppress
 
 from lessonnet.errors import FormatError
-from lessonnet.hosts.convert.common import WRITER_KEY, description_of, private_lesson
-from lessonnet.matching.triggers.registry import TRIGGER_KINDS, written_triggers
+from lessonnet.hosts.convert.carried import carried_keys, frontmatter_from, without_scope
+from lessonnet.hosts.convert.common import (
+    WRITER_KEY,
+    body_of,
+    description_of,
+    private_lesson,
+    split_globs,
+)
 from lessonnet.protocol.header import Value
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 
 
 def to_skill(lesson: Lesson, agent: str, name: str) -> str:
     metadata = {WRITER_KEY: agent}
-    for kind, triggers in written_triggers(lesson).items():
-        metadata[kind.name] = json.dumps(triggers, ensure_ascii=False)
+    for key, value in carried_keys(lesson).items():
+        metadata[key] = json.dumps(value, ensure_ascii=False)
     lines = [
         "---",
         f"name: {_quoted(name)}",
@@ -21,7 +27,7 @@ def to_skill(lesson: Lesson, agent: str, name: str) -> str:
         "metadata:",
         *(f"  {key}: {_quoted(value)}" for key, value in metadata.items()),
         "---",
-        lesson.document.body.strip(),
+        body_of(lesson),
     ]
     return "\n".join(lines) + "\n"
 
@@ -32,25 +38,28 @@ def from_skill(text: str) -> Lesson:
     if not skill.description:
         raise FormatError("it has no `description`, which a skill must have")
     title = str(header.get("name") or "").replace("-", " ")
-    triggers = _triggers_in(header.get("metadata"))
-    if not triggers:  # a name of one word would fire too often
-        triggers = {"keywords": [title] if " " in title else []}
-    frontmatter: dict[str, object] = {"match": triggers, "description": skill.description}
+    keys = _keys_in(header.get("metadata"))
+    frontmatter = frontmatter_from(keys)
+    if not frontmatter.keys() & {"match", "paths", "always"}:
+        # A name of one word would fire too often.
+        frontmatter = {"match": {"keywords": [title] if " " in title else []}, **frontmatter}
+    if skill.paths:  # Claude Code's own key
+        frontmatter["paths"] = split_globs(",".join(skill.paths))
+    frontmatter["description"] = without_scope(skill.description, keys)
     if "license" in header:
         frontmatter["license"] = header["license"]
-    return private_lesson(frontmatter, skill.document.body, title)
+    return private_lesson(frontmatter, without_scope(skill.document.body, keys), title)
 
 
-def _triggers_in(metadata: Value) -> dict[str, list[str]]:
+def _keys_in(metadata: Value) -> dict[str, object]:
+    """Return the values under `metadata` that are JSON."""
     if not isinstance(metadata, dict):
         return {}
-    triggers = {}
-    for kind in TRIGGER_KINDS:
+    keys = {}
+    for key, value in metadata.items():
         with suppress(ValueError, RecursionError):
-            value = json.loads(str(metadata.get(kind.name)))
-            if isinstance(value, list):
-                triggers[kind.name] = [str(item) for item in value]
-    return triggers
+            keys[key] = json.loads(str(value))
+    return keys
 
 
 def _quoted(text: str) -> str:

@@ -14,8 +14,7 @@ from lessonnet.maintain.site.inert import body_html, line_html, reveal_hidden, s
 from lessonnet.maintain.site.model import Site
 from lessonnet.maintain.site.patterns import FailurePattern
 from lessonnet.maintain.site.search import SEARCH_DATA_FILE, search_data, shorten
-from lessonnet.matching.triggers.registry import written_triggers
-from lessonnet.protocol.lesson import Lesson
+from lessonnet.matching.triggers.summary import summarise_triggers
 from lessonnet.protocol.names import Ref
 from lessonnet.trust.bands import band
 
@@ -79,7 +78,7 @@ def _template_environment(site: Site) -> Environment:
         "timeline": charts.timeline,
         "ranking": charts.ranking,
         "matrix": charts.matrix,
-        "triggers": _triggers,
+        "triggers": summarise_triggers,
         "day": _day,
         "number": "{:,}".format,
         "counted": _counted,
@@ -95,10 +94,6 @@ def _reveal_in_plain_text(value: object) -> object:
     if isinstance(value, str) and not isinstance(value, Markup):
         return reveal_hidden(value)
     return value
-
-
-def _triggers(lesson: Lesson) -> list[str]:
-    return [trigger for written in written_triggers(lesson).values() for trigger in written]
 
 
 def _short_hash(full_hash: str) -> str:

@@ -5,11 +5,13 @@ It is written as a script, because a page that is opened from disk may not fetch
 
 import json
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from lessonnet.maintain.site.addresses import lesson_url
 from lessonnet.maintain.site.inert import reveal_hidden
 from lessonnet.maintain.site.model import LessonPage
+from lessonnet.matching.triggers.summary import summarise_triggers
 from lessonnet.trust.bands import band
 
 SEARCH_DATA_FILE = "assets/lessons.js"
@@ -25,7 +27,7 @@ class _SearchRow(NamedTuple):
     title: str
     rule: str
     triggers: str
-    """The keywords, and the text that says when the lesson applies. Searched, but not shown."""
+    """The triggers, and the text that says when the lesson applies. Searched, but not shown."""
     confidence: float
     confidence_text: str
     band: str
@@ -51,14 +53,14 @@ def shorten(text: str) -> str:
 def _row(page: LessonPage) -> _SearchRow:
     entry = page.entry
     lesson = page.lesson
-    keywords = shorten(" ".join(lesson.keywords))
+    triggers = shorten(" ".join(chain.from_iterable(summarise_triggers(lesson).match.values())))
     detection = shorten(lesson.section("detection") or lesson.description)
     return _SearchRow(
         ref=reveal_hidden(entry.ref),
         url=lesson_url(entry.ref),
         title=reveal_hidden(shorten(entry.title)),
         rule=reveal_hidden(shorten(lesson.rule)),
-        triggers=reveal_hidden(f"{keywords} {detection}"),
+        triggers=reveal_hidden(f"{triggers} {detection}"),
         confidence=entry.confidence,
         confidence_text=f"{entry.confidence:.2f}",
         band=band(entry.confidence),

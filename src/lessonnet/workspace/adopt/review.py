@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from lessonnet.matching.triggers.summary import TriggerSummary, summarise_triggers
 from lessonnet.protocol.lesson import Lesson
 from lessonnet.protocol.names import Ref
 from lessonnet.protocol.network_config import NetworkConfig
@@ -49,6 +50,7 @@ class Review:
     adoption_count: int = 0
     disputed: bool = False
     network: str = DEFAULT_NETWORK
+    triggers: TriggerSummary = field(default_factory=TriggerSummary)
 
 
 class Reviewer:
@@ -171,6 +173,7 @@ class Reviewer:
             adoption_count=evidence.adopters,
             disputed=evidence.disputed,
             network=candidate.source,
+            triggers=summarise_triggers(lesson),
         )
 
     def _is_current(self, candidate: Candidate) -> bool:
