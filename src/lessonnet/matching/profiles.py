@@ -4,6 +4,9 @@ import re
 import zlib
 from collections import defaultdict
 
+from lessonnet.matching.globs import Glob, compile_globs
+from lessonnet.matching.reach import Reach
+from lessonnet.matching.repos import repo_name
 from lessonnet.matching.similarity import SKETCH_SIZE, Profile, RuleTerms
 from lessonnet.matching.thesaurus import senses
 from lessonnet.matching.words import terms, words
@@ -17,6 +20,7 @@ _SENSE_WEIGHT = 0.8
 _TRIGGER_WEIGHT = 1.5
 """A whole keyword weighs most, since two lessons that share one fire at the same moment."""
 
+_EXTENSION = re.compile(r"\*(\.\w+)$")
 _SECTION_HEADING = re.compile(r"(?m)^##.*")
 _CLAUSE_END = re.compile(r"[,;:()—]|\.\s|\b(?:but|unless|because|since|so)\b")
 _NEGATION = re.compile(
@@ -33,7 +37,30 @@ def profile_of(lesson: Lesson) -> Profile:
         triggers=triggers,
         subject=_subject(lesson, rule, triggers),
         sketch=_sketch(lesson.document.body),
+        reach=reach_of(lesson),
     )
+
+
+def reach_of(lesson: Lesson) -> Reach:
+    def triggers(kind: str) -> list[str]:
+        written = lesson.match.texts_or_nothing(kind)
+        return [" ".join(trigger.split()) for trigger in written if trigger.strip()]
+
+    globs = compile_globs(lesson.paths) if lesson.paths else []
+    edits = [f"edits {text}" for text in triggers("edits")]
+    errors = [f"errors {text.casefold()}" for text in triggers("errors")]
+    return Reach(
+        repos=tuple(map(repo_name, lesson.repos)),
+        paths=tuple(_widened(glob) for glob in globs if glob.includes),
+        commands=tuple(triggers("commands")),
+        texts=(*edits, *errors),
+    )
+
+
+def _widened(glob: Glob) -> str:
+    """Return a glob's folder and its extension, if it spells them out, around one wildcard."""
+    extension = _EXTENSION.search(glob.written)
+    return f"{glob.folder}*{extension[1] if extension else ''}"
 
 
 def _subject(lesson: Lesson, rule: str, triggers: frozenset[str]) -> dict[str, float]:

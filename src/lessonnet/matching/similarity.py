@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
+from lessonnet.matching.reach import Reach
+
 SKETCH_SIZE = 64
 
 _PRIOR_LESSONS = 10
@@ -43,12 +45,14 @@ class Profile:
         triggers: frozenset[str],
         subject: dict[str, float],
         sketch: tuple[int, ...],
+        reach: Reach,
     ) -> None:
         self.rule = rule
         self.rule_terms = rule_terms
         self.triggers = triggers
         self.subject = subject
         self.sketch = sketch
+        self.reach = reach
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -59,6 +63,7 @@ class Profile:
             triggers=frozenset(stored["triggers"]),
             subject=stored["subject"],
             sketch=tuple(stored["sketch"]),
+            reach=Reach._make(map(tuple, stored["reach"])),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -70,6 +75,7 @@ class Profile:
             "triggers": sorted(self.triggers),
             "subject": self.subject,
             "sketch": self.sketch,
+            "reach": self.reach,
         }
 
 

@@ -1,10 +1,12 @@
 """Telling whether two lessons conflict, and how.
 
-Their subjects decide whether they do. The kind of conflict is a reading of their rules that only
-guides the person who looks. Contradictions are more alike than reworded duplicates are, so no two
-lessons are ever merged on its word.
+Lessons for different repositories or files never do. If a lesson names its mistake, its triggers
+decide. Otherwise the two subjects do, and the kind of conflict is a reading of their rules that
+only guides the person who looks. Contradictions are more alike than reworded duplicates are, so no
+two lessons are ever merged on its word.
 """
 
+import re
 from typing import Literal
 
 from lessonnet.matching.similarity import Profile, RuleTerms, Similarity
@@ -25,6 +27,10 @@ _SAME = 0.8
 _MIN_TERMS_OF_SAME_RULE = 3
 _MIN_SHARE_FORBIDDEN = 0.6
 
+_REMEDY = (
+    r"(?:^|[.,;:!]\s)(?:(?:always|only|please) )?(?:use|prefer) (?:only )?"
+    r"(?!(?:the|an?|our|your)\b)[`'\"]?([a-z][\w+-]*)"
+)
 _NUMBER_WORDS = "one two three four five six seven eight nine ten twelve twenty"
 _OPPOSITES = (
     {"before", "after"},
@@ -40,6 +46,10 @@ _OPPOSITES = (
 
 def conflict(one: Profile, other: Profile, similarity: Similarity) -> ConflictKind | None:
     """Return the kind of conflict between two lessons, if they have one."""
+    if not one.reach.shares_a_place(other.reach):
+        return None
+    if one.reach.names_a_mistake or other.reach.names_a_mistake:
+        return _conflict_over_mistakes(one, other)
     if similarity.subject < _UNRELATED and similarity.wording < _ALIKE:
         return None
 
@@ -69,6 +79,43 @@ def exclude_each_other(one: Profile, other: Profile, similarity: Similarity) -> 
     if one.rule_terms.senses & other.rule_terms.senses:
         return True
     return _agreement(one.rule_terms, other.rule_terms) >= _TOUCHING
+
+
+def _conflict_over_mistakes(one: Profile, other: Profile) -> ConflictKind | None:
+    """Compare two lessons of which at least one names its mistake.
+
+    Their rules are often one short sentence, in which a shared word or two mean nothing.
+    """
+    rule = one.rule_terms
+    other_rule = other.rule_terms
+    agreement = _agreement(rule, other_rule)
+    if rule == other_rule:
+        return "duplicate"
+    if _asks_for_mistake(one, other) and _asks_for_mistake(other, one):
+        return "contradiction"
+    if not one.reach.shares_a_mistake(other.reach) and one.triggers.isdisjoint(other.triggers):
+        denials = (_forbids(rule, other_rule), _forbids(other_rule, rule))
+        is_denied = all(denials) or (any(denials) and agreement >= _SAME)
+        return "contradiction" if is_denied else None
+
+    if agreement >= _ALIKE and _are_opposed(rule, other_rule, agreement):
+        return "contradiction"
+    remedy = _remedy(one)
+    other_remedy = _remedy(other)
+    if remedy and other_remedy and remedy != other_remedy:
+        return "overlap"  # each puts something else in the place of the same mistake
+    return "duplicate" if agreement >= _SAME else None
+
+
+def _asks_for_mistake(one: Profile, other: Profile) -> bool:
+    """Tell whether `one` says to use a program that only `other` stops."""
+    return _remedy(one) in other.reach.programs - one.reach.programs
+
+
+def _remedy(profile: Profile) -> str | None:
+    """Return the word for what a rule says to use, as in "Use pnpm here", if it has that form."""
+    match = re.search(_REMEDY, profile.rule.lower())
+    return match[1] if match else None
 
 
 def _have_same_subject(one: Profile, other: Profile, similarity: Similarity) -> bool:
