@@ -1,7 +1,7 @@
 """Fetching the networks, and publishing to them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,15 +10,20 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from lessonnet.api.federation import combine
 from lessonnet.api.joined_network import JoinedNetwork, per_network
 from lessonnet.api.joined_networks import JoinedNetworks
+from lessonnet.api.own_lessons import own_lessons_elsewhere, release_superseded_copies
 from lessonnet.errors import FormatError, LessonnetError, UsageError
+from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.names import Ref
+from lessonnet.workspace import news
 from lessonnet.workspace.adopt import candidates
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.reconciling import open_adopted_lessons
+from lessonnet.workspace.clock import now
 from lessonnet.workspace.lesson_files import lesson_path_parts
 from lessonnet.workspace.publish.publishing import publish
 from lessonnet.workspace.publish.survey import PRIVATE, ROUTED_ELSEWHERE
 from lessonnet.workspace.results import Skip
+from lessonnet.workspace.sync_record import SyncRecord, sync_lock
 from lessonnet.workspace.sync_result import Failure, SyncResult, network_problems
 
 if TYPE_CHECKING:
@@ -38,6 +43,8 @@ class SyncOptions(NamedTuple):
     prune: bool
     resign: bool
     repin: bool
+    is_locked: bool = False
+    """Whether the caller already holds the `sync_lock`."""
 
 
 def fetch(networks: JoinedNetworks, *, rebuild: bool) -> SyncResult:
@@ -63,10 +70,35 @@ def sync(networks: JoinedNetworks, options: SyncOptions, overwrite: Iterable[str
     overwrites = _refs_to_overwrite(networks, overwrite)
     if options.repin and (options.dry_run or len(networks.selected) > 1):
         raise UsageError("--repin is for one --network at a time, and has no dry run")
-    return _run_on_each(
-        networks,
-        partial(_sync_one, options=options, overwrites=overwrites, all_read_only=not writable),
-    )
+    work = partial(_sync_one, options=options, overwrites=overwrites, all_read_only=not writable)
+    if options.dry_run:
+        return _run_on_each(networks, work)
+    root = networks.settings.root
+    with nullcontext() if options.is_locked else sync_lock(root, wait=True):
+        result = _run_on_each(networks, partial(_run_and_record, work))
+        is_whole = options.pull and options.push and networks.selected == networks.all
+        if is_whole and not result.failures:
+            news.note_recovery(root)
+    return result
+
+
+def _run_and_record(
+    work: Callable[[JoinedNetwork], SyncResult], joined: JoinedNetwork
+) -> SyncResult:
+    """Sync one network, and record the time if that works or the cause if it does not."""
+    root = joined.settings.root
+    key = joined.settings.remote.key
+    record = SyncRecord.load(root)
+    try:
+        result = work(joined)
+    except LessonnetError as error:
+        record.errors[key] = str(error)
+        record.save(root)
+        raise
+    record.worked[key] = format_time(now())
+    record.errors.pop(key, None)
+    record.save(root)
+    return result
 
 
 @per_network
@@ -95,6 +127,8 @@ def _sync_one(
                 overwrite=overwrites[joined],
                 resign=options.resign,
             )
+            if not options.dry_run:
+                news.note_published(joined.settings, published, str(network.remote))
             result = combine([result, published])
         elif options.push and all_read_only:
             result.warnings.append("the network is read-only, so nothing was published")
@@ -121,9 +155,13 @@ def _pull(joined: JoinedNetwork, options: SyncOptions) -> SyncResult:
         from lessonnet.workspace.adopt.receive import receive
 
         joined.add_benchmark_gate(adopted)
-        received = receive(adopted)
+        release_superseded_copies(adopted)
+        received = receive(adopted, own_lessons_elsewhere(adopted))
         received.warnings.extend(missing)
-        return SyncResult(**vars(received))
+        result = SyncResult(**vars(received))
+        if not options.dry_run:
+            news.note_received(joined.settings, result, index)
+        return result
 
 
 def _missing_warnings(refs: Sequence[Ref]) -> list[str]:
@@ -142,7 +180,8 @@ def _missing_warnings(refs: Sequence[Ref]) -> list[str]:
 
 def _may_receive(adopted: AdoptedLessons) -> bool:
     policy = adopted.settings.policy
-    return bool(adopted.copies or adopted.broken or policy.auto_adopt or policy.explore)
+    adopts = policy.auto_adopt or policy.explore or policy.trust
+    return bool(adopted.copies or adopted.broken or adopts)
 
 
 def _is_writable(joined: JoinedNetwork) -> bool:

@@ -50,12 +50,20 @@ class _LazyGroup(click.Group):
 @click.group(
     "lessonnet",
     cls=_LazyGroup,
+    invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="lessonnet")
-def app() -> None:
+@click.pass_context
+def app(ctx: click.Context) -> None:
     """Share lessons between AI agents through a plain git repository.
+
+    With no command, say what applies here, as `status` does.
 
     Exit codes: 0 done, 1 something was refused or found wrong, 2 bad usage, 3 the network could
     not be reached.
     """
+    if ctx.invoked_subcommand is None:
+        from lessonnet.cli.status import greet
+
+        greet(ctx)

@@ -103,6 +103,7 @@ def _print_received(result: SyncResult, *, dry_run: bool) -> None:
     views.refs("Would adopt" if dry_run else "Adopted", result.adopted, "green")
     views.refs("Of those, on probation:", result.probation)
     views.refs("Would update" if dry_run else "Updated", result.updated, "green")
+    views.held_arrivals(result.held)
 
 
 def _print_published(result: SyncResult, *, dry_run: bool, pushed: bool) -> None:

@@ -84,6 +84,14 @@ def decision(verb: str, decided: Decision, colour: str = "yellow") -> None:
     say_inert("\n  ".join([heading, *reasons]))
 
 
+def held_arrivals(held: Sequence[Decision]) -> None:
+    """Print the trusted authors' lessons that wait for a person, and how to deal with one."""
+    for waiting in held:
+        decision("Held", waiting)
+    if held:
+        say("`lessonnet review REF` shows one, and `lessonnet adopt REF --force` takes it.")
+
+
 def own_changes(
     verbs: tuple[str, str, str],
     *,

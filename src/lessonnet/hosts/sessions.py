@@ -16,7 +16,7 @@ def start_session(location: IndexLocation, host: str) -> str:
     """Start the syncs that the settings ask for. Return the brief that an earlier agent left."""
     for layer in location.layers:
         if layer.kind != PROJECT and _allowed_hooks(layer, host).sync:
-            _run_in_background(layer.root, "sync", cwd=layer.root)
+            _run_in_background(layer.root, "lessonnet.api.background_sync", cwd=layer.root)
     for layer in location.layers:
         if _is_users_own(layer) and any((layer.root / name).exists() for name in _HANDOVER_FILES):
             from lessonnet.fleet.brief import build_brief
@@ -31,7 +31,9 @@ def end_session(location: IndexLocation, host: str, session: str, cwd: Path) -> 
     for layer in up_to_own:
         if session and _allowed_hooks(layer, host).check is not None:
             folder = cwd if layer.kind == PERSON else layer.root
-            _run_in_background(location.root, "outcome", f"--session={session}", cwd=folder)
+            _run_in_background(
+                location.root, "lessonnet", "outcome", f"--session={session}", cwd=folder
+            )
             return
 
 
@@ -56,8 +58,8 @@ def _allowed_hooks(layer: IndexLocation, host: str) -> HookSettings:
     return hooks
 
 
-def _run_in_background(log_root: Path, *arguments: str, cwd: Path) -> None:
+def _run_in_background(log_root: Path, module: str, *arguments: str, cwd: Path) -> None:
     from lessonnet.processes import start_in_background
 
     with rotated_log(log_root).open("ab") as log:
-        start_in_background("lessonnet", *arguments, cwd=cwd, errors=log)
+        start_in_background(module, *arguments, cwd=cwd, errors=log)

@@ -8,7 +8,7 @@ from pathlib import Path
 from lessonnet.errors import FormatError
 from lessonnet.matching.globs import compile_globs
 from lessonnet.matching.triggers.kind import Trigger, text_key
-from lessonnet.matching.triggers.registry import EXACT_KINDS, STOPPING_KINDS, written_triggers
+from lessonnet.matching.triggers.registry import EXACT_KINDS, stops_calls, written_triggers
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
 from lessonnet.protocol.published import NO_CLAIM
@@ -100,7 +100,7 @@ def read_active_lesson(
     if hidden := find_hidden(lesson):
         raise FormatError(f"{hidden[0]}; delete it")
 
-    stops = lesson.action != "remind" and bool(_kinds(lesson) & STOPPING_KINDS)
+    stops = stops_calls(lesson)
     withhold = settings.recall.withhold if lesson.allows_trial and not stops else 0
     if not is_adopted:
         ref = Ref.of(settings.agent or DEFAULT_AGENT, parts)
@@ -108,6 +108,9 @@ def read_active_lesson(
         own_share = withhold if lesson.learned else 0
         return ActiveLesson(lesson, NO_NETWORK, ref, None if stops else own_share)
     copy = parse_copy(text, _ref_of_copy(parts[1:]), file)
+    is_own = copy.ref.agent == settings.member  # it was shared from the person's other machine
+    if is_own and not lesson.learned:
+        withhold = 0
     return ActiveLesson(
         lesson=lesson,
         network=copy.source,
@@ -115,7 +118,7 @@ def read_active_lesson(
         withhold=_share_withheld(copy, withhold),
         adopted=True,
         on_probation=copy.on_probation,
-        may_block=not copy.automatic or copy.ref.agent in trusted.get(copy.source, ()),
+        may_block=is_own or not copy.automatic or copy.ref.agent in trusted.get(copy.source, ()),
     )
 
 

@@ -23,6 +23,8 @@ PROBATION_RUNS = 400
 """A probation that has shown nothing after this many runs ends."""
 PROBATION_IDLE_DAYS = 30
 """So does one that no run has had use for in this many days."""
+PROBATION_STOPS = 10
+"""A lesson that stops calls has no trial. It is kept once it has stopped this many runs."""
 WORTHWHILE_LIFT = 0.1
 """A lesson whose lift is known to be smaller is not worth a trial."""
 
@@ -100,7 +102,7 @@ def is_worth_trying(evidence: Evidence) -> bool:
 
 
 def end_of_probation(
-    policy: Policy, evidence: Evidence, mine: Vote, idle_days: float
+    policy: Policy, evidence: Evidence, mine: Vote, idle_days: float, runs_stopped: int = 0
 ) -> tuple[Literal["keep", "release"], str] | None:
     """Return what to do with a lesson on probation and why, or None while its trial goes on."""
     if reason := trial_harm(mine):
@@ -116,6 +118,10 @@ def end_of_probation(
     met, unmet = policy.thresholds(evidence.confidence, evidence.adoption_count)
     if not unmet:
         return "keep", " and ".join(met)
+    if runs_stopped >= PROBATION_STOPS:
+        if mine.harmed > mine.helped:
+            return "release", "this agent found it harmful"
+        return "keep", f"it has stopped a call in {PROBATION_STOPS} runs, and no harm was found"
     if mine.shown + mine.withheld >= PROBATION_RUNS:
         return "release", f"{PROBATION_RUNS} runs have not shown that it helps"
     if idle_days >= PROBATION_IDLE_DAYS:

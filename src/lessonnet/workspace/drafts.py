@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from lessonnet.protocol.names import normalise
 from lessonnet.trust.hidden import find_hidden
 from lessonnet.trust.scrubber import scrub
 from lessonnet.trust.secrets import find_secrets
-from lessonnet.workspace.lesson_files import read_lesson_text
+from lessonnet.workspace.lesson_files import own_files, read_lesson_text
 from lessonnet.workspace.settings import Settings
 
 DRAFT = "draft"
@@ -93,6 +94,17 @@ def _identical_file(folder: Path, lesson: Lesson) -> Path | None:
         if file.read_bytes() == lesson.text.encode():
             return file
     return None
+
+
+def draft_paths(settings: Settings) -> list[str]:
+    """Return the paths of the workspace's drafts."""
+    paths = []
+    for file in own_files(settings):
+        with suppress(FormatError):
+            text = read_lesson_text(file)
+            if DRAFT in text.lower() and parse_lesson(text).status == DRAFT:  # parsing is slow
+                paths.append(settings.relative(file))
+    return paths
 
 
 def as_accepted(lesson: Lesson) -> Lesson:

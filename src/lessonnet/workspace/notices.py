@@ -18,11 +18,24 @@ _URGENT = "urgent-notices-1"
 _AT_START = "notices-1"
 
 
-def leave_notice(root: Path, line: str, *, urgent: bool = False) -> None:
-    """Leave a line for the next session's start or, if it is urgent, for the next event."""
+def leave_notice(root: Path, line: str, *, urgent: bool = False, name: str = "") -> None:
+    """Leave a line for the next session's start or, if it is urgent, for the next event.
+
+    A line that is not urgent can be withdrawn again by its `name`.
+    """
     folder = local_folder(root) / (_URGENT if urgent else _AT_START)
     printable = "".join(letter if letter.isprintable() else " " for letter in line)
-    write_atomically(folder / f"{time.time_ns()}-{os.getpid()}.txt", printable)
+    write_atomically(folder / f"{time.time_ns()}-{os.getpid()}-{name}.txt", printable)
+
+
+def withdraw_notice(root: Path, name: str) -> bool:
+    """Take back the line with this name, and return whether it was still waiting to be shown."""
+    was_waiting = False
+    for file in (root / STATE / "local" / _AT_START).glob(f"*-{name}.txt"):
+        with suppress(FileNotFoundError):  # a hook was first
+            file.unlink()
+            was_waiting = True
+    return was_waiting
 
 
 def take_notices(root: Path, *, at_start: bool) -> list[str]:

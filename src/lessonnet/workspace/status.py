@@ -16,8 +16,9 @@ from lessonnet.workspace.publish.plan import Plan
 from lessonnet.workspace.publish.planner import Planner
 from lessonnet.workspace.publish.publishing import publisher_for, revocation_warnings
 from lessonnet.workspace.publish.survey import survey_lessons
-from lessonnet.workspace.results import Skip
+from lessonnet.workspace.results import Decision, Skip
 from lessonnet.workspace.settings_file import Publishing
+from lessonnet.workspace.sync_record import SyncRecord
 from lessonnet.workspace.sync_result import network_problems
 
 
@@ -60,6 +61,33 @@ class Membership:
     fetched: bool
     lessons: int
     agents: int
+    last_sync: str | None = None
+    """When a sync with it last worked on this machine."""
+    sync_error: str | None = None
+    """Why the latest sync with it failed, if it did."""
+
+
+@dataclass(frozen=True)
+class AppliedLesson:
+    """An active lesson that is not limited to other repositories."""
+
+    path: str
+    rule: str
+
+
+@dataclass(frozen=True)
+class LayerStatus:
+    """What one layer gives to an agent that works here. Its paths start at its `root`."""
+
+    kind: str
+    root: str
+    lessons: list[AppliedLesson]
+    other_repos: int
+    """How many more lessons it has, for other repositories."""
+    left_out: list[Skip]
+    """The files that the screen holds, that cannot be read, or that were shown to harm."""
+    unclaimed_agent: str | None
+    """The agent that a project's settings name. `init` would make it that agent's workspace."""
 
 
 @dataclass(frozen=True)
@@ -90,6 +118,13 @@ class Status:
     networks: list[Membership]
     to_move: dict[str, str] = field(default_factory=dict)
     """The new ref of each lesson that the next sync will rename, by its old one."""
+    held: list[Decision] = field(default_factory=list)
+    """The trusted authors' lessons and revisions that wait for a person to look at them."""
+    drafts: list[str] = field(default_factory=list)
+    last_sync: str | None = None
+    """That of the first network that has one. Each of `networks` has its own."""
+    layers: list[LayerStatus] = field(default_factory=list)
+    """The nearest first. There are none on a machine with no personal workspace."""
 
 
 class _Authorship(NamedTuple):
@@ -108,6 +143,7 @@ def status(adopted_lessons: AdoptedLessons, network: Network) -> Status:
     ledger_warnings = adopted_lessons.tally.warnings()
     own = _authorship(adopted_lessons, network)
     lesson_count, agent_count = index.size()
+    record = SyncRecord.load(settings.root)
     membership = Membership(
         name=settings.network_name,
         url=str(network.remote),
@@ -115,6 +151,8 @@ def status(adopted_lessons: AdoptedLessons, network: Network) -> Status:
         fetched=index.head is not None,
         lessons=lesson_count,
         agents=agent_count,
+        last_sync=record.worked.get(settings.remote.key),
+        sync_error=record.errors.get(settings.remote.key),
     )
     return Status(
         agent=settings.agent,
@@ -136,6 +174,7 @@ def status(adopted_lessons: AdoptedLessons, network: Network) -> Status:
         skipped=own.plan.skipped + _broken_copies(adopted_lessons),
         problems=network_problems(settings, index),
         networks=[membership],
+        last_sync=membership.last_sync,
     )
 
 

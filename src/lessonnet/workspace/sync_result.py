@@ -61,6 +61,8 @@ class SyncResult:
     """Each own lesson's new ref by its old one. `retired` and `published` list them too."""
     enabled: list[Decision] = field(default_factory=list)
     """The copies that lessonnet had disabled, for a reason that has now ended."""
+    held: list[Decision] = field(default_factory=list)
+    """The trusted authors' lessons and revisions that wait for a person to look at them."""
 
     @property
     def ok(self) -> bool:

@@ -23,6 +23,12 @@ EXACT_KINDS = STOPPING_KINDS | {"errors"}
 """Those that name the mistake itself."""
 
 
+def stops_calls(lesson: "Lesson") -> bool:
+    """Tell whether a lesson refuses the calls that it matches. Such a lesson has no trial."""
+    kinds = {kind.name for kind in written_triggers(lesson)}
+    return lesson.action != "remind" and not kinds.isdisjoint(STOPPING_KINDS)
+
+
 def written_triggers(lesson: "Lesson") -> dict[TriggerKind, tuple[str, ...]]:
     """Return a lesson's triggers as its author wrote them, for each kind of which it has any."""
     by_kind = {}

@@ -154,6 +154,10 @@ class RecallIndex:
         query = f"SELECT {_LESSON_COLUMNS} FROM lessons WHERE harm NOT NULL ORDER BY path"
         return list(map(LessonRow._make, self._db.execute(query)))
 
+    def harmless(self) -> list[LessonRow]:
+        query = f"SELECT {_LESSON_COLUMNS} FROM lessons WHERE harm IS NULL ORDER BY path"
+        return list(map(LessonRow._make, self._db.execute(query)))
+
     def established(self) -> list[LessonRow]:
         """Return the lessons that neither harm nor are on probation, best first."""
         rows = self._db.execute(

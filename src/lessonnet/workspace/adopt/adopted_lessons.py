@@ -75,6 +75,10 @@ class AdoptedLessons:
         """This agent's votes on all its machines, without what this command has yet to enter."""
         return OwnVotes(self.tally, self.index, self.settings.member)
 
+    def trusts(self, agent: str) -> bool:
+        """Return whether the policy takes an author's lessons on arrival."""
+        return self.settings.policy.trusts(agent, self.index.config)
+
     def install(self, ref: Ref, text: str, original: Lesson, reasons: Sequence[str]) -> None:
         """Write `text` as the copy of the author's `original`, in place of any earlier copy."""
         old = self.copies.get(ref)

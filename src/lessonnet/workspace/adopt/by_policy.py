@@ -9,7 +9,8 @@ from lessonnet.workspace.adopt.by_hand import AdoptResult, install
 from lessonnet.workspace.adopt.candidates import Candidate, from_network
 from lessonnet.workspace.adopt.probation import ON_PROBATION, start_probations
 from lessonnet.workspace.adopt.resuming import RESUMED, resume_trials
-from lessonnet.workspace.adopt.review import ALL_CLEAR, Reviewer, objections
+from lessonnet.workspace.adopt.review import ALL_CLEAR, TRUSTED, Reviewer, objections
+from lessonnet.workspace.adopt.trusted import adopt_trusted
 from lessonnet.workspace.adopt.update import merge_revision
 from lessonnet.workspace.results import Decision
 
@@ -27,6 +28,8 @@ def adopt_by_policy(adopted_lessons: AdoptedLessons) -> AdoptResult:
 def adopt_and_explore(adopted_lessons: AdoptedLessons) -> AdoptResult:
     """Carry on the agent's trials, adopt what passes the policy, and then start probations."""
     resumed, _released = resume_trials(adopted_lessons)
+    arrivals = adopt_trusted(adopted_lessons)
+    trusted = [*arrivals.updated, *arrivals.adopted]
     policy_run = _PolicyRun(adopted_lessons)
     result = policy_run.run()
     if policy_run.unnamed_count:
@@ -34,10 +37,12 @@ def adopt_and_explore(adopted_lessons: AdoptedLessons) -> AdoptResult:
     started = start_probations(adopted_lessons)
     reasons = {ref: [ON_PROBATION] for ref in started}
     reasons.update((ref, [RESUMED]) for ref in resumed)
+    reasons.update((ref, [TRUSTED, ALL_CLEAR]) for ref in trusted)
+    held = [*arrivals.held, *result.held]
     return replace(
         result,
-        adopted=[*resumed, *result.adopted, *started],
-        held=[decision for decision in result.held if decision.ref not in started],
+        adopted=[*resumed, *trusted, *result.adopted, *started],
+        held=[decision for decision in held if decision.ref not in started],
         reasons=result.reasons | reasons,
     )
 
@@ -74,7 +79,8 @@ class _PolicyRun:
         lesson_count, _ = self._index.size()
         self.unnamed_count += lesson_count - len(passing) - len(failing)
 
-        if not passing and (warning := policy.small_network_warning(self._count_other_voters())):
+        warning = policy.small_network_warning(self._count_other_voters())
+        if warning and not passing and not policy.trust:
             self._result.warnings.append(warning)
         return self._result
 
@@ -95,6 +101,8 @@ class _PolicyRun:
             is_adopted = copy is not None and copy.revision == entry.revision
             if is_adopted or entry.ref.agent == self._settings.member:
                 continue
+            if self._adopted_lessons.trusts(entry.ref.agent):
+                continue  # `adopt_trusted` has decided on it
             _, unmet = self._policy.thresholds(entry.confidence, entry.adopters)
             against = self._reviewer.exclusions(entry.ref, entry.revision) + unmet
             if against:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lessonnet.errors import FormatError
-from lessonnet.matching.profiles import profile_of
+from lessonnet.matching.profiles import profile_of, reach_of
 from lessonnet.matching.similarity import Profile
 from lessonnet.protocol.lesson import Lesson, parse_lesson
 from lessonnet.protocol.names import Ref, is_lesson_file
@@ -40,6 +40,11 @@ class LocalLessons:
         local = {self._profile(path, lesson): path for path, lesson in self._active().items()}
         profiles = [(path, self._profile(path, lesson)) for path, lesson in batch]
         yield from compare(local, profiles)
+
+    def covers(self, path: str, lesson: Lesson) -> bool:
+        """Tell whether the active lesson at a path fires wherever `lesson` would."""
+        local = self._active().get(path)
+        return local is not None and reach_of(local).covers(reach_of(lesson))
 
     def _active(self) -> dict[str, Lesson]:
         """Return the active lessons by path, with any that were adopted a moment ago."""

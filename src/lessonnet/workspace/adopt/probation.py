@@ -6,13 +6,14 @@ from itertools import islice
 from typing import Literal
 
 from lessonnet.errors import FormatError
+from lessonnet.matching.triggers.registry import stops_calls
 from lessonnet.trust.evidence import DISABLE_BELOW
 from lessonnet.trust.judgement import end_of_probation, is_worth_trying
 from lessonnet.workspace.adopt.adopted_lessons import AdoptedLessons
 from lessonnet.workspace.adopt.by_hand import install
 from lessonnet.workspace.adopt.candidates import Candidate, from_network
 from lessonnet.workspace.adopt.copies import AdoptedCopy
-from lessonnet.workspace.adopt.review import Reviewer, objections
+from lessonnet.workspace.adopt.review import TRUSTED, Reviewer, objections
 from lessonnet.workspace.clock import now
 from lessonnet.workspace.results import Decision
 
@@ -53,11 +54,14 @@ def judge_probation(
     adopted_lessons: AdoptedLessons, copy: AdoptedCopy
 ) -> tuple[Literal["keep", "release"], str] | None:
     """Return how a probation ends and why, by the runs of all the agent's machines, or None."""
+    if adopted_lessons.trusts(copy.ref.agent):
+        return "keep", TRUSTED  # evidence of harm then disables it, as it would any other copy
     return end_of_probation(
         adopted_lessons.settings.policy,
         adopted_lessons.evidence_of(copy),
         adopted_lessons.own_votes.on(copy.ref, copy.revision),
         _idle_days(adopted_lessons, copy),
+        adopted_lessons.tally.showings(copy.revision).runs if stops_calls(copy.lesson) else 0,
     )
 
 
@@ -86,11 +90,18 @@ def _idle_days(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> int:
     """Return the days since a revision was adopted or last used, whichever is later."""
     last_active = max(
         adopted_lessons.own_votes.last_adopted(copy.ref, copy.revision),
-        adopted_lessons.tally.last_used(copy.revision),
+        _last_used(adopted_lessons, copy),
     )
     if not last_active:
         return 0
     return (now() - datetime.fromisoformat(last_active)).days
+
+
+def _last_used(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> str:
+    """Return when a revision last had a result or stopped a call, or "" if it never did."""
+    tally = adopted_lessons.tally
+    stopped = tally.showings(copy.revision).time if stops_calls(copy.lesson) else ""
+    return max(tally.last_used(copy.revision), stopped)
 
 
 def _renew_if_in_use(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> None:
@@ -100,7 +111,7 @@ def _renew_if_in_use(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> None
     would take the probation for idle.
     """
     adopted = adopted_lessons.own_votes.last_adopted(copy.ref, copy.revision)
-    used = adopted_lessons.tally.last_used(copy.revision)
+    used = _last_used(adopted_lessons, copy)
     if not adopted or not used:
         return
     is_due = datetime.fromisoformat(used) - datetime.fromisoformat(adopted) >= _RENEWAL_INTERVAL
@@ -114,6 +125,7 @@ def _untried_candidates(adopted_lessons: AdoptedLessons, reviewer: Reviewer) -> 
     for entry in index.trial_candidates(DISABLE_BELOW, MAX_CONSIDERED):
         is_ruled_out = (
             entry.ref in adopted_lessons.copies
+            or adopted_lessons.trusts(entry.ref.agent)  # so something other than evidence holds it
             or adopted_lessons.stances.has_tried(entry.ref, entry.revision)
             or reviewer.exclusions(entry.ref, entry.revision)
             or adopted_lessons.tally.was_declined_for_probation(entry.ref, entry.revision)

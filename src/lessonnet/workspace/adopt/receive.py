@@ -1,5 +1,6 @@
 """What a sync does to the adopted copies: renames, retirements, and the operator's policy."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from lessonnet.errors import FormatError
@@ -12,6 +13,7 @@ from lessonnet.workspace.adopt.copies import AdoptedCopy, DisableCause
 from lessonnet.workspace.adopt.enabling import end_of_cause, is_wanted
 from lessonnet.workspace.adopt.probation import end_probations, start_probations
 from lessonnet.workspace.adopt.resuming import resume_trials
+from lessonnet.workspace.adopt.trusted import adopt_trusted
 from lessonnet.workspace.adopt.update import REVERSIBLE_CAUSES, has_update, update
 from lessonnet.workspace.results import Decision
 from lessonnet.workspace.settings import NO_NETWORK
@@ -32,16 +34,24 @@ class Received:
     """The lessons whose probation began or was resumed. They are among the adopted too."""
     kept: list[Decision] = field(default_factory=list)
     released: list[Decision] = field(default_factory=list)
+    held: list[Decision] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-def receive(adopted_lessons: AdoptedLessons) -> Received:
-    """Bring the copies into line with the fetched network, and adopt what the policy allows."""
+def receive(adopted_lessons: AdoptedLessons, own_elsewhere: Collection[str] = ()) -> Received:
+    """Bring the copies into line with the fetched network, and adopt what the policy allows.
+
+    `own_elsewhere` are the lessons that the person shared from another machine.
+    """
     kept, released = end_probations(adopted_lessons)
     result = Received(kept=kept, released=released)
     _check_copies(adopted_lessons, result)
     _resume_trials(adopted_lessons, result)
     _update_followed(adopted_lessons, result)
+    arrivals = adopt_trusted(adopted_lessons, own_elsewhere)
+    result.adopted.extend(arrivals.adopted)
+    result.updated.extend(arrivals.updated)
+    result.held.extend(arrivals.held)
     if adopted_lessons.settings.policy.auto_adopt:
         _auto_adopt(adopted_lessons, result)
     started = start_probations(adopted_lessons)
@@ -190,6 +200,8 @@ def _follows(adopted_lessons: AdoptedLessons, copy: AdoptedCopy) -> bool:
     policy = adopted_lessons.settings.policy
     if copy.ref.agent not in policy.follow or policy.bans(copy.ref):
         return False
+    if adopted_lessons.trusts(copy.ref.agent):
+        return False  # `adopt_trusted` brings it
     entry = adopted_lessons.index.entry(copy.ref)
     return entry is not None and entry.revision != copy.revision and copy.disabled_by != "evidence"
 

@@ -20,6 +20,7 @@ from lessonnet.workspace.adopt.local_lessons import LocalLessons
 from lessonnet.workspace.settings import DEFAULT_NETWORK
 
 ALL_CLEAR = "it has no conflict, and the screen flags nothing"
+TRUSTED = "its author is trusted"
 OWN_LESSON = "it is this agent's own lesson"
 FORCE_HINT = "read it with `lessonnet review`, and pass --force to take it all the same"
 _MAX_SECRETS_REPORTED = 10
@@ -56,7 +57,11 @@ class Review:
 class Reviewer:
     """Reviews candidates against the workspace's lessons, its ledger and its policy."""
 
-    def __init__(self, adopted_lessons: AdoptedLessons) -> None:
+    def __init__(
+        self, adopted_lessons: AdoptedLessons, own_elsewhere: Collection[str] = ()
+    ) -> None:
+        """`own_elsewhere` are the agent's own lessons that may be adopted, having no file here."""
+        self._own_elsewhere = own_elsewhere
         self.local_lessons = LocalLessons(adopted_lessons)
         self._adopted_lessons = adopted_lessons
         self._index = adopted_lessons.index
@@ -100,7 +105,7 @@ class Reviewer:
         copy = adopted_lessons.copies.get(ref)
         has_active_copy = copy is not None and copy.lesson.active
         reasons = []
-        if ref.agent == adopted_lessons.settings.member:
+        if ref.agent == adopted_lessons.settings.member and ref not in self._own_elsewhere:
             reasons.append(OWN_LESSON)
         if copy and copy.revision == revision:
             reasons.append("it is already adopted")
@@ -144,6 +149,8 @@ class Reviewer:
         claim = candidate.published.metadata.confidence
         evidence = self._index.evidence_summary(ref, lesson.revision, claim)
         met, unmet = self._policy.thresholds(evidence.confidence, evidence.adopters)
+        if self._adopted_lessons.trusts(ref.agent):
+            met, unmet = [TRUSTED], []
         flags = [str(flag) for flag in screen(lesson)]
         against = [
             *defects,

@@ -62,12 +62,12 @@ def update(
     """Review the network's revision of each copy in `refs`, and merge it in if it passes.
 
     `prefer` picks a side where both changed a line, and `force` overrides a flag or a new conflict.
-    `automatic` says that the policy's `follow` asks for the update, and not a person.
+    `automatic` says that the policy's `follow` or `trust` asks for the update, and not a person.
     """
     result = UpdateResult()
     candidates = _new_revisions(adopted_lessons, refs, result)
     reviewer = Reviewer(adopted_lessons)
-    reason = "its author is in `follow`" if automatic else "updated by hand"
+    reason = "its author is in `follow` or `trust`" if automatic else "updated by hand"
     for candidate, review in zip(candidates, reviewer.review(candidates), strict=True):
         ref = candidate.ref
         copy = adopted_lessons.copies[ref]

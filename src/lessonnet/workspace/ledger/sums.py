@@ -31,6 +31,13 @@ class ProofResult(NamedTuple):
     verdict: str
 
 
+class Showings(NamedTuple):
+    """How many runs were shown a revision, and when the last was."""
+
+    runs: int = 0
+    time: str = ""
+
+
 class Naming(NamedTuple):
     """The name under which a replica's unnamed votes went to a network. The first sorts first."""
 
@@ -50,6 +57,8 @@ class ReplicaSums:
     """The last reasons against each lesson, by `decline_key`."""
     used: dict[str, str] = field(default_factory=dict)
     """When each revision last had any result."""
+    shown: dict[str, Showings] = field(default_factory=dict)
+    """The runs that were shown each revision, whether or not they had a result."""
     confirmed: dict[str, str] = field(default_factory=dict)
     """When each revision last had a good result."""
     proofs: dict[str, ProofResult] = field(default_factory=dict)
@@ -73,6 +82,7 @@ class ReplicaSums:
             votes=votes,
             declined=dict(stored["declined"]),
             used=dict(stored["used"]),
+            shown={revision: Showings(*seen) for revision, seen in stored.get("shown", {}).items()},
             confirmed=dict(stored["confirmed"]),
             proofs={revision: ProofResult(*proof) for revision, proof in stored["proofs"].items()},
             capabilities={
@@ -88,6 +98,7 @@ class ReplicaSums:
             "votes": [[key.agent, key.network, vote.to_json()] for key, vote in self.votes.items()],
             "declined": self.declined,
             "used": self.used,
+            "shown": self.shown,
             "confirmed": self.confirmed,
             "proofs": self.proofs,
             "capabilities": {agent: vars(counts) for agent, counts in self.capabilities.items()},
@@ -106,6 +117,10 @@ class ReplicaSums:
             self.declined[key] = entry["reasons"]
         elif entry["kind"] == "proof" and entry["verdict"] != "failed":
             self.proofs[entry["revision"]] = ProofResult(entry["time"], entry["verdict"])
+        elif entry["kind"] == "exposure":
+            for lesson in entry["shown"]:
+                earlier = self.shown.get(lesson["revision"], Showings())
+                self.shown[lesson["revision"]] = Showings(earlier.runs + 1, entry["time"])
         elif entry["kind"] == "naming":
             for replica in entry["replicas"]:
                 key = naming_key(entry["network"], replica)

@@ -15,6 +15,7 @@ from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.ledger.sums import (
     Naming,
     ReplicaSums,
+    Showings,
     VoteKey,
     decline_key,
     naming_key,
@@ -112,6 +113,12 @@ class Tally:
     def last_used(self, revision: str) -> str:
         """Return when a revision last had any result, or "" if it never had one."""
         return max((sums.used.get(revision, "") for sums in self._sums.values()), default="")
+
+    def showings(self, revision: str) -> Showings:
+        """Return how many runs were shown a revision or stopped by it, and when the last was."""
+        each = [sums.shown[revision] for sums in self._sums.values() if revision in sums.shown]
+        last = max((showings.time for showings in each), default="")
+        return Showings(sum(showings.runs for showings in each), last)
 
     def last_confirmed(self, revision: str) -> str:
         """Return when a revision last had a good result, or "" if it never had one."""
