@@ -172,6 +172,7 @@ def test_a_broad_command_that_only_reminds_is_not_held():
     [
         ("auto_adopt = true\nadopters_above = 0", "adopted"),
         ("auto_adopt = true\nadopters_above = 0\nfollow = ['alice']", "adopted"),
+        ("trust = ['alice']", "adopted"),
         ("explore = 2", "probation"),
     ],
 )
