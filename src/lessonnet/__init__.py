@@ -10,6 +10,7 @@ from lessonnet.errors import LessonnetError, UnknownLessonError, UnreachableErro
 
 if TYPE_CHECKING:
     from lessonnet.api.adding import Added
+    from lessonnet.api.configuring import Setting
     from lessonnet.api.learning import Learned
     from lessonnet.api.leaving import RemovedNetwork
     from lessonnet.api.recalling import Recall
@@ -48,6 +49,7 @@ __all__ = [
     "Recall",
     "RemovedNetwork",
     "Review",
+    "Setting",
     "Shared",
     "Status",
     "SyncResult",
@@ -76,6 +78,7 @@ _MODULES = {
     "Recall": "api.recalling",
     "RemovedNetwork": "api.leaving",
     "Review": "workspace.adopt.review",
+    "Setting": "api.configuring",
     "Shared": "api.sharing_now",
     "Status": "workspace.status",
     "SyncResult": "workspace.sync_result",

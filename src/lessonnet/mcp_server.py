@@ -12,7 +12,11 @@ from lessonnet.api.workspace import Workspace
 from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.workspace import drafts
 from lessonnet.workspace.adopt.candidates import is_existing_file
-from lessonnet.workspace.settings import load_settings
+from lessonnet.workspace.applicability import typed_repo
+from lessonnet.workspace.composing import NewLesson
+from lessonnet.workspace.layers import find_layers
+from lessonnet.workspace.projects import readable_lessons_folders
+from lessonnet.workspace.settings import Settings, load_settings
 
 _INSTRUCTIONS = (
     "Lessons from earlier work. Call `recall` before a task and after an error. What `search`, "
@@ -21,11 +25,11 @@ _INSTRUCTIONS = (
 _MAX_SEARCH_RESULTS = 100
 
 
-def serve(root: Path) -> None:
-    """Serve the workspace at `root` on standard input and output, until the client leaves."""
+def serve(folder: Path) -> None:
+    """Serve the lessons that apply in a folder on stdio, until the client leaves."""
     server_class, tool_error = _load_sdk()
     server = server_class("lessonnet", instructions=_INSTRUCTIONS)
-    tools = _Tools(root)
+    tools = _Tools(folder.resolve())
     offered = (tools.recall, tools.search, tools.show, tools.review, tools.feedback, tools.propose)
     for tool in offered:
         server.add_tool(_with_visible_errors(tool, tool_error))
@@ -38,8 +42,8 @@ class _Tools:
     Each call opens the workspace anew, because calls run in threads.
     """
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._default_session = f"mcp-{os.urandom(8).hex()}"
 
     def recall(
@@ -60,7 +64,7 @@ class _Tools:
         `action` is stop or block, follow its rule instead. A reminder comes once in a session.
         """
         session = session or self._default_session
-        found = Workspace(self._root).recall(
+        found = self._workspace().recall(
             text,
             session=session,
             role=role,
@@ -69,51 +73,96 @@ class _Tools:
             edit=edit,
             error=error,
             path=path,
-            cwd=self._root,
+            cwd=self._folder,
         )
         return asdict(found) | {"session": session}
 
     def search(self, text: str, limit: int = 10) -> dict[str, Any]:
         """Search every agent's lessons, adopted or not, as of the last sync."""
         limit = min(max(limit, 1), _MAX_SEARCH_RESULTS)
-        found = Workspace(self._root).search(text, limit=limit)
+        found = self._workspace().search(text, limit=limit)
         return {"lessons": [asdict(listing) for listing in found]}
 
     def show(self, lesson: str) -> dict[str, Any]:
         """One lesson's text and evidence, by its ref or its path."""
-        return asdict(Workspace(self._root).show(self._confine(lesson)))
+        return asdict(self._workspace().show(self._confine(lesson)))
 
     def review(self, lesson: str) -> dict[str, Any]:
         """Check a lesson for conflicts and warnings. It is not adopted."""
-        reviews = Workspace(self._root).review(self._confine(lesson))
+        reviews = self._workspace().review(self._confine(lesson))
         return asdict(reviews[0])
 
     def feedback(self, lesson: str, verdict: Literal["helped", "harmed"]) -> dict[str, Any]:
         """Say that one of this agent's lessons helped or harmed."""
         # It takes no reason, since that is text which the next sync would publish.
-        return asdict(Workspace(self._root).feedback(self._confine(lesson), verdict))
+        return asdict(self._workspace().feedback(self._confine(lesson), verdict))
 
     def propose(
-        self, title: str, rule: str, keywords: list[str], context: str = ""
+        self,
+        title: str,
+        rule: str,
+        keywords: list[str] | None = None,
+        context: str = "",
+        commands: list[str] | None = None,
+        edits: list[str] | None = None,
+        errors: list[str] | None = None,
+        examples: list[str] | None = None,
+        repos: list[str] | None = None,
+        paths: list[str] | None = None,
+        action: Literal["remind", "stop", "block"] = "stop",
+        always: bool = False,
     ) -> dict[str, Any]:
-        """Write a draft lesson, for a person or a benchmark to accept."""
-        settings = load_settings(self._root)[0]
-        return {"path": drafts.propose(settings, title, rule, keywords, context)}
+        """Write a draft lesson, for a person or a benchmark to accept.
+
+        Name the mistake, not the remedy: `commands` such as "npm install", `edits` that add some
+        text, or `errors` in a tool's output. `examples` are prompts to which it applies. `repos`
+        ("owner/name") and `paths` (globs from the repository's top) limit it. `action` is what a
+        command or an edit meets, and `always` shows it when a session starts.
+        """
+        match = {
+            "commands": commands or (),
+            "edits": edits or (),
+            "errors": errors or (),
+            "keywords": keywords or (),
+            "examples": examples or (),
+        }
+        idea = NewLesson(
+            rule,
+            match,
+            repos=[typed_repo(repo) for repo in repos or ()],
+            paths=paths or (),
+            action=action,
+            always=always,
+            title=title,
+            context=context,
+        )
+        return {"path": drafts.propose(self._settings(), idea)}
+
+    def _workspace(self) -> Workspace:
+        return Workspace(self._folder, layered=True)
+
+    def _settings(self) -> Settings:
+        return load_settings(self._workspace().root)[0]
 
     def _confine(self, lesson: str) -> str:
         """Return a name that is safe to give to the API: a ref, or a file among the lessons.
 
-        A client does not know the server's working directory, so its paths start at the root.
+        A client does not know the server's working directory, so its paths start at the served
+        folder or at the workspace's root.
         """
         if "\0" in lesson:  # no file has such a name, and resolving it would raise
             return lesson
-        file = (self._root / lesson).resolve()
-        if not is_existing_file(lesson) and not is_existing_file(str(file)):
+        settings = self._settings()
+        starts = (self._folder, settings.root) if settings.is_personal else (settings.root,)
+        files = [start / lesson for start in starts if is_existing_file(str(start / lesson))]
+        if not files and not is_existing_file(lesson):
             return lesson
-        lessons_folder = load_settings(self._root)[0].lessons.resolve()
-        if not file.is_relative_to(lessons_folder) or not file.is_file():
-            raise UsageError("name a lesson by its ref, or by a path under the lessons folder")
-        return str(file)
+        others = [layer.root for layer in find_layers(self._folder) if layer.root != settings.root]
+        folders = [settings.lessons.resolve(), *readable_lessons_folders(others)]
+        for file in map(Path.resolve, files):
+            if file.is_file() and any(map(file.is_relative_to, folders)):
+                return str(file)
+        raise UsageError("name a lesson by its ref, or by a path under the lessons folder")
 
 
 def _with_visible_errors(

@@ -9,7 +9,9 @@ import pytest
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from support.fleet import write
+from lessonnet.protocol.lesson import parse_lesson
+from support.authors import Author
+from support.fleet import snapshot, write
 from support.hooks import rule
 from support.lessons import triggered
 from support.schemas import CHECKOUT
@@ -83,3 +85,41 @@ def test_the_server_offers_these_tools_and_no_others(python, alice, bob, hub, tm
     asyncio.run(connect())
     assert alice.json("recall", "an idea")["lessons"] == []
     assert alice.sync()["published"] == ["alice/general/own"]
+
+
+def test_a_persons_server_reads_every_layer_and_drafts_outside_the_repository(hub, tmp_path):
+    pat = Author(tmp_path / "pat", "pat", hub.path)
+    pat.add("Water the ferns.", "--keyword", "go on", "--project")
+    pat.add("Oil each hinge.", "--keyword", "go on")
+    before = snapshot(pat.root)
+    idea = {"title": "Use pnpm", "rule": "Use pnpm.", "commands": ["npm install"]}
+    idea |= {"repos": ["https://sam:pw@h.invalid/acme/web"], "action": "block", "always": True}
+
+    async def converse():
+        arguments = ["-m", "lessonnet", "mcp", str(pat.root)]
+        server = StdioServerParameters(
+            command=sys.executable, args=arguments, env=os.environ | pat.env
+        )
+        async with (
+            stdio_client(server, sys.__stderr__) as streams,
+            ClientSession(*streams) as session,
+        ):
+
+            async def call(tool, **arguments):
+                return json.loads((await session.call_tool(tool, arguments)).content[0].text)
+
+            await session.initialize()
+            found = (await call("recall", text="go on"))["lessons"]
+            rules = {(await call("show", lesson=each["path"]))["rule"] for each in found}
+            assert rules == {"Water the ferns.", "Oil each hinge."}
+            assert (await session.call_tool("propose", idea | {"commands": ["a | b"]})).isError
+            return (await call("propose", **idea))["path"]
+
+    path = asyncio.run(converse())
+    draft = parse_lesson((pat.personal / path).read_text())
+    assert (draft.repos, draft.action, draft.always) == (("acme/web",), "block", True)
+    assert snapshot(pat.root) == before
+    assert not pat.stops("npm install")
+    pat.json("accept", path)
+    assert pat.stops("npm install")
+    assert pat.sync()["published"] == []

@@ -181,15 +181,8 @@ def _add_to_project(
 
 
 def _folders_that_apply(networks: JoinedNetworks) -> set[Path]:
-    """Return the lessons folder of each layer. A project that cannot be read has none."""
-    folders = {networks.settings.lessons}
-    for layer in networks.layers:
-        if layer.root != networks.settings.root:
-            try:
-                folders.add(projects.lessons_folder(layer.root))
-            except UsageError as error:
-                networks.warn(f"it was not compared with the lessons of {layer.root}: {error}")
-    return folders
+    others = (layer.root for layer in networks.layers if layer.root != networks.settings.root)
+    return {networks.settings.lessons, *projects.readable_lessons_folders(others)}
 
 
 def _same_lesson(lesson: Lesson, others: dict[Path, Lesson], among: Sequence[Path]) -> Path | None:

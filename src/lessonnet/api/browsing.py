@@ -1,7 +1,9 @@
 """Reading the networks, as of the last fetch."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
+from pathlib import Path
 
 from lessonnet.api.federation import combine
 from lessonnet.api.joined_network import JoinedNetwork, per_network
@@ -11,7 +13,9 @@ from lessonnet.errors import FormatError
 from lessonnet.workspace import catalog
 from lessonnet.workspace.adopt import candidates
 from lessonnet.workspace.catalog import Details, Listing, Order
+from lessonnet.workspace.projects import readable_lessons_folders
 from lessonnet.workspace.results import Skip
+from lessonnet.workspace.settings import Settings
 from lessonnet.workspace.sync_result import network_problems
 
 
@@ -63,13 +67,24 @@ def _search_in(
 def show(networks: JoinedNetworks, lesson: StrPath) -> Details:
     """Return one lesson's text and evidence. A file is shown without fetching anything."""
     joined, name = route_published(networks, lesson)
-    return _show_in(joined, name)
+    return _show_in(joined, name, _holder_of(name, networks) or joined.settings)
+
+
+def _holder_of(name: str, networks: JoinedNetworks) -> Settings | None:
+    """Return the settings turned to another layer's lessons, if a name is a file among those."""
+    if not candidates.is_existing_file(name):
+        return None
+    others = (layer.root for layer in networks.layers if layer.root != networks.settings.root)
+    for folder in readable_lessons_folders(others):
+        if Path(name).resolve().is_relative_to(folder):
+            return replace(networks.settings, lessons=folder)
+    return None
 
 
 @per_network
-def _show_in(joined: JoinedNetwork, name: str) -> Details:
+def _show_in(joined: JoinedNetwork, name: str, holder: Settings) -> Details:
     with joined.open_index(fetch=not candidates.is_existing_file(name)) as index:
-        found = candidates.resolve(name, joined.settings, index)
+        found = candidates.resolve(name, holder, index)
         if isinstance(found, candidates.Unreadable):
             raise FormatError(f"{found.ref}: {found.reason}")
         return catalog.details(found, index, joined.settings)

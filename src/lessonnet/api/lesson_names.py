@@ -13,6 +13,7 @@ from lessonnet.api.joined_networks import JoinedNetworks, RoutedLesson
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.adopt.candidates import is_existing_file, is_in_network, spellings_of
 from lessonnet.workspace.adopt.copies import adopted_refs
+from lessonnet.workspace.layers import personal_root
 from lessonnet.workspace.lesson_files import own_refs
 from lessonnet.workspace.root import STATE, find_root
 from lessonnet.workspace.settings import Settings
@@ -26,6 +27,7 @@ def locate(name: StrPath, root: Path) -> str:
     Commands return paths that start at the workspace's root, and people type paths that start
     where they are. So both are tried, the working directory first. Inside another workspace the
     order is reversed, because that workspace may well have a lesson of the same name.
+    That is not so for the personal workspace, whose person always stands somewhere else.
 
     A name that is no file's, such as a ref, comes back as it is.
     """
@@ -33,7 +35,9 @@ def locate(name: StrPath, root: Path) -> str:
     from_root = str(root / name)
     if Path(name).is_absolute() or not is_existing_file(from_root):
         return name
-    if os.path.lexists(name) and not _is_inside_another_workspace(root):
+    if os.path.lexists(name) and (
+        root == personal_root() or not _is_inside_another_workspace(root)
+    ):
         return name
     return from_root
 

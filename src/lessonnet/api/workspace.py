@@ -19,6 +19,7 @@ from lessonnet.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from lessonnet.api.adding import Added
+    from lessonnet.api.configuring import Setting
     from lessonnet.api.learning import Learned
     from lessonnet.api.leaving import RemovedNetwork
     from lessonnet.api.lesson_names import StrPath
@@ -138,6 +139,18 @@ class Workspace:
     def network(self) -> str:
         """The address of the default network, or of the one picked, less any credentials."""
         return str(self._networks.selected[0].network.remote)
+
+    @_reports_file_errors
+    def config(self, key: str, value: object = None, *, unset: bool = False) -> Setting:
+        """Return a setting by its dotted key, after changing it if `value` or `unset` is given.
+
+        A value that is text is read as the setting's type, as it is on the command line.
+        """
+        from lessonnet.api import configuring
+
+        if value is None and not unset:
+            return configuring.read_setting(self._networks, key)
+        return configuring.change_setting(self._networks, key, None if unset else value)
 
     # Writing
 

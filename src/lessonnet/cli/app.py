@@ -11,7 +11,7 @@ SECTIONS = {
     "Recall": ("install", "doctor", "recall", "outcome", "prune", "allow"),
     "Learn": ("learn", "accept", "prove", "loop"),
     "Hand over": ("bootcamp", "fleet"),
-    "Maintain": ("network", "validate", "report", "site"),
+    "Maintain": ("config", "network", "validate", "report", "site"),
 }
 OTHERS = ("uninstall", "hook", "mcp", "convert", "export", "import", "ledger", "completion")
 COMMANDS = (*chain.from_iterable(SECTIONS.values()), *OTHERS)

@@ -13,4 +13,5 @@ from lessonnet.mcp_server import serve
 @options.folder
 def command(folder: Path) -> None:
     """Serve a workspace's lessons over MCP, on stdio."""
-    serve(Workspace(folder).root)
+    Workspace(folder, layered=True)  # a fault in the settings is said now, and not at each call
+    serve(folder)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from lessonnet.protocol.names import normalise
 from lessonnet.trust.hidden import find_hidden
 from lessonnet.trust.scrubber import scrub
 from lessonnet.trust.secrets import find_secrets
+from lessonnet.workspace.composing import NewLesson, compose_lesson
 from lessonnet.workspace.lesson_files import own_files, read_lesson_text
 from lessonnet.workspace.settings import Settings
 
@@ -69,24 +71,28 @@ def _slug(title: str) -> str:
     return normalise(slug.replace("template", "tmpl") or "lesson")
 
 
-def propose(
-    settings: Settings, title: str, rule: str, keywords: Sequence[str], context: str
-) -> str:
+def propose(settings: Settings, idea: NewLesson) -> str:
     """Write an agent's own idea as a draft, and return its path. A repeat makes no second file."""
-    front = {
-        "status": DRAFT,
-        "match": {"keywords": [scrub(keyword) for keyword in keywords]},
-        "learned": {"source": "agent"},
-    }
-    body = f"# {scrub(title)}\n\n## Rule\n{scrub(rule)}\n"
-    if context:
-        body += f"\n## Context\n{scrub(context)}\n"
-    lesson = check_generated(compose(front, body))
+    scrubbed = replace(
+        idea,
+        title=scrub(idea.title),
+        rule=scrub(idea.rule),
+        context=scrub(idea.context),
+        match={key: _scrubbed(texts) for key, texts in idea.match.items()},
+        repos=_scrubbed(idea.repos),
+        paths=_scrubbed(idea.paths),
+    )
+    document = compose_lesson(scrubbed, DRAFT).document.with_key("learned", {"source": "agent"})
+    lesson = check_generated(parse_lesson(document.text))
     folder = settings.lessons / "learned"
     with settings.lock():
         path = _identical_file(folder, lesson) or free_path(folder, lesson.title)
         write_atomically(path, lesson.text)
     return settings.relative(path)
+
+
+def _scrubbed(texts: Sequence[str]) -> list[str]:
+    return [scrub(text) for text in texts if text.strip()]
 
 
 def _identical_file(folder: Path, lesson: Lesson) -> Path | None:

@@ -1,5 +1,7 @@
 """Finding the project that a lesson is to be committed with."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from lessonnet.errors import UsageError
@@ -27,6 +29,15 @@ def lessons_folder(project: Path) -> Path:
     if not folder.is_relative_to(project) or ".git" in folder.relative_to(project).parts:
         raise UsageError(f"the lessons folder of {project} leads out of its files, to {folder}")
     return folder
+
+
+def readable_lessons_folders(roots: Iterable[Path]) -> list[Path]:
+    """Return the lessons folder of each project whose settings give a sound one."""
+    folders = []
+    for root in roots:
+        with suppress(UsageError):
+            folders.append(lessons_folder(root))
+    return folders
 
 
 def names_an_agent(root: Path) -> bool:

@@ -79,12 +79,12 @@ def _editing(root: Path) -> Iterator[Any]:
 
     path = root / SETTINGS_FILE
     read_settings(path)  # a fault that was there already is reported with the file's name
-    text = decode(path.read_bytes()) if path.exists() else NEW_FILE
-    document = tomlkit.parse(text)
+    data = path.read_bytes() if path.exists() else NEW_FILE.encode()
+    document = tomlkit.parse(decode(data))
     yield document
     edited = document.as_string()
     try:
         parse_settings(edited.encode(errors="replace"))
     except FormatError as error:
-        raise UsageError(str(error)) from None
-    write_atomically(path, edited)
+        raise UsageError(error.cause) from None  # its line is in a text that nobody will see
+    write_atomically(path, edited.replace("\n", "\r\n") if b"\r\n" in data else edited)

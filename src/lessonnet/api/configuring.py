@@ -1,0 +1,102 @@
+"""Reading and changing one setting."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from lessonnet.api.joined_networks import JoinedNetworks
+from lessonnet.api.joining import warn_of_credential
+from lessonnet.errors import LessonnetError, UsageError
+from lessonnet.files import write_atomically
+from lessonnet.network.remote import Remote, resolve_url
+from lessonnet.workspace.root import SETTINGS_FILE
+from lessonnet.workspace.setting_keys import parse_value, schema_of, value_of
+from lessonnet.workspace.settings import read_settings
+from lessonnet.workspace.settings_editor import change_settings
+
+_ADDRESSES = ("network", "url", "fork")
+_FILES = ("signing_key", "semantic")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A setting, as it is in force."""
+
+    key: str
+    value: object
+    """None if it is not set and has no default. An address is given without its credentials."""
+    path: str
+    """The settings file."""
+
+
+def read_setting(networks: JoinedNetworks, key: str) -> Setting:
+    file = _settings_file(networks)
+    return Setting(key, _without_credentials(key, value_of(key, read_settings(file))), str(file))
+
+
+def change_setting(networks: JoinedNetworks, key: str, value: object) -> Setting:
+    """Set a key, or take it out if `value` is None. A change that is refused leaves no trace."""
+    file = _settings_file(networks)
+    schema_of(key)
+    if isinstance(value, str):
+        _check_text(value)
+        value = parse_value(key, _from_start(key, value, networks))
+    shared_all = {joined.name for joined in networks.all if joined.settings.share_all}
+    with networks.settings.lock():
+        before = file.read_bytes()
+        try:
+            change_settings(file.parent, {key: value})
+            networks.load()
+        except LessonnetError as error:
+            write_atomically(file, before)
+            raise UsageError(_with_hint(key, str(error))) from None
+
+    if _is_address(key) and isinstance(value, str):
+        warn_of_credential(value, networks.warn)
+    for joined in networks.all:
+        settings = joined.settings
+        if settings.is_personal and settings.share_all and joined.name not in shared_all:
+            networks.warn("the next sync will publish every lesson that lacks `share: false`")
+    return read_setting(networks, key)
+
+
+def _settings_file(networks: JoinedNetworks) -> Path:
+    file = networks.settings.root / SETTINGS_FILE
+    if not file.exists():
+        raise UsageError("there are no settings yet; run `lessonnet setup`")
+    return file
+
+
+def _check_text(typed: str) -> None:
+    if "\0" in typed or typed.encode(errors="replace").decode() != typed:
+        raise UsageError("the value is not valid UTF-8 text; type it again")
+
+
+def _is_address(key: str) -> bool:
+    return key.rpartition(".")[2] in _ADDRESSES and not key.startswith("models.")
+
+
+def _from_start(key: str, typed: str, networks: JoinedNetworks) -> str:
+    """Make a path whole if it was typed in another folder than the settings are read from."""
+    if not typed or networks.start == networks.settings.root:
+        return typed
+    if _is_address(key):
+        return resolve_url(typed, networks.start)
+    if key.rpartition(".")[2] in _FILES and not typed.startswith("~"):
+        return os.path.normpath(networks.start / typed)
+    return typed
+
+
+def _with_hint(key: str, message: str) -> str:
+    if "needs either" in message:
+        table = ".".join(key.split(".")[:2])
+        return f"""{message}; set them together: config {table} '{{url = "URL", model = "NAME"}}'"""
+    return message
+
+
+def _without_credentials(key: str, value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _without_credentials(name, inner) for name, inner in value.items()}
+    if isinstance(value, str) and key.rpartition(".")[2] in _ADDRESSES:
+        return str(Remote(value))
+    return value
