@@ -58,6 +58,7 @@ def answer(
 
     query = query_for(event)._replace(
         cwd=event.cwd,
+        skip=event.skip,
         max_characters=max_characters - len(brief),
         warn=partial(_log_skip, location.root),
         is_echo=is_echo,
@@ -77,7 +78,7 @@ def query_for(event: Event) -> Query:
     if event.kind == SESSION_START:
         return Query(at_start=True)
     if event.kind == PROMPT:
-        return Query(event.prompt)
+        return Query(event.prompt, trigger_text=event.reply, tools=event.tools)
     if event.kind == TOOL_CALL:
         return Query(command=event.command, edits=event.edits, reads=event.reads)
     if event.kind == TOOL_FAILURE:

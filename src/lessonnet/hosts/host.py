@@ -28,6 +28,10 @@ class Event(NamedTuple):
     reads: Sequence[str] = ()
     """The files that the tool is about to read."""
     output: str = ""
+    reply: str = ""
+    """With a prompt, what the model last said, in a host where that fires triggers."""
+    skip: Collection[str] = ()
+    """The paths of lessons that the host shows by itself, or that its user has held out."""
 
 
 SESSION_START = "session start"
