@@ -1,149 +1,174 @@
 """The gptme plugin. It takes over the workspace's lessons, and leaves all others to gptme."""
 
-import re
+import sys
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-from gptme.config import get_config
-from gptme.hooks import HookType, register_hook
+from gptme.hooks import ConfirmationResult, HookType, register_hook
+from gptme.hooks.types import ToolExecutePostData
+from gptme.logmanager import LogManager
 from gptme.message import Message
+from gptme.tools.base import ToolUse
+from gptme.tools.shell import get_workspace_cwd
 
+from lessonnet.hosts.answers import Answer, answer
 from lessonnet.hosts.consent import consent
+from lessonnet.hosts.gptme_events import call_event, command_result_event, read_event, step_events
+from lessonnet.hosts.gptme_holdouts import take_over_lessons
 from lessonnet.hosts.hook_log import log_failure
-from lessonnet.hosts.sessions import end_session, start_session
-from lessonnet.recall.freshness import fresh_index
-from lessonnet.recall.location import IndexLocation
-from lessonnet.recall.query import Query, failure_query
-from lessonnet.recall.recall import recall
-from lessonnet.recall.showing import text_for_agent
-from lessonnet.recall.stamps import stamp_lessons
+from lessonnet.hosts.host import PROMPT, SESSION_END, SESSION_START, Event
 from lessonnet.workspace.root import find_root
 
 _HOST = "gptme"
-_PRIORITY_BEFORE_GPTMES_OWN = 10
-_HOLDOUT_VARIABLE = "LESSONS_HOLDOUT"
-_OUR_HOLDOUTS = "lessonnet:"
-"""In the list of held-out lessons, this follows the user's entries and precedes ours."""
-_FAILED = re.compile(r"(?m)^(?:Return code: -?[1-9]|Error\b)")
+_PRIORITY_BEFORE_GPTMES_LESSONS = 10
+_PRIORITY_BEFORE_ASKING = 175
+"""After gptme's guardrails, at 200, and before its allowlist and each way that it asks a person."""
 
-_Handler = Callable[[Path, Any], str | None]
-"""Takes the workspace's root and gptme's log manager, and may return text for the model."""
+_Messages = Generator[Message, None, None]
+_Result = TypeVar("_Result")
+
+
+@dataclass
+class _Session:
+    """One conversation in a workspace.
+
+    Reminders wait for the next step, since nothing may come between a call and its result.
+    """
+
+    root: Path
+    name: str
+    left_to_gptme: set[str] = field(default_factory=set)
+    waiting: list[str] = field(default_factory=list)
+    """What the model will be told at the next step."""
+    refusals: set[str] = field(default_factory=set)
+    """This step's refusals, which come back as the results of their calls."""
+    answered: set[str] = field(default_factory=set)
+    """The results of this step's commands."""
+
+    def start(self, workspace: Path, *, is_resumed: bool) -> str:
+        self.left_to_gptme = take_over_lessons(self.root, [])
+        self._answer(self._event(SESSION_START)._replace(cwd=workspace.resolve()))
+        # gptme drops what a hook says at the start of a conversation that it resumes.
+        return "" if is_resumed else self._take_waiting()
+
+    def step(self, messages: Sequence[Message]) -> str:
+        self.left_to_gptme = take_over_lessons(self.root, messages)
+        replies = [number for number, message in enumerate(messages) if message.role == "assistant"]
+        last_reply = messages[replies[-1]] if replies else None
+        since = messages[replies[-1] + 1 :] if replies else messages
+        known = self.refusals | self.answered
+        self.refusals, self.answered = set(), set()
+        new = [message for message in since if message.content not in known]
+        for event in step_events(self._event(), last_reply, new):
+            self._answer(event)
+        return self._take_waiting()
+
+    def reason_to_refuse(self, call: ToolUse, preview: str) -> str:
+        event = call_event(self._event(), call, preview)
+        if event is None:
+            return ""
+        reply = self._answer(event)
+        return reply.text if reply.refuses else ""
+
+    def after_call(self, call: ToolUse, results: Sequence[Message]) -> None:
+        if call.tool == "read":  # gptme confirms no read, so this is the first that we hear of it
+            self._answer(read_event(self._event(), call))
+        elif call.tool == "shell":
+            texts = {message.content for message in results}
+            self.answered |= texts
+            if self.refusals.isdisjoint(texts):
+                self._answer(command_result_event(self._event(), call, results))
+
+    def end(self) -> None:
+        self._answer(self._event(SESSION_END))
+
+    def _event(self, kind: str = PROMPT) -> Event:
+        cwd = Path(get_workspace_cwd() or ".").resolve()
+        return Event(kind, self.name, cwd, skip=self.left_to_gptme)
+
+    def _answer(self, event: Event) -> Answer:
+        reply = answer(event, self.root, _HOST, max_characters=sys.maxsize)
+        if reply.refuses:
+            self.refusals.add(reply.text)
+        elif reply.text:
+            self.waiting.append(reply.text)
+        return reply
+
+    def _take_waiting(self) -> str:
+        text = "\n".join(dict.fromkeys(self.waiting))
+        self.waiting.clear()
+        return text
+
+
+_sessions: dict[tuple[Path, str], _Session] = {}
+"""By workspace and name, since gptme's server and its subagents share one process."""
 
 
 def register_hooks() -> None:
-    recall_hook = _as_hook(_on_step)
-    register_hook("lessonnet.recall", HookType.STEP_PRE, recall_hook, _PRIORITY_BEFORE_GPTMES_OWN)
-    register_hook("lessonnet.start", HookType.SESSION_START, _as_hook(_on_start))
-    register_hook("lessonnet.end", HookType.SESSION_END, _as_hook(_on_end))
+    register_hook("lessonnet.start", HookType.SESSION_START, _on_start)
+    register_hook("lessonnet.recall", HookType.STEP_PRE, _on_step, _PRIORITY_BEFORE_GPTMES_LESSONS)
+    register_hook("lessonnet.stop", HookType.TOOL_CONFIRM, _on_confirm, _PRIORITY_BEFORE_ASKING)
+    register_hook("lessonnet.result", HookType.TOOL_EXECUTE_POST, _on_result)
+    register_hook("lessonnet.end", HookType.SESSION_END, _on_end)
 
 
-def _as_hook(handler: _Handler) -> Callable[..., Generator[Message, None, None]]:
-    """Wrap a handler as a gptme hook that acts only in a workspace, and never raises."""
-
-    def hook(
-        manager: Any = None, workspace: Path | None = None, **_: Any
-    ) -> Generator[Message, None, None]:
-        root = None
-        try:
-            folder = manager.workspace if manager else workspace
-            root = find_root(Path(folder or ".").resolve())
-            if root is None or consent(root, _HOST) is False:
-                return
-            if text := handler(root, manager):
-                yield Message("system", text, hide=True)
-        except Exception as error:  # noqa: BLE001
-            log_failure(root, error)
-
-    return hook
+def _on_start(logdir: Path, workspace: Path | None, initial_msgs: list[Message]) -> _Messages:
+    folder = workspace or Path()
+    is_resumed = (logdir / "conversation.jsonl").exists()
+    if text := _in_session(folder, logdir, lambda it: it.start(folder, is_resumed=is_resumed)):
+        yield Message("system", text, hide=True)
 
 
-def _on_start(root: Path, manager: Any) -> str:
-    return start_session(IndexLocation(root), _HOST)
-
-
-def _on_end(root: Path, manager: Any) -> None:
-    end_session(IndexLocation(root), _HOST, manager.logdir.name, root)
-
-
-def _on_step(root: Path, manager: Any) -> str:
-    location = IndexLocation(root)
+def _on_step(manager: LogManager) -> _Messages:
     messages = manager.log.messages
-    left_to_gptme = _hold_out(_lesson_files(location)) | _shown_by_gptme(messages)
-    query = _query(messages)._replace(
-        cwd=Path(manager.workspace).resolve(),
-        skip={
-            path.relative_to(root).as_posix() for path in left_to_gptme if path.is_relative_to(root)
-        },
-    )
-    return text_for_agent(recall(location, query, manager.logdir.name))
+    if text := _in_session(manager.workspace, manager.logdir, lambda it: it.step(messages)):
+        yield Message("system", text, hide=True)
 
 
-def _lesson_files(location: IndexLocation) -> list[Path]:
-    with fresh_index(location) as index:
-        folders = {index.state.lessons_folder}
-    if location.in_benchmark:  # gptme would still load the workspace's own
-        folders.add(str(location.root / "lessons"))
-    return [Path(file) for folder in folders for file in stamp_lessons(folder)]
+def _on_confirm(
+    tool_use: ToolUse, preview: str | None = None, workspace: Path | None = None
+) -> ConfirmationResult | None:
+    """Refuse a call, or return None, which leaves gptme to decide as it would have without us."""
+    reason = _in_current_session(lambda it: it.reason_to_refuse(tool_use, preview or ""))
+    return ConfirmationResult.skip(reason) if reason else None
 
 
-def _shown_by_gptme(messages: Sequence[Message]) -> set[Path]:
-    paths = set()
-    for message in messages:
-        if message.role == "system" and message.content.startswith("# Relevant Lessons"):
-            paths.update(re.findall(r"(?m)^\*Path: (.+)\*$", message.content))
-    return {Path(path) for path in paths}
+def _on_result(data: ToolExecutePostData) -> _Messages:
+    if call := data.tool_use:
+        _in_current_session(lambda it: it.after_call(call, data.result_msgs or ()))
+    yield from ()
 
 
-def _hold_out(files: Sequence[Path]) -> set[Path]:
-    """Stop gptme from showing these files, or it would double them and spoil every trial.
+def _on_end(manager: LogManager) -> _Messages:
+    _in_session(manager.workspace, manager.logdir, _end)
+    yield from ()
 
-    Return those that lessonnet must leave alone: the user's own holdouts, and any with a comma in
-    its path, which gptme's list cannot name.
+
+def _end(session: _Session) -> None:
+    del _sessions[session.root, session.name]
+    session.end()
+
+
+def _in_current_session(action: Callable[[_Session], _Result]) -> _Result | None:
+    manager = LogManager.get_current_log()
+    return _in_session(manager.workspace, manager.logdir, action) if manager else None
+
+
+def _in_session(
+    workspace: Path, logdir: Path, action: Callable[[_Session], _Result]
+) -> _Result | None:
+    """Act on a conversation if the plugin is on in its workspace.
+
+    This never raises, since gptme refuses a call whose confirmation fails.
     """
-    unnameable = {file for file in files if "," in str(file)}
-    config = get_config()
-    users_list, _, _ = (config.get_env(_HOLDOUT_VARIABLE) or "").partition(_OUR_HOLDOUTS)
-    users_list = users_list.strip(",")
-    ours = [str(file) for file in files if file not in unnameable]
-    config.env_overrides[_HOLDOUT_VARIABLE] = ",".join([users_list, _OUR_HOLDOUTS, *ours])
-
-    users_names = {name.strip().lower().removeprefix("./") for name in users_list.split(",")}
-    users_names.discard("")
-    return unnameable | {
-        file for file in files if any(_is_named(file, name) for name in users_names)
-    }
-
-
-def _is_named(file: Path, name: str) -> bool:
-    return name == file.stem.lower() or f"/{file}".lower().endswith(f"/{name}")
-
-
-def _query(messages: Sequence[Message]) -> Query:
-    """Ask about what has happened since the model last spoke. Only failed output counts."""
-    replies = [number for number, message in enumerate(messages) if message.role == "assistant"]
-    if not replies:
-        return Query(_prompts_in(messages))
-    last_reply = messages[replies[-1]]
-    since = messages[replies[-1] + 1 :]
-    errors = [
-        message.content
-        for message in since
-        if message.role == "system" and _FAILED.search(message.content)
-    ]
-    query = failure_query(_prompts_in(since), "\n".join(errors), _tools_in(last_reply))
-    return query._replace(trigger_text=f"{query.trigger_text}\n{last_reply.content}")
-
-
-def _prompts_in(messages: Sequence[Message]) -> str:
-    return "\n".join(
-        message.content
-        for message in messages
-        if message.role == "user" and not message.content.startswith("<system>")
-    )
-
-
-def _tools_in(reply: Message) -> list[str]:
-    """Return the tools that a reply calls, by a code block or as `@tool(...)`."""
-    in_blocks = [block.lang.split()[0] for block in reply.get_codeblocks() if block.lang.strip()]
-    return in_blocks + re.findall(r"(?m)^@(\w+)\(", reply.content)
+    root = None
+    try:
+        root = find_root(workspace.resolve())
+        if root is None or consent(root, _HOST) is False:
+            return None
+        return action(_sessions.setdefault((root, logdir.name), _Session(root, logdir.name)))
+    except Exception as error:  # noqa: BLE001
+        log_failure(root, error)
+        return None
