@@ -47,6 +47,17 @@ def test_patches_and_commands_edit_too_and_keep_to_paths(alice, tool, command):
     assert session.call(tool, command=command.format("web/a.py")).silent
 
 
+def test_a_patch_in_a_command_is_one_call_and_hides_no_other_command(alice):
+    alice.write("x.md", UTCNOW)
+    alice.write("y.md", rule(match={"commands": ["npm install"]}))
+    session = Session(alice, host="codex")
+    command = f"apply_patch <<'EOF'\n{PATCH.format('a.py')}\nEOF"
+    assert session.run(command).refusal
+    assert session.run(command).silent
+    assert session.call("apply_patch", command=PATCH.format("a.py")).silent
+    assert "pnpm" in session.run(f"{command}\nnpm install\n{command}").refusal
+
+
 def test_the_text_of_a_patch_is_not_a_command(alice):
     alice.write("x.md", rule(match={"keywords": ["utcnow"]}))
     assert Session(alice, host="codex").call("apply_patch", command=PATCH.format("a.py")).silent

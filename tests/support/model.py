@@ -53,11 +53,23 @@ def chat(text):
     }
 
 
-def gptme_turn(number, command):
-    return chat(f"```shell\n{command}\n```" if command else "Done.")
+def gptme_turn(number, call):
+    """A call is a tool's name and its input, or None to end. gptme's are written as code blocks."""
+    return chat("```{}\n{}\n```".format(*call) if call else "Done.")
 
 
-def claude_turn(number, command):
+def gptme_tools_turn(number, call):
+    """The same, for a gptme that uses the API's own tool calls."""
+    reply = chat("Done.")
+    if call:
+        function = {"name": call[0], "arguments": json.dumps(call[1])}
+        calls = [{"id": f"call_{number}", "type": "function", "function": function}]
+        reply["choices"][0]["message"] |= {"content": "", "tool_calls": calls}
+        reply["choices"][0]["finish_reason"] = "tool_calls"
+    return reply
+
+
+def claude_turn(number, call):
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {
         "id": f"msg_{number}",
@@ -67,10 +79,10 @@ def claude_turn(number, command):
         "model": "m",
     }
     block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
-    if command:
-        block = {"type": "tool_use", "id": f"toolu_{number}", "name": "Bash", "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command})}
-    stop = {"stop_reason": "tool_use" if command else "end_turn"}
+    if call:
+        block = {"type": "tool_use", "id": f"toolu_{number}", "name": call[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    stop = {"stop_reason": "tool_use" if call else "end_turn"}
     return [
         {"type": "message_start", "message": message | {"usage": usage}},
         {"type": "content_block_start", "index": 0, "content_block": block},
@@ -81,15 +93,18 @@ def claude_turn(number, command):
     ]
 
 
-def codex_turn(number, command):
+def codex_turn(number, call):
     item = {
         "type": "message",
         "role": "assistant",
         "content": [{"type": "output_text", "text": "Done."}],
     }
-    if command:
-        item = {"type": "function_call", "call_id": f"call_{number}", "name": "exec_command"}
-        item["arguments"] = json.dumps({"cmd": command})
+    if call:
+        name, given = call
+        item = {"type": "function_call", "arguments": json.dumps(given)}
+        if isinstance(given, str):
+            item = {"type": "custom_tool_call", "input": given}
+        item |= {"call_id": f"call_{number}", "name": name}
     return [
         {"type": "response.created", "response": {"id": f"r{number}"}},
         {"type": "response.output_item.done", "item": item},

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from lessonnet.hosts.results import Diagnosis, Installation
 
 _SHELL = "Bash"
+_NOT_A_PROMPT = "<task-notification>"
+"""Claude Code tells of the end of a background task through the event for prompts."""
 _GPTME_TOOL_NAMES = {"Bash": "shell", "Edit": "patch", "apply_patch": "patch", "Write": "save"}
 
 
@@ -70,7 +72,7 @@ class ClaudeFormatHost:
                 return _event(SESSION_START, payload)
             case "SessionEnd":
                 return _event(SESSION_END, payload)
-            case "UserPromptSubmit":
+            case "UserPromptSubmit" if not payload["prompt"].startswith(_NOT_A_PROMPT):
                 return _event(PROMPT, payload)._replace(prompt=payload["prompt"])
             case "PreToolUse":
                 return _with_files(_tool_event(TOOL_CALL, payload), payload)
@@ -151,8 +153,15 @@ def _tool_event(kind: str, payload: Mapping[str, Any], output: object = None) ->
     return _event(kind, payload)._replace(
         tools=(tool, _GPTME_TOOL_NAMES.get(tool, tool)),
         command=_command_in(payload.get("tool_input")),
-        output=_text_in(output),
+        output=_printed_in(output),
     )
+
+
+def _printed_in(response: object) -> str:
+    """Return a tool's output, less what the host adds to a command's, like "No matches found"."""
+    if isinstance(response, dict) and "stdout" in response:
+        return _text_in([response["stdout"], response.get("stderr")])
+    return _text_in(response)
 
 
 def _command_in(tool_input: object) -> str:
@@ -169,11 +178,14 @@ def _with_files(event: Event, payload: Mapping[str, Any]) -> Event:
     tool = payload.get("tool_name")
     if tool == _SHELL and "*** Begin Patch" not in event.command:
         return event
-    from lessonnet.hosts.edits import edits_in_patch, whole_file_edit
+    from lessonnet.hosts.edits import edits_in_patch, folder_of_lone_patch, whole_file_edit
 
     if tool in (_SHELL, "apply_patch"):
-        edits = list(edits_in_patch(event.command))
-        return event._replace(edits=edits, command=event.command if tool == _SHELL else "")
+        event = event._replace(edits=list(edits_in_patch(event.command)))
+        # Codex asks about a command that only applies a patch, and then about the patch. Both must
+        # be the same call to us, or one lesson would stop it twice.
+        folder = folder_of_lone_patch(event.command) if tool == _SHELL else "."
+        return event._replace(command="", cwd=(event.cwd / folder).resolve()) if folder else event
     match tool, payload.get("tool_input"):
         case "Read", {"file_path": str(path)}:
             return event._replace(reads=[path])

@@ -11,6 +11,8 @@ from lessonnet.matching.triggers.kind import Edit
 MAX_REPLACED_BYTES = 4 * 1024 * 1024
 
 _FILE_HEADING = r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$"
+_PATCH_OPENING = r"""\s*(?:cd +(["']?)([^\n"'$`;&|]*[^\s"'$`;&|])\1 *&& *)?apply_patch *<<\S+\n"""
+_PATCH_CLOSING = r"\*\*\* End Patch\n\w+\s*"
 
 
 def whole_file_edit(path: str, content: str, cwd: Path) -> Edit:
@@ -33,3 +35,11 @@ def edits_in_patch(patch: str) -> Iterator[Edit]:
             added="\n".join(line[1:] for line in lines if line.startswith("+")),
             removed="\n".join(line[1:] for line in lines if line.startswith("-")),
         )
+
+
+def folder_of_lone_patch(command: str) -> str | None:
+    """Return the folder in which a shell command applies a patch, if that is all that it does."""
+    opening = re.match(_PATCH_OPENING, command)
+    if opening and re.fullmatch(_PATCH_CLOSING, command[command.find("*** End Patch") :]):
+        return opening[2] or "."
+    return None
