@@ -47,7 +47,7 @@ class Hook:
         event = host.parse_event(payload)
         if event is None:
             return
-        self._layers = layers = _layers_of(event)
+        self._layers = layers = layers_of(event)
         # Only `setup` wires a hook at user level, so only then can there be two.
         may_be_wired_twice = any(layer.kind == PERSON for layer in layers)
         delivery = (f"{zlib.crc32(data):x}", self._level) if may_be_wired_twice else None
@@ -81,7 +81,7 @@ def _read_input() -> bytes:
     return data
 
 
-def _layers_of(event: Event) -> list[Layer]:
+def layers_of(event: Event) -> list[Layer]:
     """Return the layers where a session is now, unless it has left the agent's that it began in."""
     layers = find_layers(event.cwd)
     if event.project and event.project != event.cwd:
