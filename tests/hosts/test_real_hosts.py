@@ -200,6 +200,24 @@ def test_gptmes_other_ways_to_edit_are_stopped_and_its_replies_fire_triggers(hos
     assert file.read_text() == "before\n"
 
 
+@on(Gptme)
+def test_gptme_gets_a_persons_and_a_projects_lessons_until_it_is_turned_off(host, alice, npm_runs):
+    personal = alice.root.parent / "data/lessonnet/personal"
+    write(personal / "lessonnet.toml", 'agent = "me"\n')
+    write(personal / "lessons/pnpm.md", PNPM)
+    write(alice.root / "web/lessonnet.toml", "")
+    write(
+        alice.root / "web/lessons/ci.md", rule("Leave that to CI.", {"commands": ["npm uninstall"]})
+    )
+    commands = ["npm install", "npm uninstall a", "cd web", "npm uninstall b"]
+    host.run(PROMPT, map(host.shell, commands))
+    assert npm_runs() == ["uninstall a"]
+
+    alice.json("uninstall", "gptme")
+    host.run(PROMPT, [host.shell("npm install")])
+    assert npm_runs() == ["uninstall a", "install"]
+
+
 @on(ClaudeCode, Codex)
 def test_the_hooks_of_release_0_1_work_and_doctor_offers_more(host, alice, npm_runs, release_0_1):
     alice.json("uninstall", host.name)

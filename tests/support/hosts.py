@@ -15,7 +15,7 @@ from support import model
 from support.fleet import write
 
 _SET_FLAGS, _UP = 0x8914, 0x1
-_PROGRAMS = "bash sh cat chmod env false git grep head ls mkdir node tail test touch uname"
+_PROGRAMS = "bash sh cat env false git grep head id ls mkdir mv node od rm tail touch tr uname"
 """All that a host finds on its PATH, besides what a test puts there."""
 
 

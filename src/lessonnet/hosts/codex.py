@@ -7,12 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from lessonnet.hosts.claude_format import ClaudeFormatHost, UserFolder
-from lessonnet.hosts.host import HookHost
+from lessonnet.hosts.host import Event, HookHost
 
 _TRANSCRIPT_TAIL_BYTES = 256 * 1024
 
 
 class Codex(ClaudeFormatHost):
+    def parse_event(self, payload: Mapping[str, Any]) -> Event | None:
+        """A payload's `cwd` is that of one command. Hooks are run where the session began."""
+        event = super().parse_event(payload)
+        return event._replace(project=Path.cwd()) if event else None
+
     def has_failed(self, payload: Mapping[str, Any]) -> bool:
         """Look the call up in the transcript, which is the only place that has its exit code."""
         if isinstance(payload.get("tool_response"), dict):

@@ -7,8 +7,11 @@ from pathlib import Path
 from gptme.config import get_config
 from gptme.message import Message
 
+from lessonnet.errors import LessonnetError
 from lessonnet.recall.location import IndexLocation
 from lessonnet.recall.stamps import stamp_lessons
+from lessonnet.workspace.layers import PROJECT
+from lessonnet.workspace.projects import lessons_folder
 from lessonnet.workspace.settings import load_settings
 
 _HOLDOUT_VARIABLE = "LESSONS_HOLDOUT"
@@ -16,16 +19,27 @@ _OUR_HOLDOUTS = "lessonnet:"
 """In the list of held-out lessons, this follows the user's entries and precedes ours."""
 
 
-def take_over_lessons(root: Path, messages: Sequence[Message]) -> set[str]:
-    """Take a workspace's lessons from gptme, and return the paths of those that are left to it."""
-    left = _hold_out(_lesson_files(IndexLocation(root))) | _shown_by_gptme(messages)
-    return {path.relative_to(root).as_posix() for path in left if path.is_relative_to(root)}
+def take_over_lessons(location: IndexLocation, messages: Sequence[Message]) -> set[str]:
+    """Take every layer's lessons from gptme, and return the paths of those that are left to it."""
+    files = [file for layer in location.layers for file in _lesson_files(layer)]
+    return {
+        file.relative_to(layer.root).as_posix()
+        for file in _hold_out(files) | _shown_by_gptme(messages)
+        for layer in location.layers
+        if file.is_relative_to(layer.root)
+    }
 
 
-def _lesson_files(location: IndexLocation) -> list[Path]:
-    folders = {load_settings(location.root, lessons=location.lessons)[0].lessons}
-    if location.in_benchmark:  # gptme would still load the workspace's own
-        folders.add(location.root / "lessons")
+def _lesson_files(layer: IndexLocation) -> list[Path]:
+    try:
+        if layer.kind == PROJECT:
+            folders = {lessons_folder(layer.root)}
+        else:
+            folders = {load_settings(layer.root, lessons=layer.lessons)[0].lessons}
+    except LessonnetError:  # recall cannot read this layer either, and logs why
+        return []
+    if layer.in_benchmark:  # gptme would still load the workspace's own
+        folders.add(layer.root / "lessons")
     return [Path(file) for folder in folders for file in stamp_lessons(str(folder))]
 
 

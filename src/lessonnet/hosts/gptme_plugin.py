@@ -17,9 +17,11 @@ from lessonnet.hosts.answers import Answer, answer
 from lessonnet.hosts.consent import consent
 from lessonnet.hosts.gptme_events import call_event, command_result_event, read_event, step_events
 from lessonnet.hosts.gptme_holdouts import take_over_lessons
+from lessonnet.hosts.hook import layers_of
 from lessonnet.hosts.hook_log import log_failure
 from lessonnet.hosts.host import PROMPT, SESSION_END, SESSION_START, Event
-from lessonnet.workspace.root import find_root
+from lessonnet.recall.location import locate_layers
+from lessonnet.workspace.layers import Layer, acting_layer, find_layers
 
 _HOST = "gptme"
 _PRIORITY_BEFORE_GPTMES_LESSONS = 10
@@ -32,12 +34,13 @@ _Result = TypeVar("_Result")
 
 @dataclass
 class _Session:
-    """One conversation in a workspace.
+    """One conversation.
 
     Reminders wait for the next step, since nothing may come between a call and its result.
     """
 
-    root: Path
+    workspace: Path
+    """The folder in which gptme was started."""
     name: str
     left_to_gptme: set[str] = field(default_factory=set)
     waiting: list[str] = field(default_factory=list)
@@ -47,14 +50,14 @@ class _Session:
     answered: set[str] = field(default_factory=set)
     """The results of this step's commands."""
 
-    def start(self, workspace: Path, *, is_resumed: bool) -> str:
-        self.left_to_gptme = take_over_lessons(self.root, [])
-        self._answer(self._event(SESSION_START)._replace(cwd=workspace.resolve()))
+    def start(self, *, is_resumed: bool) -> str:
+        self._take_over_lessons(self._event()._replace(cwd=self.workspace), [])
+        self._answer(self._event(SESSION_START)._replace(cwd=self.workspace))
         # gptme drops what a hook says at the start of a conversation that it resumes.
         return "" if is_resumed else self._take_waiting()
 
     def step(self, messages: Sequence[Message]) -> str:
-        self.left_to_gptme = take_over_lessons(self.root, messages)
+        self._take_over_lessons(self._event(), messages)
         replies = [number for number, message in enumerate(messages) if message.role == "assistant"]
         last_reply = messages[replies[-1]] if replies else None
         since = messages[replies[-1] + 1 :] if replies else messages
@@ -86,10 +89,14 @@ class _Session:
 
     def _event(self, kind: str = PROMPT) -> Event:
         cwd = Path(get_workspace_cwd() or ".").resolve()
-        return Event(kind, self.name, cwd, skip=self.left_to_gptme)
+        return Event(kind, self.name, cwd, project=self.workspace, skip=self.left_to_gptme)
+
+    def _take_over_lessons(self, event: Event, messages: Sequence[Message]) -> None:
+        if location := locate_layers(layers_of(event)):
+            self.left_to_gptme = take_over_lessons(location, messages)
 
     def _answer(self, event: Event) -> Answer:
-        reply = answer(event, self.root, _HOST, max_characters=sys.maxsize)
+        reply = answer(event, layers_of(event), _HOST, max_characters=sys.maxsize)
         if reply.refuses:
             self.refusals.add(reply.text)
         elif reply.text:
@@ -117,7 +124,7 @@ def register_hooks() -> None:
 def _on_start(logdir: Path, workspace: Path | None, initial_msgs: list[Message]) -> _Messages:
     folder = workspace or Path()
     is_resumed = (logdir / "conversation.jsonl").exists()
-    if text := _in_session(folder, logdir, lambda it: it.start(folder, is_resumed=is_resumed)):
+    if text := _in_session(folder, logdir, lambda it: it.start(is_resumed=is_resumed)):
         yield Message("system", text, hide=True)
 
 
@@ -147,7 +154,7 @@ def _on_end(manager: LogManager) -> _Messages:
 
 
 def _end(session: _Session) -> None:
-    del _sessions[session.root, session.name]
+    del _sessions[session.workspace, session.name]
     session.end()
 
 
@@ -163,12 +170,23 @@ def _in_session(
 
     This never raises, since gptme refuses a call whose confirmation fails.
     """
-    root = None
+    acting = None
     try:
-        root = find_root(workspace.resolve())
-        if root is None or consent(root, _HOST) is False:
+        workspace = workspace.resolve()
+        layers = find_layers(workspace)
+        acting = acting_layer(layers)
+        if acting is None or _is_turned_off(layers[: layers.index(acting) + 1]):
             return None
-        return action(_sessions.setdefault((root, logdir.name), _Session(root, logdir.name)))
+        session = _sessions.setdefault((workspace, logdir.name), _Session(workspace, logdir.name))
+        return action(session)
     except Exception as error:  # noqa: BLE001
-        log_failure(root, error)
+        log_failure(acting.root if acting else None, error)
         return None
+
+
+def _is_turned_off(layers: Sequence[Layer]) -> bool:
+    """Tell whether the user has said no, in the nearest layer where they have said anything."""
+    for layer in layers:
+        if (given := consent(layer.root, _HOST)) is not None:
+            return not given
+    return False
