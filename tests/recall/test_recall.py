@@ -3,7 +3,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import relevance
 from gptme.util.keyword_matching import _match_keyword
 from huggingface_hub import snapshot_download
 from hypothesis import given
@@ -168,15 +167,3 @@ def test_the_estimate_is_no_lower_than_a_real_tokenizers_count(real_lessons):
     ratios = [text.tokens(line) / len(tokenizer.encode(line).ids) for line in lines]
     assert min(ratios) >= 1
     assert sum(ratios) / len(ratios) < 1.45
-
-
-def test_most_prompts_find_a_real_lesson_and_the_extra_finds_more(test_data, real_lessons):
-    plain = relevance.rates(real_lessons, test_data / "queries.jsonl")
-    assert plain["top three"][0] >= 35
-    assert plain["silent"][0] >= 8
-    files = ["tokenizer.json", "onnx/model.onnx"]
-    model = downloaded(snapshot_download, "Xenova/all-MiniLM-L6-v2", allow_patterns=files)
-    assert (
-        relevance.rates(real_lessons, test_data / "queries.jsonl", model)["top three"]
-        > plain["top three"]
-    )

@@ -8,7 +8,7 @@ import click
 SECTIONS = {
     "Share": ("setup", "add", "share", "init", "sync", "status", "list", "search", "show"),
     "Adopt": ("review", "adopt", "feedback", "update", "drop", "fork"),
-    "Recall": ("install", "doctor", "recall", "outcome", "prune", "allow"),
+    "Recall": ("install", "doctor", "recall", "semantic", "outcome", "prune", "allow"),
     "Learn": ("learn", "accept", "prove", "loop"),
     "Hand over": ("bootcamp", "fleet"),
     "Maintain": ("config", "network", "validate", "report", "site"),

@@ -1,12 +1,12 @@
-"""Ranked text search by BM25F, scaled so that one threshold serves a library of any size.
+"""Ranked text search by BM25F, scaled so that a match of a word which one lesson has is near 1.
 
-A lesson is reduced once to a weight for each of its *features*: its terms, their senses, and its
-pairs of adjacent terms. A query is then scored against those weights.
+A lesson is reduced once to a weight for each of its *features*: its terms, and its pairs of
+adjacent terms. A query is then scored against those weights.
 """
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import closing
 from itertools import pairwise
 from typing import TYPE_CHECKING, Protocol
@@ -17,20 +17,25 @@ from lessonnet.matching.words import content_words
 if TYPE_CHECKING:
     from lessonnet.protocol.lesson import Lesson
 
-THRESHOLD = 0.6
-"""The score at which a lesson is relevant. One shared word is too few, unless it is the query."""
 MAX_QUERY_WORDS = 300
 
 _SHORT_QUERY_TERMS = 15
-_THRESHOLD_GROWTH = 0.35
-_PRIOR_LESSONS = 20
-"""Added to a library's size, so that among a handful of lessons no term looks rare or common."""
+_LENGTH_DISCOUNT = 0.75
+"""The power of its length by which a longer text's score is divided. It shares more by chance."""
+_MAX_LOOKUP_WORDS = 2
+_LOOKUP_BONUS = 0.9
+_RARE = 0.8
+"""The worth of a term that about three lessons in a hundred have, and that is no everyday word."""
+_MIN_LIBRARY_SIZE = 100
+"""A smaller library cannot tell which words are rare, so it is filled up with imagined lessons."""
+_SHARE_WITH_EVERYDAY_TERM = 0.1
+_SHARE_WITH_OTHER_TERM = 0.01
+"""How many of the imagined lessons have a given term."""
 _MAX_POSTINGS = 600
 _SATURATION = 2
 """BM25's k1: the frequency at which a term reaches half of its greatest weight."""
 
 _EVERYDAY_DISCOUNT = 0.7
-_SYNONYM_DISCOUNT = 0.6
 _FURTHER_MATCH_DISCOUNT = 0.9
 """Each match counts for less than the last, so that many weak ones cannot pass for a strong one."""
 _BEST_MATCH_PENALTY = 0.3
@@ -45,17 +50,13 @@ class Corpus(Protocol):
     @property
     def size(self) -> int: ...
 
-    def senses_of(self, terms: Collection[str]) -> Mapping[str, Sequence[str]]: ...
-
     def everyday_among(self, terms: Collection[str]) -> Collection[str]: ...
 
     def frequencies_of(self, features: Collection[str]) -> Mapping[str, tuple[int, float]]:
         """Return how many lessons have each feature, and that count by `share_of_lesson`."""
 
 
-def feature_weights(
-    lesson: "Lesson", name: str, stemmer: PorterStemmer, senses: Mapping[str, Sequence[str]]
-) -> dict[str, float]:
+def feature_weights(lesson: "Lesson", name: str, stemmer: PorterStemmer) -> dict[str, float]:
     """Weigh each of a lesson's features from 0 to 1. A pair only has to be there, and weighs 0."""
     description = lesson.description if lesson.description != lesson.rule else ""
     fields = (
@@ -63,6 +64,7 @@ def feature_weights(
         (f"{lesson.title} {name}", 2.0, 8),
         (f"{lesson.rule} {description}", 2.0, 24),
         (" ".join(lesson.keywords), 2.0, 18),
+        (" ".join(lesson.examples), 3.0, 40),
         (f"{lesson.section('context')} {lesson.section('detection')}", 1.0, 40),
         (lesson.document.body, 0.3, 300),
     )
@@ -75,9 +77,6 @@ def feature_weights(
             frequencies[term] = frequencies.get(term, 0.0) + per_occurrence * count
         if field_weight >= 1:  # a whole body would have too many pairs
             pairs += [f"{first} {second}" for first, second in pairwise(terms)]
-    for term, frequency in list(frequencies.items()):
-        for sense in senses.get(term, ()):
-            frequencies[sense] = max(frequencies.get(sense, 0.0), frequency)
 
     weights = {
         feature: min(0.99, round(frequency / (frequency + _SATURATION), 2))
@@ -116,27 +115,16 @@ class TextQuery:
 
     def __init__(self, text: str, corpus: Corpus) -> None:
         terms = _query_terms(text)
-        senses = corpus.senses_of(terms)
         everyday = corpus.everyday_among(terms)
-        all_senses = [sense for of_term in senses.values() for sense in of_term]
-
         self._library_size = corpus.size
-        self._pairs = set(pairwise(terms))
-        self._frequencies = corpus.frequencies_of({*terms, *all_senses})
+        self._frequencies = corpus.frequencies_of(set(terms))
         self._term_count = len(set(terms))
-        # For each feature, the query's terms that it stands for and what it is worth to each.
-        self._uses: dict[str, list[tuple[str, float]]] = {}
-        for term in dict.fromkeys(terms):
-            ways = self._worth_by_feature(term, senses.get(term, ()), is_everyday=term in everyday)
-            for feature, worth in ways.items():
-                if feature in self._frequencies:  # or no lesson has it
-                    self._uses.setdefault(feature, []).append((term, worth))
-
-    @property
-    def threshold(self) -> float:
-        """The score that a lesson needs. A long text has more in common with any, by chance."""
-        relative_length = max(1.0, self._term_count / _SHORT_QUERY_TERMS)
-        return float(THRESHOLD * relative_length**_THRESHOLD_GROWTH)
+        self._pairs = {pair for pair in pairwise(terms) if not _overlap(*pair)}
+        self._is_short = len(text.split(maxsplit=_MAX_LOOKUP_WORDS)) <= _MAX_LOOKUP_WORDS
+        # What a match of each term is worth, for those that some lesson has.
+        self._worth = {
+            term: self._worth_of(term, is_everyday=term in everyday) for term in self._frequencies
+        }
 
     def rarest_features(self) -> list[str]:
         """Return the features to look lessons up by, so few that the cost has a ceiling."""
@@ -152,12 +140,8 @@ class TextQuery:
 
     def score(self, packed_weights: str) -> float:
         """Score a lesson by its weights, as `pack_weights` wrote them."""
-        weights = _look_up(packed_weights, self._uses)
-        best_by_term: dict[str, float] = {}
-        for feature, weight in weights.items():
-            for term, worth in self._uses[feature]:
-                best_by_term[term] = max(best_by_term.get(term, 0.0), worth * weight)
-        matches = sorted(best_by_term.values(), reverse=True)
+        weights = _look_up(packed_weights, self._worth)
+        matches = sorted((self._worth[term] * weights[term] for term in weights), reverse=True)
 
         score = sum(match * _FURTHER_MATCH_DISCOUNT**rank for rank, match in enumerate(matches))
         if matches and self._term_count > 2:
@@ -167,25 +151,30 @@ class TextQuery:
             for first, second in self._pairs
             if first in weights and second in weights
         ]
-        return score + _PAIR_BONUS * min(_MAX_PAIRS, len(_look_up(packed_weights, possible_pairs)))
+        score += _PAIR_BONUS * min(_MAX_PAIRS, len(_look_up(packed_weights, possible_pairs)))
+        relative_length = max(1.0, self._term_count / _SHORT_QUERY_TERMS)
+        score /= relative_length**_LENGTH_DISCOUNT
 
-    def _worth_by_feature(
-        self, term: str, senses: Sequence[str], *, is_everyday: bool
-    ) -> dict[str, float]:
-        """Return what it is worth to match a term itself, and to match each of its senses."""
-        worth = self._rarity(term)
-        if is_everyday:
-            worth *= _EVERYDAY_DISCOUNT
-        by_feature = {term: worth}
-        for sense in senses:
-            by_feature[sense] = _SYNONYM_DISCOUNT * min(worth, self._rarity(sense))
-        return by_feature
+        # A word or two can never add up to much. If the lesson has them all, they look it up.
+        if self._is_short and weights and len(weights) == self._term_count:
+            rarest = max(self._worth.values())
+            if rarest >= _RARE:
+                score += _LOOKUP_BONUS
+        return float(score)
 
-    def _rarity(self, feature: str) -> float:
-        """Return the inverse document frequency, scaled to be 1 for a feature of one lesson."""
-        size = self._library_size + _PRIOR_LESSONS + 1
-        _, weighted_count = self._frequencies.get(feature, (0, 0.0))
-        return math.log(size / (max(1.0, weighted_count) + 0.5)) / math.log(size / 1.5)
+    def _worth_of(self, term: str, *, is_everyday: bool) -> float:
+        """Return the inverse document frequency, scaled to be 1 for a term of one lesson."""
+        size = max(self._library_size, _MIN_LIBRARY_SIZE)
+        share = _SHARE_WITH_EVERYDAY_TERM if is_everyday else _SHARE_WITH_OTHER_TERM
+        _, weighted_count = self._frequencies[term]
+        count = max(1.0, weighted_count + share * (size - self._library_size))
+        rarity = math.log((size + 1) / (count + 0.5)) / math.log((size + 1) / 1.5)
+        return rarity * _EVERYDAY_DISCOUNT if is_everyday else rarity
+
+
+def _overlap(first: str, second: str) -> bool:
+    """Tell whether two terms are pairs of characters from one word of an unspaced script."""
+    return len(first) == len(second) == 2 and first[1] == second[0] and not first.isascii()
 
 
 def _look_up(packed: str, features: Iterable[str]) -> dict[str, float]:

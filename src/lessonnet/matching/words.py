@@ -30,6 +30,8 @@ EVERYDAY_WORDS = """
     plan please problem program project push python question read repo request result return review
     right run save script see server set shell show start state step string system task tell test
     text thank thing think time tool try type update user value version want work write wrong yes
+    ahead continue correct explain fine finish great hello hi next nice ok okay perfect proceed
+    sound stop sure wait
 """
 UNSPACED = (
     "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese and Khmer
@@ -54,7 +56,7 @@ def words(text: str) -> list[str]:
 
     import unicodedata
 
-    found = []
+    found: list[str] = []
     for run, word in re.findall(_RUN_OR_WORD, unicodedata.normalize("NFKC", text).casefold()):
         found += character_pairs(run) if run else [word]
     return found

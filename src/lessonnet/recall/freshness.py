@@ -9,11 +9,14 @@ from lessonnet.recall.stamps import signature, stamp_files, stamp_lessons
 
 
 @contextmanager
-def fresh_index(location: IndexLocation, *, check_each_file: bool = True) -> Iterator[RecallIndex]:
+def fresh_index(
+    location: IndexLocation, *, check_each_file: bool = True, with_model: bool = False
+) -> Iterator[RecallIndex]:
     """Open a workspace's index, bringing it up to date first if any file has changed.
 
     Without `check_each_file` only the folders are looked at. That shows a file which is added,
     removed or replaced, as lessonnet's commands do it, but not one which is edited in place.
+    Only `with_model` are new lessons embedded, if `semantic` is on.
     """
     with connect(location.index_file) as db:
         state = read_state(db)
@@ -21,12 +24,16 @@ def fresh_index(location: IndexLocation, *, check_each_file: bool = True) -> Ite
             from lessonnet.recall.indexer import update_index
 
             state = update_index(db, location)
+        if with_model and state.recall.semantic:
+            from lessonnet.recall.embedding import embed_new_lessons
+
+            embed_new_lessons(db, location, state.recall.semantic)
         yield RecallIndex(db, state)
 
 
 def warm_index(location: IndexLocation) -> None:
     """Bring the index up to date now, so that the next prompt does not wait for it."""
-    with fresh_index(location):
+    with fresh_index(location, with_model=True):
         pass
 
 

@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING
 from lessonnet.errors import FormatError, LessonnetError
 from lessonnet.files import locked
 from lessonnet.matching.bm25 import feature_weights
-from lessonnet.matching.embeddings import load_embedder
+from lessonnet.matching.embeddings import model_folder
 from lessonnet.matching.porter import PorterStemmer
 from lessonnet.matching.profiles import profile_of
-from lessonnet.matching.thesaurus import senses_by_term
 from lessonnet.matching.words import EVERYDAY_WORDS
 from lessonnet.processes import start_in_background
 from lessonnet.protocol.lesson import Lesson
@@ -36,6 +35,7 @@ if TYPE_CHECKING:
 
 FILES_PER_TRANSACTION = 250
 """Few enough that the hook can soon read what a process in the background has indexed."""
+_MAX_EXAMPLES_EMBEDDED = 20
 
 
 def update_index(db: "Connection", location: IndexLocation) -> IndexState:
@@ -155,7 +155,7 @@ def _assess_lessons(
 def _model_folder(settings: Settings) -> str | None:
     if not settings.recall.semantic:
         return None
-    return str(settings.root / Path(settings.recall.semantic).expanduser())
+    return str(model_folder(settings.recall.semantic, settings.root))
 
 
 class _FileIndexer:
@@ -175,7 +175,6 @@ class _FileIndexer:
         self._stemmer = stemmer
         self._in_benchmark = location.in_benchmark
         self._model_folder = _model_folder(settings)
-        self._senses = senses_by_term(stemmer.stems)
         self._stamps = stamps
         self._allowed = allowed_revisions(personal_root()) if location.kind == PROJECT else None
         """For a project, the revisions that need not pass the screen."""
@@ -202,8 +201,7 @@ class _FileIndexer:
     def index_batch(self, deadline: float | None) -> None:
         """Index the next of the pending files, inside the caller's transaction."""
         if self.pending:
-            everyday = set(self._stemmer.stems(EVERYDAY_WORDS.split()))
-            self._writer.add_vocabulary(self._senses, everyday)
+            self._writer.add_everyday_terms(self._stemmer.stems(EVERYDAY_WORDS.split()))
         for _ in range(min(FILES_PER_TRANSACTION, len(self.pending))):
             file = self.pending.pop()
             self._writer.remove_file(file)
@@ -242,10 +240,11 @@ class _FileIndexer:
             withhold=active.withhold,
             claim=active.claim,
             written=written,
-            weights=feature_weights(lesson, name, self._stemmer, self._senses),
+            weights=feature_weights(lesson, name, self._stemmer),
+            has_examples=bool(lesson.examples),
             profile=profile_of(lesson),
             triggers=active.triggers(),
-            embedding=self._embedding(lesson),
+            passages=_passages(lesson) if self._model_folder else (),
         )
 
     def _path_to_show(self, file: Path) -> str:
@@ -255,8 +254,9 @@ class _FileIndexer:
             return self._settings.relative(file)
         return str(file)
 
-    def _embedding(self, lesson: Lesson) -> bytes | None:
-        if not self._model_folder:
-            return None
-        gist = f"{lesson.title}. {lesson.rule} {lesson.section('context')}"
-        return load_embedder(self._model_folder).embed(gist)
+
+def _passages(lesson: Lesson) -> list[str]:
+    """Return the texts that say when a lesson applies."""
+    gist = f"{lesson.title}. {lesson.rule} {lesson.section('context')}"
+    signs = (", ".join(lesson.keywords), lesson.section("detection"))
+    return [gist, *filter(None, signs), *lesson.examples[:_MAX_EXAMPLES_EMBEDDED]]

@@ -15,7 +15,7 @@ from lessonnet.workspace.layers import (
 )
 from lessonnet.workspace.root import STATE, is_writable, local_folder
 
-INDEX_FILE = ".recall-3.sqlite"
+INDEX_FILE = ".recall-4.sqlite"
 """A change to the tables, or to what is read into them, takes a new number."""
 BENCHMARK_LESSONS = "LESSONNET_LESSONS"
 """The environment variable that names the folder of lessons which a benchmark is run with."""

@@ -12,7 +12,6 @@ from lessonnet.recall.query import Query
 from lessonnet.recall.relevance import Relevance, search_text
 from lessonnet.recall.scopes import scope_that_excludes
 from lessonnet.recall.sources import Source
-from lessonnet.recall.text import cleaned
 
 MAX_MATCHES = 50
 HALF_LIFE_DAYS = 90
@@ -104,10 +103,7 @@ def hits_within_paths(lesson: LessonRow, hits: Sequence[Hit], query: Query) -> l
 
 
 def _search(index: RecallIndex, query: Query, fired: list[int]) -> dict[int, Relevance]:
-    text = cleaned(query.text)
-    if not text.strip():
-        return {}
-    return search_text(index, text, fired)
+    return search_text(index, query, fired) if query.text else {}
 
 
 def _match(

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 from lessonnet.errors import DamagedCacheError, LessonnetError
@@ -37,15 +38,16 @@ def open_sources(
     location: IndexLocation, query: Query, run: Run | None, *, check_each_file: bool
 ) -> Iterator[list[Source]]:
     """Open the layers, the nearest first. A fault in another layer only leaves that one out."""
+    open_index = partial(fresh_index, check_each_file=check_each_file, with_model=bool(query.text))
     with ExitStack() as stack:
-        own_index = stack.enter_context(fresh_index(location, check_each_file=check_each_file))
+        own_index = stack.enter_context(open_index(location))
         query = _with_defaults(query, own_index)
         sources = []
         for depth, layer in enumerate(location.layers):
             index = own_index
             try:
                 if layer is not location:
-                    index = stack.enter_context(fresh_index(layer, check_each_file=check_each_file))
+                    index = stack.enter_context(open_index(layer))
             except DamagedCacheError:
                 raise
             except LessonnetError as error:

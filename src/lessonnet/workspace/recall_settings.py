@@ -14,7 +14,7 @@ class RecallSettings(NamedTuple):
     role: str | None = None
     task_type: str | None = None
     semantic: str | None = None
-    """The folder of an embedding model."""
+    """An embedding model: its folder, or the name of the one that `lessonnet semantic` fetches."""
 
 
 class HookSettings(NamedTuple):

@@ -72,6 +72,15 @@ def remove_network(root: Path, name: str) -> None:
             del document["networks"]
 
 
+def set_semantic(root: Path, model: str | None) -> None:
+    """Set `recall.semantic` to a model, or take it out of the settings file."""
+    with _editing(root) as document:
+        if model:
+            document.setdefault("recall", {})["semantic"] = model
+        else:
+            document.get("recall", {}).pop("semantic", None)
+
+
 @contextmanager
 def _editing(root: Path) -> Iterator[Any]:
     """Yield the settings file as a tomlkit document, and write it back if it is still valid."""

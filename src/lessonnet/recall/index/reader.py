@@ -187,27 +187,32 @@ class RecallIndex:
     def packed_weights(self, ids: Iterable[int]) -> dict[int, str]:
         return dict(self._among(f"SELECT id, weights FROM details WHERE id IN {_VALUES}", ids))
 
+    def with_examples(self, ids: Iterable[int]) -> set[int]:
+        rows = self._among(f"SELECT id FROM details WHERE id IN {_VALUES} AND has_examples", ids)
+        return {lesson_id for (lesson_id,) in rows}
+
     def stored_profile(self, lesson_id: int) -> Any:
         query = "SELECT profile FROM details WHERE id = ?"
         [(profile,)] = self._db.execute(query, [lesson_id]).fetchall()
         return json.loads(profile)
 
-    def embeddings(self) -> Iterator[tuple[int, bytes]]:
-        return self._db.execute("SELECT id, embedding FROM embeddings")
+    def embeddings(self) -> dict[int, bytes]:
+        """Return the embeddings of the lessons that `search` could find."""
+        rows = self._db.execute(
+            "SELECT id, embedding FROM embeddings JOIN lessons USING (id) "
+            f"WHERE embedding NOT NULL AND searchable AND {_RECALLABLE}"
+        )
+        return dict(rows)
 
     def subjects_with(self, terms: Iterable[str]) -> dict[str, int]:
         """Count the lessons that have each term in the subject of their profile."""
         query = f"SELECT feature, subjects FROM features WHERE feature IN {_VALUES}"
         return dict(self._among(query, terms))
 
-    # These three, with `size`, make the index a `Corpus` for text search.
-
-    def senses_of(self, terms: Collection[str]) -> dict[str, list[str]]:
-        rows = self._among(f"SELECT term, senses FROM vocabulary WHERE term IN {_VALUES}", terms)
-        return {term: senses.split() for term, senses in rows}
+    # These two, with `size`, make the index a `Corpus` for text search.
 
     def everyday_among(self, terms: Collection[str]) -> set[str]:
-        query = f"SELECT term FROM vocabulary WHERE term IN {_VALUES} AND everyday"
+        query = f"SELECT term FROM everyday WHERE term IN {_VALUES}"
         return {term for (term,) in self._among(query, terms)}
 
     def frequencies_of(self, features: Collection[str]) -> dict[str, tuple[int, float]]:

@@ -15,22 +15,24 @@ CREATE TABLE lessons (
 CREATE INDEX lessons_by_revision ON lessons (revision);
 
 -- What is too large to read for every lesson: its search weights, its profile and its embedding.
-CREATE TABLE details (id INTEGER PRIMARY KEY, weights, profile);
-CREATE TABLE embeddings (id INTEGER PRIMARY KEY, embedding);
+CREATE TABLE details (id INTEGER PRIMARY KEY, weights, profile, has_examples);
+-- `passages` is a JSON list of the texts to embed. The embedding is null until the model is run.
+CREATE TABLE embeddings (id INTEGER PRIMARY KEY, embedding, passages);
+CREATE INDEX embeddings_waiting ON embeddings (id) WHERE embedding IS NULL;
 
 CREATE TABLE triggers (kind TEXT, key TEXT, lesson INTEGER, literal, pattern, written);
 CREATE INDEX triggers_by_key ON triggers (kind, key, lesson, literal, pattern, written);
 CREATE INDEX triggers_by_lesson ON triggers (lesson);
 
 -- Finds the lessons that have a feature. `main` has the features that say what a lesson is about.
-CREATE VIRTUAL TABLE texts USING fts5 (main, rest, content = '', tokenize = "ascii tokenchars '~'");
+CREATE VIRTUAL TABLE texts USING fts5 (main, rest, content = '', tokenize = 'ascii');
 
 -- For each feature: the lessons that have it, the same in weighted hundredths, and the lessons
 -- that have it in their profile's subject.
 CREATE TABLE features (feature TEXT PRIMARY KEY, lessons, shares, subjects) WITHOUT ROWID;
 
--- The thesaurus and the everyday words, stemmed beforehand so that the hook need not do it.
-CREATE TABLE vocabulary (term TEXT PRIMARY KEY, senses, everyday) WITHOUT ROWID;
+-- The everyday words, stemmed beforehand so that the hook need not do it.
+CREATE TABLE everyday (term TEXT PRIMARY KEY) WITHOUT ROWID;
 
 PRAGMA user_version = 1;
 COMMIT;

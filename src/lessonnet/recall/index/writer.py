@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,10 +36,12 @@ class NewLesson:
     claim: float
     written: float
     weights: Mapping[str, float]
+    has_examples: bool
     profile: Profile
     triggers: Sequence[tuple[str, Trigger]]
     """Each after the name of its kind."""
-    embedding: bytes | None
+    passages: Sequence[str]
+    """The texts whose mean embedding stands for the lesson. Empty if there is no model."""
 
 
 class ClaimRow(NamedTuple):
@@ -122,16 +124,9 @@ class RecallIndexWriter:
             )
         self._db.execute("DELETE FROM files WHERE file = ?", [file])
 
-    def add_vocabulary(
-        self, senses: Mapping[str, Sequence[str]], everyday: Collection[str]
-    ) -> None:
-        self._db.executemany(
-            "INSERT OR IGNORE INTO vocabulary (term, senses, everyday) VALUES (?, ?, ?)",
-            [
-                (term, " ".join(senses.get(term, ())), term in everyday)
-                for term in {*senses, *everyday}
-            ],
-        )
+    def add_everyday_terms(self, terms: Iterable[str]) -> None:
+        query = "INSERT OR IGNORE INTO everyday (term) VALUES (?)"
+        self._db.executemany(query, [[term] for term in terms])
 
     def set_assessments(self, assessments: Iterable[AssessmentRow]) -> None:
         self._db.executemany(
@@ -155,8 +150,13 @@ class RecallIndexWriter:
             vars(lesson) | {"scopes": scopes},
         ).lastrowid
         self._db.execute(
-            "INSERT INTO details (id, weights, profile) VALUES (?, ?, ?)",
-            (lesson_id, pack_weights(lesson.weights), json.dumps(lesson.profile.to_json())),
+            "INSERT INTO details (id, weights, profile, has_examples) VALUES (?, ?, ?, ?)",
+            (
+                lesson_id,
+                pack_weights(lesson.weights),
+                json.dumps(lesson.profile.to_json()),
+                lesson.has_examples,
+            ),
         )
         self._db.execute(
             "INSERT INTO texts (rowid, main, rest) VALUES (:id, :main, :rest)",
@@ -167,10 +167,10 @@ class RecallIndexWriter:
             "VALUES (?, ?, ?, ?, ?, ?)",
             [(lesson_id, kind, *trigger) for kind, trigger in lesson.triggers],
         )
-        if lesson.embedding:
+        if lesson.passages:
             self._db.execute(
-                "INSERT INTO embeddings (id, embedding) VALUES (?, ?)",
-                (lesson_id, lesson.embedding),
+                "INSERT INTO embeddings (id, passages) VALUES (?, ?)",
+                (lesson_id, json.dumps(lesson.passages)),
             )
         self._count_features(lesson.weights, lesson.profile, step=1)
         return lesson_id

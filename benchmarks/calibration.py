@@ -1,0 +1,118 @@
+"""Fits the coefficients and the cuts in `lessonnet.recall.relevance`, on the tuning queries.
+
+Run it after any change to how text is scored, and paste in what it prints.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import click
+import numpy
+from libraries import (
+    Labelled,
+    in_threes,
+    is_held_out,
+    make_workspace,
+    padded,
+    real_lessons,
+    tuning_queries,
+)
+from rich.progress import track
+from sklearn.linear_model import LogisticRegression
+from swe_runs import read_steps
+
+from lessonnet.matching.signatures import signature
+from lessonnet.recall.freshness import fresh_index
+from lessonnet.recall.location import IndexLocation
+from lessonnet.recall.query import Query, failure_query
+from lessonnet.recall.relevance import Calibration, Signals, gather_signals
+
+SILENCE = 0.95
+"""The share of ordinary queries that the cut keeps silent, among the 78 real lessons."""
+LARGE_LIBRARY = 3000
+_SMALL_LIBRARIES = 6
+_WEAK_REGULARISATION = 100
+
+
+class Sample(NamedTuple):
+    """One query, put to one library."""
+
+    library_size: int
+    query: Labelled
+    signals: dict[str, Signals]
+    """By the path of each lesson that text search considered."""
+
+
+def real_failures(data: Path) -> list[Labelled]:
+    """Return one failure for each error of the tuning runs. No lesson is about those projects."""
+    steps = read_steps(data / "swe-runs.tar.xz")
+    outputs = [step.output for step in steps if step.exit_code and not is_held_out(step.run)]
+    distinct = {signature(output): output for output in outputs}
+    return [Labelled("error", output, frozenset()) for output in distinct.values()]
+
+
+def samples_of(
+    lessons: Mapping[str, str], queries: Sequence[Labelled], model: Path | None
+) -> Iterator[Sample]:
+    with TemporaryDirectory() as folder:
+        root = make_workspace(Path(folder), lessons, model)
+        with fresh_index(IndexLocation(root)) as index:
+            index.limit_to_scope(lambda _scopes: True)
+            for labelled in queries:
+                query = Query(labelled.text)
+                if labelled.kind == "error":
+                    query = failure_query("", labelled.text, ())
+                found = gather_signals(index, query, ())
+                rows = index.lessons(found)
+                signals = {row.path.removeprefix("lessons/"): found[row.id] for row in rows}
+                yield Sample(len(lessons), labelled, signals)
+
+
+def fit(samples: Sequence[Sample]) -> Calibration:
+    rows = [signals for sample in samples for signals in sample.signals.values()]
+    labels = [path in sample.query.relevant for sample in samples for path in sample.signals]
+    regression = LogisticRegression(C=_WEAK_REGULARISATION, max_iter=1000).fit(rows, labels)
+    coefficients = Signals(*(round(float(value), 2) for value in regression.coef_[0]))
+    return Calibration(round(float(regression.intercept_[0]), 2), coefficients, 0, 0)
+
+
+def cut_for_silence(calibration: Calibration, ordinary: Sequence[Sample]) -> float:
+    best = [max(map(calibration.chance, sample.signals.values()), default=0) for sample in ordinary]
+    return round(float(numpy.quantile(best, SILENCE)), 2)
+
+
+def calibrate(data: Path, model: Path | None) -> Calibration:
+    # No text is searched before a command runs.
+    queries = [query for query in tuning_queries(data) if query.kind != "command"]
+    asked = queries + real_failures(data)
+    samples = []
+    ordinary = {}
+    for with_triggers in (False, True):
+        lessons = real_lessons(data, with_triggers=with_triggers)
+        on_real = list(samples_of(lessons, asked, model))
+        ordinary[with_triggers] = [
+            sample for sample in on_real if sample.query in queries and not sample.query.relevant
+        ]
+        samples += on_real
+        others = [padded(lessons, LARGE_LIBRARY), *in_threes(lessons)[:_SMALL_LIBRARIES]]
+        for library in track(others, "Searching", transient=True):
+            samples += samples_of(library, asked, model)
+    calibration = fit(samples)
+    return calibration._replace(
+        cut=cut_for_silence(calibration, ordinary[False]),
+        cut_with_examples=cut_for_silence(calibration, ordinary[True]),
+    )
+
+
+@click.command()
+@click.option("--model", type=click.Path(path_type=Path, resolve_path=True), help="Its folder.")
+def main(model: Path | None) -> None:
+    calibration = calibrate(Path(os.environ["LESSONNET_TEST_DATA"]), model)
+    click.echo(f"{'BY_MEANING' if model else 'BY_WORDS'} = {calibration}")
+
+
+if __name__ == "__main__":
+    main()
