@@ -1,8 +1,9 @@
-"""Proving a lesson by a benchmark."""
+"""Proving a lesson by a benchmark, and improving lessons against one."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lessonnet.api.joined_network import JoinedNetwork
 from lessonnet.api.joined_networks import JoinedNetworks
@@ -12,28 +13,52 @@ from lessonnet.learn.options import settings_for_prove
 from lessonnet.learn.prove import Subject, check_safe, prove, record_proof
 from lessonnet.protocol.lesson import parse_lesson
 from lessonnet.trust.proof import Proof
+from lessonnet.workspace import projects
 from lessonnet.workspace.adopt import candidates
 from lessonnet.workspace.adopt.copies import adopted_refs, copy_path
 from lessonnet.workspace.drafts import DRAFT, accept, as_accepted
 from lessonnet.workspace.lesson_files import read_lesson_text
 from lessonnet.workspace.settings import NO_NETWORK, Settings
 
+if TYPE_CHECKING:
+    from lessonnet.learn.loop import Loop
+
 
 def prove_lesson(
     networks: JoinedNetworks, lesson: StrPath, options: Mapping[str, Any], *, force: bool
 ) -> Proof:
     """Run the benchmark on a lesson, record the verdict, and accept a draft that helps."""
+    _warn_of_unused_settings(networks)
     prove_settings = settings_for_prove(networks.settings, options)
     joined, subject = _find_subject(networks, lesson)
     is_own = _is_own(subject, joined.settings)
-    is_handwritten = is_own and not subject.lesson.learned
+    # A file outside a person's own lessons may be a cloned repository's.
+    is_strangers = networks.is_away_from_root and not find_own(networks.settings, lesson)
+    is_handwritten = is_own and not subject.lesson.learned and not is_strangers
     check_safe(subject, force=force or is_handwritten)
-    proof = prove(subject, joined.settings, prove_settings)
+    proof = prove(subject, projects.in_repository(joined.settings, networks.start), prove_settings)
     with joined.open_adopted_lessons(dry_run=False) as adopted:
         record_proof(subject, proof, adopted)
         if proof.kept and is_own:
             _accept_if_unchanged(subject)
     return proof
+
+
+def loop_of(networks: JoinedNetworks, options: Mapping[str, Any]) -> "Loop":
+    """Return the loop. For a person, it improves the lessons of the project that they are in."""
+    from lessonnet.learn.loop import Loop
+
+    _warn_of_unused_settings(networks)
+    settings = projects.in_repository(networks.settings, networks.start)
+    if settings.project:
+        settings = replace(settings, lessons=projects.lessons_folder(settings.project))
+    return Loop(settings, options, networks.warn)
+
+
+def _warn_of_unused_settings(networks: JoinedNetworks) -> None:
+    settings = projects.in_repository(networks.settings, networks.start)
+    if warning := projects.unused_settings(settings):
+        networks.warn(warning)
 
 
 def _find_subject(networks: JoinedNetworks, lesson: StrPath) -> tuple[JoinedNetwork, Subject]:

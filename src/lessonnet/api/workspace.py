@@ -557,12 +557,12 @@ class Workspace:
 
         `options` override the settings under [prove] and [loop].
         """
-        from lessonnet.learn.loop import Loop
+        from lessonnet.api import proving
 
-        return Loop(self._networks.settings, options, self._networks.warn).cycle()
+        return proving.loop_of(self._networks, options).cycle()
 
     def watch(self, **options: Any) -> Iterator[Cycle]:
         """Run `loop` without end, on a timer and at each new commit, and yield each cycle."""
-        from lessonnet.learn.loop import Loop
+        from lessonnet.api import proving
 
-        return Loop(self._networks.settings, options, self._networks.warn).watch()
+        return proving.loop_of(self._networks, options).watch()

@@ -29,7 +29,7 @@ _MAX_FAILURES_SHOWN = 10
 _SHORT_COMMIT_LENGTH = 10
 
 _repo_option = click.option(
-    "--repo", type=options.FOLDER, help="The repository.  [default: the workspace]"
+    "--repo", type=options.FOLDER, help="The repository.  [default: the current one]"
 )
 _test_option = click.option(
     "--test", metavar="CMD", help="Writes JUnit XML to {junit}.  [default: pytest]"
@@ -64,7 +64,7 @@ def build(
     repo: Path | None, span: str, test: str | None, timeout: float | None, jobs: int, as_json: bool
 ) -> None:
     """Find the commits whose tests fail before them and pass after."""
-    root = options.network_settings()[0].root
+    root = options.repository_settings()[0].workdir
     suite = Suite(
         command=test or DEFAULT_COMMAND,
         repository=(repo or root).resolve(),
@@ -82,8 +82,8 @@ def build(
 @options.as_json
 def contribute(commit: str, repo: Path | None, test: str | None, as_json: bool) -> None:
     """Verify one more commit, and add it as this agent's challenge."""
-    settings = options.network_settings()[0]
-    bootcamp = Bootcamp(settings.root)
+    settings = options.repository_settings()[0]
+    bootcamp = Bootcamp(settings.workdir)
     known = bootcamp.require_challenges()
     # By default the commit is from the same repository as the first challenge, and tested alike.
     repository = repo.resolve() if repo else bootcamp.repository_of(known[0])
@@ -105,7 +105,7 @@ def contribute(commit: str, repo: Path | None, test: str | None, as_json: bool) 
 @options.as_json
 def list_(as_json: bool) -> None:
     """List the challenges, from easy to hard."""
-    challenges = Bootcamp(options.network_settings()[0].root).require_challenges()
+    challenges = Bootcamp(options.repository_settings()[0].workdir).require_challenges()
     if as_json:
         print_json(challenges)
     else:
@@ -120,7 +120,7 @@ def list_(as_json: bool) -> None:
 @options.as_json
 def start(challenge: str, folder: Path | None, as_json: bool) -> None:
     """Make a work tree for a challenge, by its name or number."""
-    training = Training(options.network_settings()[0])
+    training = Training(options.repository_settings()[0])
     chosen = training.bootcamp.find(challenge)
     if folder is None:
         folder = Path(mkdtemp(prefix=f"{chosen.name}-"))
@@ -139,7 +139,7 @@ def start(challenge: str, folder: Path | None, as_json: bool) -> None:
 @options.as_json
 def grade(challenge: str, folder: Path, as_json: bool) -> None:
     """Grade a work tree by the original tests."""
-    training = Training(options.network_settings()[0])
+    training = Training(options.repository_settings()[0])
     result = training.grade(training.bootcamp.find(challenge), folder)
     if as_json:
         print_json(result)
@@ -159,7 +159,7 @@ def run(solver: str, timeout: float | None, as_json: bool) -> None:
 
     Prints a benchmark's lines, for `prove`.
     """
-    grades = Training(options.network_settings()[0]).solve_all(solver, timeout)
+    grades = Training(options.repository_settings()[0]).solve_all(solver, timeout)
     scores = ({"case": result.challenge, "score": float(result.passed)} for result in grades)
     if as_json:
         click.echo(json.dumps(list(scores)))
@@ -171,7 +171,7 @@ def run(solver: str, timeout: float | None, as_json: bool) -> None:
 @command.command(cls=options.Command)
 def export() -> None:
     """Print the challenges as SWE-bench JSON Lines."""
-    training = Training(options.network_settings()[0])
+    training = Training(options.repository_settings()[0])
     for challenge in training.bootcamp.require_challenges():
         click.echo(json.dumps(training.swe_bench_instance(challenge)))
 
@@ -187,7 +187,9 @@ def exam(
     solver: str, base: str | None, test: str | None, timeout: float | None, as_json: bool
 ) -> None:
     """Before a merge: run the tests and one random challenge."""
-    result = sit_exam(options.network_settings()[0], solver, base=base, test=test, timeout=timeout)
+    result = sit_exam(
+        options.repository_settings()[0], solver, base=base, test=test, timeout=timeout
+    )
     if as_json:
         print_json(result)
     else:
@@ -208,10 +210,12 @@ def graduate(check: bool, roster: Path | None, as_json: bool) -> None:
 
     Every challenge must be passed, and one contributed.
     """
-    settings = options.network_settings()[0]
+    settings = options.repository_settings()[0]
     agent = settings.require_agent()
     keys = _keys_in_roster(roster, agent) if roster else ()
-    result = check_graduation(settings.root, agent, keys) if check else write_graduation(settings)
+    result = (
+        check_graduation(settings.workdir, agent, keys) if check else write_graduation(settings)
+    )
     if as_json:
         print_json(result)
     elif not result.graduated:

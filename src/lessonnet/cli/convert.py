@@ -40,10 +40,11 @@ def command(
     as_json: bool,
 ) -> None:
     """Write or read Agent Skills, Cursor rules and AGENTS.md."""
-    converter = Converter(options.network_settings()[0], dry_run=dry_run)
     if to and not source:
+        converter = Converter.for_writing(options.repository_settings()[0], output, dry_run=dry_run)
         converter.write(to, output)
     elif source and not (to or output):
+        converter = Converter(options.network_settings()[0], dry_run=dry_run)
         converter.read(source, force=force)
     else:
         raise UsageError("pass either --to FORMAT or --from PATH")

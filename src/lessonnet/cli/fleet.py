@@ -26,7 +26,7 @@ from lessonnet.workspace.log import add_entry, read_log
 _LOGGED_COMMIT_LENGTH = 10
 
 _repo_option = click.option(
-    "--repo", type=options.FOLDER, help="The repository.  [default: the workspace]"
+    "--repo", type=options.FOLDER, help="The repository.  [default: the current one]"
 )
 
 
@@ -48,14 +48,14 @@ def baton(
     move: Move | None, done: tuple[str, ...], force: bool, as_json: bool, **added: tuple[str, ...]
 ) -> None:
     """Show the baton, or take, refine or pass it."""
-    settings = options.network_settings()[0]
+    settings = options.repository_settings()[0]
     if not move and (done or any(added.values())):
         raise UsageError("say whether to take, refine or pass it")
     current: Baton | None
     if move:
         current = move_baton(settings, move, added=added, done=done, force=force)
     else:
-        current = read_baton(settings.root)
+        current = read_baton(settings.workdir)
 
     if as_json:
         print_json(current)
@@ -77,12 +77,12 @@ def baton(
 @options.as_json
 def log(as_json: bool, **fields: Any) -> None:
     """Add an entry to LOG.md, or with no text print its entries."""
-    settings = options.network_settings()[0]
+    settings = options.repository_settings()[0]
     is_adding = any(fields.values())
     if is_adding:
         if not (fields["objective"] and fields["outcome"]):
             raise UsageError("an entry needs --objective and --outcome")
-        head = Repository(settings.root).resolve("HEAD") or ""
+        head = Repository(settings.workdir).resolve("HEAD") or ""
         new_entry = LogEntry(
             date=now().date().isoformat(),
             agent=settings.require_agent(),
@@ -91,7 +91,7 @@ def log(as_json: bool, **fields: Any) -> None:
         )
         add_entry(settings, new_entry)
 
-    entries = read_log(settings.root / LOG_FILE)
+    entries = read_log(settings.workdir / LOG_FILE)
     if is_adding:
         entries = entries[-1:]
     if as_json:
@@ -109,7 +109,8 @@ def log(as_json: bool, **fields: Any) -> None:
 @options.as_json
 def brief_(budget: int, as_json: bool) -> None:
     """Print the baton, the latest log entries and any drift."""
-    result = build_brief(options.network_settings()[0].root, budget)
+    networks = options.repository_settings()
+    result = build_brief(networks[0].workdir, budget, networks)
     if as_json:
         print_json(result)
     elif result.text:
@@ -137,7 +138,7 @@ def lock(
     as_json: bool,
 ) -> None:
     """Write Agent.lock, check for drift from it, or apply it."""
-    agent_lock = Lock(options.network_settings(), venv)
+    agent_lock = Lock(options.repository_settings(), venv)
     faults: list[str] = []
     drift: list[Drift] = []
     if action == "write":
@@ -168,7 +169,7 @@ def lock(
 @options.as_json
 def manuals(check: bool, repo: Path | None, as_json: bool) -> None:
     """Derive manuals/ from the code and its CI."""
-    root = repo or options.network_settings()[0].root
+    root = repo or options.repository_settings()[0].workdir
     report = update_manuals(root.resolve(), check=check)
     if as_json:
         print_json(report)
@@ -218,8 +219,8 @@ def import_(file: Path, as_json: bool) -> None:
 @options.as_json
 def metrics(agent: str | None, repo: Path | None, publish: bool, as_json: bool) -> None:
     """Measure each agent's training, tests, ramp-up and reuse."""
-    settings = options.network_settings()[0]
-    measurements = Metrics(settings, (repo or settings.root).resolve())
+    settings = options.repository_settings()[0]
+    measurements = Metrics(settings, (repo or settings.workdir).resolve())
     by_agent = measurements.by_agent(only=label(agent) if agent else None)
     if publish:
         own_name = settings.require_agent()

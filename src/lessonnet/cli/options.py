@@ -94,6 +94,16 @@ def network_settings() -> list[Settings]:
     return load_settings(acting.root if acting else Path(), **overrides)
 
 
+def repository_settings() -> list[Settings]:
+    """Return those settings for a command that is about the repository which the user is in."""
+    from lessonnet.workspace.projects import in_repository, unused_settings
+
+    networks = [in_repository(settings, Path.cwd()) for settings in network_settings()]
+    if warning := unused_settings(networks[0]):
+        output.warn(warning)
+    return networks
+
+
 def existing_path(parameter_name: str, given: str, root: Path) -> Path:
     """Return the path that an option names, which may start at the workspace's `root`.
 

@@ -81,8 +81,8 @@ def move_baton(
         raise FormatError(f"that holds what looks like {secrets[0].kind}; reword it")
 
     with settings.lock():
-        old = read_baton(settings.root) or Baton()
-        other = _other_holder(settings.root, old, agent)
+        old = read_baton(settings.workdir) or Baton()
+        other = _other_holder(settings.workdir, old, agent)
         if other and not force:
             raise LessonnetError(f"{other} holds the baton; wait for it, or seize it with --force")
         if move == "refine" and not old.holder:
@@ -97,7 +97,7 @@ def move_baton(
         # A seizure stays on the record for as long as the baton is only refined.
         if other or move != "refine":
             new = replace(new, seized_from=other)
-        write_stored(settings.root / BATON_FILE, "baton", asdict(new))
+        write_stored(settings.workdir / BATON_FILE, "baton", asdict(new))
     return new
 
 

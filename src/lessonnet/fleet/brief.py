@@ -1,7 +1,8 @@
 """The brief: what the next agent should know first, within a budget of tokens."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from lessonnet.errors import LessonnetError
@@ -11,7 +12,7 @@ from lessonnet.learn.observation import clipped
 from lessonnet.protocol.log import FIELDS, LOG_FILE, LogEntry
 from lessonnet.recall.text import tokens
 from lessonnet.workspace.log import read_log
-from lessonnet.workspace.settings import load_settings
+from lessonnet.workspace.settings import Settings, load_settings
 
 DEFAULT_BUDGET = 600
 LATEST_ENTRIES = 3
@@ -29,12 +30,17 @@ class Brief:
     """How many lines did not fit in the budget."""
 
 
-def build_brief(root: Path, budget: int = DEFAULT_BUDGET) -> Brief:
-    """Summarise the baton, the latest log entries and any drift from the lock."""
+def build_brief(
+    root: Path, budget: int = DEFAULT_BUDGET, networks: Sequence[Settings] = ()
+) -> Brief:
+    """Summarise the baton, the latest log entries and any drift from the lock.
+
+    `networks` are the settings to judge drift by, if not those at `root`.
+    """
     sections = {
         "## Baton": _read_section(_baton_lines, root),
         f"## Latest in {LOG_FILE}": _read_section(_log_lines, root),
-        "## Drift from Agent.lock": _read_section(_drift_lines, root),
+        "## Drift from Agent.lock": _read_section(partial(_drift_lines, networks=networks), root),
     }
     text = ""
     left_out = 0
@@ -95,8 +101,8 @@ def _entry_line(entry: LogEntry) -> str:
     return f"- {entry.date}, {entry.agent}. {' | '.join(fields)}"
 
 
-def _drift_lines(root: Path) -> list[str]:
-    lock = Lock(load_settings(root))
+def _drift_lines(root: Path, networks: Sequence[Settings]) -> list[str]:
+    lock = Lock(networks or load_settings(root))
     if not lock.path.exists():
         return []
     drift = lock.drift()

@@ -52,19 +52,19 @@ def sit_exam(
     agent = settings.require_agent()
     training = Training(settings)
     challenge = random.choice(training.bootcamp.require_challenges())
-    repository = Repository(settings.root)
+    repository = Repository(settings.workdir)
     head = repository.resolve("HEAD")
     start = repository.resolve(base) if base else _default_base(repository, head)
     if not head or not start:
-        raise UsageError(f"git knows no commit {base or 'HEAD'} in {settings.root}")
+        raise UsageError(f"git knows no commit {base or 'HEAD'} in {settings.workdir}")
 
-    tests_passed, tests_failed = _run_tests(test or challenge.test, settings.root)
+    tests_passed, tests_failed = _run_tests(test or challenge.test, settings.workdir)
     grade = training.solve(challenge, solver, timeout)
 
-    in_range = read_commits(settings.root, [f"{start}..{head}"])
+    in_range = read_commits(settings.workdir, [f"{start}..{head}"])
     commits = [commit for commit in in_range if commit.edits]
     changed = _changed_paths(commits)
-    log = read_log(settings.root / LOG_FILE)
+    log = read_log(settings.workdir / LOG_FILE)
     time = now()
     exam = Exam(
         passed=tests_passed > 0 and not tests_failed and grade.passed,
@@ -79,7 +79,7 @@ def sit_exam(
         unlogged=[commit.id for commit in commits if not _is_logged(commit, log)],
         path=f"{RESULTS_FOLDER}/{time:%Y%m%dT%H%M%SZ}-{agent}-{random.getrandbits(16):04x}.json",
     )
-    write_stored(settings.root / exam.path, "exam", asdict(exam))
+    write_stored(settings.workdir / exam.path, "exam", asdict(exam))
     return exam
 
 

@@ -35,7 +35,7 @@ class Graduation:
 def write_graduation(settings: Settings) -> Graduation:
     """Add this agent's claim to `graduation.lock`, or return why it cannot graduate yet."""
     agent = settings.require_agent()
-    bootcamp = Bootcamp(settings.root)
+    bootcamp = Bootcamp(settings.workdir)
     grades = entries_of(Ledger(settings.state), "grade")
     passed = {grade["challenge"] for grade in grades if grade["agent"] == agent and grade["passed"]}
 
@@ -99,7 +99,7 @@ def check_graduation(root: Path, agent: str, keys: Sequence[str]) -> Graduation:
 
 def _store_claim(settings: Settings, agent: str, claim: Mapping[str, Any]) -> None:
     """Write one agent's claim, and keep those of the others."""
-    path = settings.root / GRADUATION_FILE
+    path = settings.workdir / GRADUATION_FILE
     with settings.lock():
         graduates = read_stored(path, "graduation")["graduates"] if path.exists() else {}
         graduates[agent] = claim

@@ -47,10 +47,11 @@ class Lock:
     """
 
     def __init__(self, networks: Sequence[Settings], venv: Path | None = None) -> None:
-        self._networks = networks
         self._settings = networks[0]
+        # A person's lessons serve all their repositories, so no lock lists or pins them.
+        self._networks = [] if self._settings.project else networks
         self._venv = venv
-        self.path = self._settings.root / LOCK_FILE
+        self.path = self._settings.workdir / LOCK_FILE
 
     def write(self, binaries: Sequence[str], image: str | None) -> None:
         """Record this environment. Binaries that an earlier lock named are checksummed again."""
@@ -90,7 +91,7 @@ class Lock:
         environment that was rebuilt.
         """
         locked = self._read()
-        root = self._settings.root
+        root = self._settings.workdir
         self._venv = self._venv or root / ".venv"
 
         faults = []
@@ -111,7 +112,7 @@ class Lock:
 
     def _observe(self, tools: Sequence[str], binaries: Sequence[str]) -> dict[str, dict[str, str]]:
         """Return each of the lock's sections as it would be written now."""
-        root = self._settings.root
+        root = self._settings.workdir
         venv = self._venv or environment.default_venv(root)
         dependencies = read_dependencies(root)
         return {

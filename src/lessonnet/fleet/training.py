@@ -45,7 +45,7 @@ class Training:
     """One agent's attempts at the challenges of its workspace's bootcamp."""
 
     def __init__(self, settings: Settings) -> None:
-        self.bootcamp = Bootcamp(settings.root)
+        self.bootcamp = Bootcamp(settings.workdir)
         self._settings = settings
         # A run that `prove` makes is no credit to the agent, and leaves no trace.
         self._is_benchmark = bool(os.environ.get(BENCHMARK_LESSONS))

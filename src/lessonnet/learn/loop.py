@@ -25,6 +25,7 @@ from lessonnet.models.environment import model_variables
 from lessonnet.models.settings import Tier
 from lessonnet.trust.proof import SCORE, Proof
 from lessonnet.trust.scrubber import scrub
+from lessonnet.workspace.layers import workspace_key
 from lessonnet.workspace.ledger.audit import entries_of
 from lessonnet.workspace.ledger.store import Ledger
 from lessonnet.workspace.root import local_folder
@@ -63,18 +64,20 @@ class Loop:
         self, settings: Settings, options: Mapping[str, object], warn: Callable[[str], None]
     ) -> None:
         self._prove_settings, self._loop_settings = settings_for_loop(settings, options)
-        if not settings.lessons.is_relative_to(settings.root) or settings.lessons == settings.root:
+        if settings.workdir not in settings.lessons.parents:
             raise UsageError("the loop needs the lessons in a folder inside the workspace")
         self._settings = settings
         self._warn = warn
         self._branch = self._loop_settings.branch
-        self._lessons_folder = settings.relative(settings.lessons)
+        self._lessons_folder = settings.lessons.relative_to(settings.workdir).as_posix()
+        # A person's ledger and state serve the loops of all their projects.
+        self._project = workspace_key(settings.project) if settings.project else None
         self._ledger = Ledger(settings.state)
 
     def watch(self) -> Iterator[Cycle]:
         """Yield cycles without end. One that fails is reported, and the next comes in its turn."""
         while True:
-            head = users_head(self._settings.root)
+            head = users_head(self._settings.workdir)
             try:
                 yield self.cycle()
             except UsageError:
@@ -86,13 +89,14 @@ class Loop:
     def cycle(self) -> Cycle:
         """Try one edit, and keep it only if the benchmark shows that it helps."""
         cycle_id = os.urandom(6).hex()
-        folder = local_folder(self._settings.root) / "loop"
+        folder = local_folder(self._settings.root) / "loop" / (self._project or "")
         bench = self._bench("loop", seed=seed_from(cycle_id))
         with locked(folder / "lock"):
-            trees = Worktrees(self._settings.root, folder, self._branch)
+            trees = Worktrees(self._settings.workdir, folder, self._branch)
             try:
                 trees.open()
-                history = entries_of(self._ledger, "cycle")
+                cycles = entries_of(self._ledger, "cycle")
+                history = [entry for entry in cycles if entry.get("project") == self._project]
                 self._recover(trees, history)
                 trees.catch_up()
                 return self._improve(cycle_id, trees, bench, history)
@@ -104,7 +108,7 @@ class Loop:
         due = time.monotonic() + self._loop_settings.interval
         while True:
             seconds_left = due - time.monotonic()
-            if seconds_left <= 0 or users_head(self._settings.root) != head:
+            if seconds_left <= 0 or users_head(self._settings.workdir) != head:
                 return
             time.sleep(min(seconds_left, _POLL_SECONDS))
 
@@ -211,6 +215,8 @@ class Loop:
     def _record(self, cycle: Cycle, *, tried_digest: str | None = None) -> None:
         """Enter a cycle in the ledger. An edit whose digest is entered is never tried again."""
         entry = {"kind": "cycle", "agent": self._settings.agent, "edit": tried_digest}
+        if self._project:
+            entry["project"] = self._project
         self._ledger.append([entry | vars(cycle) | {"held_out": len(cycle.held_out)}])
 
 

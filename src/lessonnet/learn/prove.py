@@ -92,8 +92,8 @@ def prove(subject: Subject, settings: Settings, prove_settings: ProveSettings) -
     other_lessons = active_lessons(settings.lessons)
     other_lessons.pop(path, None)
     return bench.compare(
-        before=Arm("without the lesson", settings.root, other_lessons),
-        after=Arm("with the lesson", settings.root, other_lessons | {path: subject.lesson.text}),
+        before=Arm("without the lesson", settings.workdir, other_lessons),
+        after=Arm("with the lesson", settings.workdir, other_lessons | {path: subject.lesson.text}),
     )
 
 

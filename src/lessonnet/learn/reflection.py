@@ -169,7 +169,7 @@ class Reflection:
                 lesson = parse_lesson(read_lesson_text(file))
                 if lesson.status == DRAFT:
                     shared_terms = len(case_terms & set(terms(lesson.text)))
-                    path = self._settings.relative(file)
+                    path = file.relative_to(self._settings.workdir).as_posix()
                     drafts.append(_MatchedDraft(path, lesson, shared_terms))
         return sorted(drafts, key=lambda draft: (-draft.shared_terms, draft.path))
 

@@ -22,6 +22,7 @@ from lessonnet.network.remote import Remote, resolve_url
 from lessonnet.progress import Progress
 from lessonnet.protocol.layout import locate
 from lessonnet.workspace.clock import now
+from lessonnet.workspace.projects import acting_root
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import load_settings
 
@@ -53,7 +54,7 @@ def open_network(folder: Path, url: str | None, progress: Progress) -> Network:
     The folder may be a workspace, a clone of a network, or a network's own repository.
     """
     folder = folder.resolve()
-    settings_by_network = load_settings(folder)
+    settings_by_network = load_settings(acting_root(folder))
     settings = settings_by_network[0]
     named = [joined for joined in settings_by_network if joined.network_name == url]
     if named:

@@ -32,7 +32,7 @@ def add_entry(settings: Settings, entry: LogEntry) -> None:
         lesson=scrub(entry.lesson),
         next=scrub(entry.next),
     )
-    path = settings.root / LOG_FILE
+    path = settings.workdir / LOG_FILE
     with settings.lock():
         log = _read_checked(path).decode() or EMPTY_LOG
         write_atomically(path.resolve(), log + _text_to_append(log, entry))

@@ -57,6 +57,13 @@ class Settings:
     """The models by tier: `loop` or `final`."""
     guest: bool
     """Whether a flag named another agent than the workspace's. The copies do not vote for it."""
+    project: Path | None = None
+    """The project or repository that a person works in, for a command that is about it."""
+
+    @property
+    def workdir(self) -> Path:
+        """The folder with the code, in which benchmarks run and handover files are kept."""
+        return self.project or self.root
 
     @property
     def is_default(self) -> bool:

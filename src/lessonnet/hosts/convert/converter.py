@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -20,9 +20,12 @@ from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.index.reader import LessonRow
 from lessonnet.recall.location import IndexLocation
 from lessonnet.recall.outcome import qualified
+from lessonnet.recall.projects import project_settings
+from lessonnet.workspace.layers import AGENT, PROJECT
 from lessonnet.workspace.lesson_files import read_lesson_text, walk
 from lessonnet.workspace.results import Skip
-from lessonnet.workspace.settings import DEFAULT_AGENT, Settings
+from lessonnet.workspace.root import SETTINGS_FILE
+from lessonnet.workspace.settings import DEFAULT_AGENT, Settings, read_settings
 
 OutputFormat = Literal["skills", "cursor", "agents-md"]
 
@@ -44,11 +47,32 @@ class Conversion:
 class Converter:
     """Makes one conversion, and gathers what it did in `result`."""
 
-    def __init__(self, settings: Settings, *, dry_run: bool) -> None:
+    def __init__(self, settings: Settings, *, dry_run: bool, kind: str = AGENT) -> None:
+        self._kind = kind
         self._settings = settings
         self._dry_run = dry_run
         self._agent = settings.agent or DEFAULT_AGENT
         self.result = Conversion()
+
+    @classmethod
+    def for_writing(cls, settings: Settings, output: Path | None, *, dry_run: bool) -> "Converter":
+        """Return a converter for the lessons that belong in the files where the user stands.
+
+        Those files get committed. So in a project they are the project's lessons, and a person's
+        own are written only to a place that the person names.
+        """
+        root = settings.project
+        if root and (root / SETTINGS_FILE).exists():
+            # Its files are written under one name, whichever colleague converts them.
+            writer = read_settings(root / SETTINGS_FILE).default_network.agent
+            of_project = replace(project_settings(root, settings), agent=writer)
+            return cls(of_project, dry_run=dry_run, kind=PROJECT)
+        if root and output is None:
+            raise UsageError(
+                "there is no project here; to write your personal lessons, private ones included, "
+                "name a place with --output"
+            )
+        return cls(settings, dry_run=dry_run)
 
     def write(self, output_format: OutputFormat, output: Path | None) -> None:
         """Write the workspace's active lessons in another tool's format."""
@@ -129,7 +153,7 @@ class Converter:
 
         A lesson on probation is left out, since a static file cannot withhold it.
         """
-        with fresh_index(IndexLocation(self._settings.root)) as index:
+        with fresh_index(IndexLocation(self._settings.root, kind=self._kind)) as index:
             for file, problem in index.unreadable_files().items():
                 self.result.skipped.append(Skip(self._settings.relative(file), problem, error=True))
             return index.established()

@@ -11,6 +11,7 @@ from lessonnet.network.remote import Remote, embedded_remote
 from lessonnet.progress import Progress
 from lessonnet.protocol.layout import AGENTS
 from lessonnet.protocol.network_config import NETWORK_CONFIG_FILE
+from lessonnet.workspace.projects import acting_root
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import load_settings
 
@@ -30,7 +31,7 @@ def _is_workspace(folder: Path) -> bool:
 
 
 def _load_from_workspace(folder: Path, progress: Progress) -> Site:
-    settings = load_settings(folder)[0]  # those for the default network
+    settings = load_settings(acting_root(folder))[0]  # those for the default network
     remote = Remote(settings.network_url) if settings.network_url else embedded_remote()
     network = Network(remote, settings.timeout, progress)
     try:
