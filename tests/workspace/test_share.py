@@ -33,7 +33,7 @@ def test_only_what_is_shared_is_published_and_at_once(pat, hub, bob):
     assert lessons_in(hub) == [f"agents/{REF}.md"]
     assert "shared_by" not in hub.read(f"agents/{REF}.md")
     assert pat.json("share", REF)["unchanged"] == [REF]
-    assert pat.json("validate", pat.personal)[0]["path"] == "lessons/water-the-ferns.md"
+    assert pat.json("validate")[0]["path"] == "lessons/water-the-ferns.md"
     assert pat.json("share", "lessons/water-the-ferns.md")["published"]
     assert bob.json("adopt", REF)["adopted"] == [REF]
 

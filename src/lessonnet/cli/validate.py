@@ -10,6 +10,9 @@ from lessonnet.cli.output import count, inert, print_json, say, warn
 from lessonnet.maintain.checkout import stale_branch_warning
 from lessonnet.maintain.findings import Finding
 from lessonnet.maintain.validate import validate
+from lessonnet.maintain.workspace_checks import NothingToCheckError
+from lessonnet.workspace.layers import personal_root
+from lessonnet.workspace.root import SETTINGS_FILE
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 
@@ -43,7 +46,14 @@ def command(
 
     Errors exit 1, and warnings 0.
     """
-    findings = validate(folder, base=base, head=head, author=author, account=account)
+    try:
+        findings = validate(folder, base=base, head=head, author=author, account=account)
+    except NothingToCheckError:
+        if folder != Path() or base or not (personal_root() / SETTINGS_FILE).exists():
+            raise
+        folder = personal_root()
+        warn(f"there is no lesson here, so your personal workspace was checked: {folder}")
+        findings = validate(folder)
     if base and (warning := stale_branch_warning(folder, base)):
         warn(warning)
     errors = sum(finding.severity == "error" for finding in findings)

@@ -44,6 +44,10 @@ _AUTHOR_ONLY_RULES = (
 """Warnings that are for a lesson's author to act on, and so are not given for an adopted copy."""
 
 
+class NothingToCheckError(UsageError):
+    """A folder is no network or workspace, and holds no lesson."""
+
+
 def check_workspace(folder: Path) -> Iterator[Finding]:
     """Check a folder's settings, own lessons, adopted copies and ledger.
 
@@ -67,7 +71,7 @@ def check_workspace(folder: Path) -> Iterator[Finding]:
     settings_by_network = load_settings(folder, lessons=lessons_folder)
     settings = settings_by_network[0]
     if lessons_folder == folder and not any(own_files(settings)):
-        raise UsageError(f"{folder} is no network or workspace, and holds no lesson")
+        raise NothingToCheckError(f"{folder} is no network or workspace, and holds no lesson")
 
     findings = [*_check_symlinks(settings), *_check_own_lessons(settings)]
     for network_settings in settings_by_network:
