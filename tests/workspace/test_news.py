@@ -74,6 +74,19 @@ def test_what_goes_out_in_the_persons_name_is_told_at_the_next_event(ada, tmp_pa
     assert "published ada/a/y" in Session(ada).run("ls").notice
 
 
+def test_a_push_whose_answer_was_lost_is_told_by_the_next_sync(ada, hub):
+    ada.sync()
+    file = ada.write("a/x.md", SHARED)
+    for change in ("published", "retired"):
+        with hub.hook("post-receive", f"mv {hub.path} {hub.path}.away; kill -9 $PPID"):
+            ada.sync(code=3)
+            hub.path.with_suffix(".git.away").rename(hub.path)
+        assert not Session(ada).run("ls").notice
+        ada.sync()
+        assert f"{change} ada/a/x" in Session(ada).run("ls").notice
+        file.unlink(missing_ok=True)
+
+
 def test_an_agents_workspace_of_old_is_told_nothing(alice, bob):
     alice.configure("[policy]\nexplore = 1")
     bob.publish("a/x.md")

@@ -11,6 +11,7 @@ from lessonnet.api.federation import combine
 from lessonnet.api.joined_network import JoinedNetwork, per_network
 from lessonnet.api.joined_networks import JoinedNetworks
 from lessonnet.api.own_lessons import own_lessons_elsewhere, release_superseded_copies
+from lessonnet.api.unconfirmed import unconfirmed_changes
 from lessonnet.errors import FormatError, LessonnetError, UsageError
 from lessonnet.protocol.fields import format_time
 from lessonnet.protocol.names import Ref
@@ -119,6 +120,7 @@ def _sync_one(
         network.fetch()
         result = _pull(joined, options)
         if options.push and _is_writable(joined):
+            unconfirmed = unconfirmed_changes(joined)
             published = publish(
                 joined.settings,
                 network,
@@ -128,7 +130,8 @@ def _sync_one(
                 resign=options.resign,
             )
             if not options.dry_run:
-                news.note_published(joined.settings, published, str(network.remote))
+                changes = combine([unconfirmed, published])
+                news.note_published(joined.settings, changes, str(network.remote))
             result = combine([result, published])
         elif options.push and all_read_only:
             result.warnings.append("the network is read-only, so nothing was published")
