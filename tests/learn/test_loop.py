@@ -95,5 +95,6 @@ def test_it_resumes_after_a_kill_and_wakes_at_a_new_commit(alice, project):
     finally:
         watcher.kill()
         watcher.communicate()
-    assert [entry["result"] for entry in alice.ledger()] == ["interrupted", "kept", "idle"]
+    entries = sorted(alice.ledger(), key=lambda entry: entry["time"])  # the commit began a new file
+    assert [entry["result"] for entry in entries] == ["interrupted", "kept", "idle"]
     assert project.git("show", f"{BRANCH}:app.py") == "x = 1"
