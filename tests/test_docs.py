@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +21,20 @@ from support.lessons import lesson, triggered
 from support.schemas import CHECKOUT
 
 PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")])
+PROGRAMS = (
+    "bash",
+    "sh",
+    "git",
+    "ssh-keygen",
+    "cat",
+    "cp",
+    "grep",
+    "ls",
+    "mkdir",
+    "mv",
+    "rm",
+    "sed",
+)
 RUN_BY_CI_ITSELF = re.compile(r"(?m)^.*(?:make |pytest|benchmarks/|pip install).*$")
 
 
@@ -71,6 +86,12 @@ def stage(join, bob, hub, tmp_path):
         "my-agent": f'grep -rq "Do x" "$LESSONNET_LESSONS" && {calc.SOLVER}',
     }.items():
         write(tmp_path / "bin" / name, f"#!/bin/sh\n{script}\n").chmod(0o755)
+    # The examples get a PATH of their own, so that `setup` cannot find this machine's hosts.
+    for program in filter(None, map(shutil.which, PROGRAMS)):
+        (tmp_path / "bin" / Path(program).name).symlink_to(program)
+    for name in ("python", "python3", "lessonnet", "pytest"):
+        program = Path(sys.executable).with_name(name)
+        write(tmp_path / "bin" / name, f'#!/bin/sh\nexec "{program}" "$@"\n').chmod(0o755)
     return agent
 
 
@@ -98,9 +119,7 @@ def test_the_examples_run(page, stage, hub, tmp_path):
         script = script.replace(placeholder, str(value))
     script += "".join(f"python - <<'END'\n{code}END\n" for code in blocks(page, "python"))
     variables = {
-        "PATH": os.pathsep.join(
-            [str(tmp_path / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
-        ),
+        "PATH": str(tmp_path / "bin"),
         **{"EDITOR": "editor", "PROMPT": "a rejected push", "RUN": "1"},
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     }
