@@ -8,9 +8,15 @@ setup: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch .venv/runnable $@
+
+# The package without the tools for development.
+.venv/runnable: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-demo: setup
+demo: .venv/runnable
 	$(BIN)/python scripts/demo.py
 
 lint: setup

@@ -1,12 +1,16 @@
-"""Several agents on a throwaway network. Every command is real, and so is every line it prints."""
+"""A team, and then a fleet, in throwaway homes. Every command is real, and so is what it prints."""
 
+import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 
@@ -22,32 +26,59 @@ confidence: 0.8
 GitPython does not raise when a push is rejected, so call `raise_if_error()` on its result.
 """
 REF = "ada/git/check-push"
+KEPT_VARIABLES = ("LANG", "LC_ALL", "PYTHONPATH", "TMPDIR")
+MAX_TRIES = 300
+PAUSE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
 class Agent:
+    """Someone with a machine of their own, which is a folder on the `stage`."""
+
     name: str
-    home: Path
+    stage: Path
+
+    @property
+    def home(self) -> Path:
+        return self.stage / self.name
 
     @property
     def workspace(self) -> Path:
-        return self.home / self.name
+        return self.home / "web"
 
-    def run(self, line: str, *, exits: int = 0, quiet: bool = False) -> None:
-        self.workspace.mkdir(exist_ok=True)
-        done = subprocess.run(
-            [sys.executable, "-m", "lessonnet", *shlex.split(line)],
+    def call(self, *command: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        """Run a program that sees nothing of the real user's settings or hosts."""
+        self.workspace.mkdir(parents=True, exist_ok=True)
+        kept = {name: value for name, value in os.environ.items() if name in KEPT_VARIABLES}
+        return subprocess.run(
+            command,
             cwd=self.workspace,
-            env=os.environ | {"XDG_CACHE_HOME": str(self.home / "cache" / self.name)},
+            env=kept | {"HOME": str(self.home), "PATH": str(self.stage / "bin")},
+            input=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
         )
+
+    def run(self, line: str, *, exits: int = 0, quiet: bool = False) -> None:
+        done = self.call("lessonnet", *shlex.split(line))
         if not quiet or done.returncode != exits:
-            click.secho(f"{self.name}$ lessonnet {line}", bold=True)
-            click.echo(aligned(done.stdout.replace(f"{self.home}{os.sep}", "")))
+            self.show(f"{self.name}$ lessonnet {line}", done.stdout)
         if done.returncode != exits:
             sys.exit(f"that exited with {done.returncode}, where {exits} was expected")
+
+    def show(self, heading: str, output: str) -> None:
+        click.secho(heading, bold=True)
+        output = output.replace(str(self.home), "~").replace(f"{self.stage}{os.sep}", "")
+        click.echo(aligned(output))
+
+    def hook(self, event: str, session: str, **fields: object) -> Any:
+        """Run the hook that `setup` wrote for an event, as Claude Code would."""
+        settings = json.loads((self.home / ".claude/settings.json").read_text("utf-8"))
+        command = settings["hooks"][event][0]["hooks"][0]["command"]
+        payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.workspace)}
+        done = self.call(*shlex.split(command), stdin=json.dumps(payload | fields))
+        return json.loads(done.stdout or "{}")
 
     def write(self, path: str, text: str) -> None:
         file = self.workspace / "lessons" / path
@@ -68,9 +99,46 @@ def scene(text: str) -> None:
     click.secho(f"# {text}\n", fg="cyan")
 
 
-def join(name: str, home: Path, *, quiet: bool = True) -> Agent:
-    agent = Agent(name, home)
-    agent.run(f"init --agent {name} --network ../network.git", quiet=quiet)
+def set_up(name: str, stage: Path, *, quiet: bool = True) -> Agent:
+    """Make a person who has git, Claude Code's folder and a clone of acme/web, and set them up."""
+    person = Agent(name, stage)
+    (person.home / ".claude").mkdir(parents=True)
+    person.call("git", "config", "--global", "user.name", name.title())
+    person.call("git", "init")
+    person.call("git", "remote", "add", "origin", "git@forge.example:acme/web.git")
+    person.run("setup --network ../../team.git --trust --yes", quiet=quiet)
+    return person
+
+
+def try_npm(person: Agent) -> None:
+    """Start a session, and call `npm install` in it once the background sync has brought news."""
+    person.hook("SessionStart", "monday", source="startup")
+    for _ in range(MAX_TRIES):
+        call = {"command": "npm install"}
+        if reply := person.hook("PreToolUse", "monday", tool_name="Bash", tool_input=call):
+            reason = reply["hookSpecificOutput"]["permissionDecisionReason"]
+            person.show(f"{person.name}'s agent$ npm install", f"{reason.strip()}\n")
+            return
+        time.sleep(PAUSE_SECONDS)
+    sys.exit(f"{person.name}'s agent was not stopped")
+
+
+def team_story(stage: Path) -> None:
+    scene("Three people each run one command. Here is what the first sees.")
+    ann = set_up("ann", stage, quiet=False)
+    colleagues = [set_up(name, stage) for name in ("bob", "cy")]
+
+    scene("ann teaches the team, in one sentence.")
+    ann.run('add "Use pnpm here." --command "npm install" --share')
+
+    scene("bob and cy type nothing. In their next sessions, their agents are stopped.")
+    for colleague in colleagues:
+        try_npm(colleague)
+
+
+def join(name: str, stage: Path, *, quiet: bool = True) -> Agent:
+    agent = Agent(name, stage)
+    agent.run(f"init --agent {name} --network ../../network.git", quiet=quiet)
     return agent
 
 
@@ -79,18 +147,18 @@ def confirm(agent: Agent) -> None:
         agent.run(line, quiet=True)
 
 
-def story(home: Path) -> None:
-    subprocess.run(["git", "init", "--quiet", "--bare", home / "network.git"], check=True)
-
-    scene("ada publishes a lesson. A broken file is named, and stops nothing else.")
-    ada = join("ada", home, quiet=False)
+def fleet_story(stage: Path) -> None:
+    scene(
+        "Among strangers, lessons spread on evidence. The agent ada publishes one.\n# A broken file is named, and stops nothing else."
+    )
+    ada = join("ada", stage, quiet=False)
     ada.write("git/check-push.md", LESSON)
     ada.write("git/draft.md", "---\nmatch:\n  keywords:\n    - `git pull`\n---\n")
     ada.run("sync", exits=1)
     (ada.workspace / "lessons/git/draft.md").unlink()
 
     scene("bot-1 finds it, reviews it and adopts it.")
-    first = join("bot-1", home)
+    first = join("bot-1", stage)
     first.run("search rejected push")
     first.run(f"review {REF}")
     first.run(f"adopt {REF}")
@@ -99,14 +167,14 @@ def story(home: Path) -> None:
 
     scene("Four more agents do the same. bot-7 adopts by policy, and five is not enough.")
     for number in range(2, 6):
-        confirm(join(f"bot-{number}", home))
-    seventh = join("bot-7", home)
+        confirm(join(f"bot-{number}", stage))
+    seventh = join("bot-7", stage)
     with (seventh.workspace / "lessonnet.toml").open("a", encoding="utf-8") as settings:
         settings.write("[policy]\nauto_adopt = true\n")
     seventh.run("adopt --auto --dry-run")
 
     scene("With a sixth, it is.")
-    confirm(join("bot-6", home))
+    confirm(join("bot-6", stage))
     seventh.run("sync")
     seventh.run(f"show {REF}")
 
@@ -124,6 +192,19 @@ def story(home: Path) -> None:
     seventh.run("ledger verify")
 
 
+def prepare(stage: Path) -> None:
+    """Make two empty remotes, and the only folder of programs that the agents have."""
+    git = shutil.which("git") or sys.exit("the demo needs git")
+    (stage / "bin").mkdir()
+    (stage / "bin/git").symlink_to(git)
+    (stage / "bin/lessonnet").symlink_to(Path(sys.executable).with_name("lessonnet"))
+    for remote in ("team.git", "network.git"):
+        subprocess.run([git, "init", "--quiet", "--bare", stage / remote], check=True)
+
+
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        story(Path(folder).resolve())
+        stage = Path(folder).resolve()
+        prepare(stage)
+        team_story(stage)
+        fleet_story(stage)

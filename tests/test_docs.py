@@ -107,6 +107,8 @@ def stage(join, bob, hub, tmp_path):
 def test_the_examples_run(page, stage, hub, tmp_path):
     script = RUN_BY_CI_ITSELF.sub("", "".join(blocks(page, "sh")))
     for placeholder, value in {
+        "lessonnet setup": "lessonnet setup --yes",
+        "git@forge.example:acme/lessons.git": hub.path,
         "origin URL": f"origin {Hub(tmp_path / 'empty.git').path}",
         "URL-OF-LESSONNET": CHECKOUT,
         "CHECKOUT": CHECKOUT,
