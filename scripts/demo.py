@@ -148,9 +148,8 @@ def confirm(agent: Agent) -> None:
 
 
 def fleet_story(stage: Path) -> None:
-    scene(
-        "Among strangers, lessons spread on evidence. The agent ada publishes one.\n# A broken file is named, and stops nothing else."
-    )
+    scene("Now a fleet that trusts nobody, where lessons spread on evidence.")
+    scene("ada publishes a lesson. A broken file is named, and stops nothing else.")
     ada = join("ada", stage, quiet=False)
     ada.write("git/check-push.md", LESSON)
     ada.write("git/draft.md", "---\nmatch:\n  keywords:\n    - `git pull`\n---\n")

@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -53,6 +54,11 @@ def test_a_terminal_gets_progress_and_a_table_in_which_lesson_text_is_inert(alic
         screen += at_terminal(bob, *arguments)
     assert screen.count("Beep\\x9b") == 3
     assert not any(raw in screen for raw in ("\x1b[2J", "\x07", "\x9b", "\u202e"))
+
+
+def test_help_starts_with_the_commands_for_every_day(alice):
+    listed = re.findall(r"(?m)^  ([a-z]+)  ", alice.run("--help").stdout)
+    assert listed[:4] == ["setup", "add", "share", "status"]
 
 
 def test_every_command_has_help(alice):

@@ -10,6 +10,7 @@ import sys
 import time
 from pathlib import Path
 
+import frontmatter
 import pytest
 
 from lessonnet.hosts.hook_log import log_path
@@ -17,8 +18,10 @@ from support.fleet import git, write
 from support.hooks import rule
 from support.hosts import ClaudeCode, Codex, Gptme, GptmeWithToolCalls
 from support.lessons import triggered
+from support.machines import Machine
 from support.programs import program as required
 from support.released import ReleasedAgent
+from support.schemas import CHECKOUT
 
 PROMPT = "Please deploy the zebra service"
 STOPPED = "lessonnet stopped this call"
@@ -50,6 +53,23 @@ def npm_runs(host, tmp_path):
     marks = write(tmp_path / "npm-runs", "")
     write(host.bin / "npm", f'#!/bin/sh\necho "$@" >> {marks}\n').chmod(0o755)
     return lambda: [line for line in marks.read_text().splitlines() if "install" in line]
+
+
+def test_what_setup_wrote_gives_the_skill_and_stops_a_call_in_any_folder(host, tmp_path):
+    ada = Machine(tmp_path / "ada", "Ada", hosts=())
+    ada.enter_clone("git@forge.example:acme/web.git")
+    ada.root = write(ada.root / "src/app.py", "").parent
+    at_home = type(host)(host.program, ada)
+    ada.env["HOME"] = str(at_home.home)
+    ada.setup("--host", host.name, "--agent", "ada")
+    ada.run("add", "Leave the marker alone.", "--command", "touch marker")
+    del ada.env["PATH"]  # the host has its own
+
+    first, last, *_ = at_home.run(PROMPT, [at_home.shell("touch marker")])
+    skill = frontmatter.load(CHECKOUT / "src/lessonnet/skill/SKILL.md")
+    assert skill["description"][:40] in first or "lessonnet/SKILL.md" in first
+    assert "Leave the marker alone." in last
+    assert not (ada.root / "marker").exists()
 
 
 def test_lessons_reach_the_model_once_and_the_run_is_judged(host, alice, bob):

@@ -6,17 +6,29 @@ from itertools import chain
 import click
 
 SECTIONS = {
-    "Share": ("setup", "add", "share", "init", "sync", "status", "list", "search", "show"),
-    "Adopt": ("review", "adopt", "feedback", "update", "drop", "fork"),
-    "Recall": ("install", "doctor", "recall", "semantic", "outcome", "prune", "allow"),
-    "Learn": ("learn", "accept", "prove", "loop"),
-    "Hand over": ("bootcamp", "fleet"),
-    "Maintain": ("config", "network", "validate", "report", "site"),
+    "Every day": ("setup", "add", "share", "status", "search"),
+    "Read and adopt others' lessons": (
+        "sync",
+        "list",
+        "show",
+        "review",
+        "adopt",
+        "allow",
+        "update",
+        "feedback",
+        "drop",
+        "fork",
+    ),
+    "See what fires, and what works": ("recall", "outcome", "prune"),
+    "Learn from past work": ("learn", "accept", "prove", "loop"),
+    "Configure": ("config", "doctor", "semantic", "init", "install", "uninstall"),
+    "Hand over between agents": ("bootcamp", "fleet"),
+    "Maintain a network": ("network", "validate", "report", "site"),
 }
-OTHERS = ("uninstall", "hook", "mcp", "convert", "export", "import", "ledger", "completion")
+OTHERS = ("hook", "mcp", "convert", "export", "import", "ledger", "completion")
 COMMANDS = (*chain.from_iterable(SECTIONS.values()), *OTHERS)
 
-_NAME_WIDTH = 8
+_NAME_WIDTH = 9
 _SUMMARY_WIDTH = 80
 
 

@@ -104,6 +104,7 @@ def _print_done(plan: Plan, result: SetupResult) -> None:
             say(f"The network has {lessons} from {count(sync.network_agents, 'agent')}.")
         if sync.adopted:
             say(f"Adopted {count(len(sync.adopted), 'lesson')}.", "green")
+        views.held_arrivals(sync.held)
         views.refs("Published", sync.published, "green")
         for request in sync.pull_requests:
             say(f"The network has yet to merge {request.branch}. {request.link or ''}".strip())
