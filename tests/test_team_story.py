@@ -55,14 +55,13 @@ def test_what_one_person_adds_stops_the_agents_of_the_other_two(tmp_path, hub):
         wait_until(lambda person=person: f"agents/{person.name.lower()}/" in str(hub.files()))
         assert "Use pnpm here." in run_npm(person, host, "next").refusal
         assert not run_npm(person, host, "next").refusal
+        person.sync()  # which waits for the one in the background to end
         assert "ada-lovelace" in start_session(person, host, "later").notice
 
     assert snapshot(bob.root) == repository
     assert "merger" not in hub.git("log", "--all", "--patch")
     bob.enter_clone("git@forge.example:acme/api.git")
     assert run_npm(bob, "claude-code", "elsewhere").silent
-    for person in (bob, cy):
-        person.sync()  # which waits for the one in the background
 
 
 def documented_workflow():
