@@ -3,6 +3,7 @@
 Run it after any change to how text is scored, and paste in what it prints.
 """
 
+import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -28,10 +29,13 @@ from lessonnet.matching.signatures import signature
 from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.location import IndexLocation
 from lessonnet.recall.query import Query, failure_query
-from lessonnet.recall.relevance import Calibration, Signals, gather_signals
+from lessonnet.recall.relevance import Calibration, Signals, crowding_of, gather_signals
 
-SILENCE = 0.95
-"""The share of ordinary queries that the cut keeps silent, among the 78 real lessons."""
+SILENCE = {False: 0.97, True: 0.95}
+"""The share of ordinary queries that each cut keeps silent, by whether the lessons have examples.
+
+Both leave a margin over the target of 90%. Lessons without examples get the wider one.
+"""
 LARGE_LIBRARY = 3000
 _SMALL_LIBRARIES = 6
 _WEAK_REGULARISATION = 100
@@ -79,31 +83,48 @@ def fit(samples: Sequence[Sample]) -> Calibration:
     return Calibration(round(float(regression.intercept_[0]), 2), coefficients, 0, 0)
 
 
-def cut_for_silence(calibration: Calibration, ordinary: Sequence[Sample]) -> float:
-    best = [max(map(calibration.chance, sample.signals.values()), default=0) for sample in ordinary]
-    return round(float(numpy.quantile(best, SILENCE)), 2)
+def cut_for_silence(calibration: Calibration, samples: Sequence[Sample], silence: float) -> float:
+    """Return the chance that no lesson reaches, for a given share of the samples."""
+    best = [max(map(calibration.chance, sample.signals.values()), default=0) for sample in samples]
+    return float(numpy.quantile(best, silence))
+
+
+def _log_odds(chance: float) -> float:
+    return math.log(chance / (1 - chance))
 
 
 def calibrate(data: Path, model: Path | None) -> Calibration:
     # No text is searched before a command runs.
     queries = [query for query in tuning_queries(data) if query.kind != "command"]
+    ordinary = {query for query in queries if not query.relevant}
     asked = queries + real_failures(data)
-    samples = []
-    ordinary = {}
-    for with_triggers in (False, True):
+    samples: dict[bool, list[Sample]] = {False: [], True: []}
+    for with_triggers, of_kind in samples.items():
         lessons = real_lessons(data, with_triggers=with_triggers)
-        on_real = list(samples_of(lessons, asked, model))
-        ordinary[with_triggers] = [
-            sample for sample in on_real if sample.query in queries and not sample.query.relevant
+        small = in_threes(lessons)[:_SMALL_LIBRARIES]
+        for library in track([lessons, padded(lessons, LARGE_LIBRARY), *small], transient=True):
+            of_kind += samples_of(library, asked, model)
+    calibration = fit(samples[False] + samples[True])
+
+    def cut(size: int, with_triggers: bool) -> float:
+        chosen = [
+            sample
+            for sample in samples[with_triggers]
+            if sample.library_size == size and sample.query in ordinary
         ]
-        samples += on_real
-        others = [padded(lessons, LARGE_LIBRARY), *in_threes(lessons)[:_SMALL_LIBRARIES]]
-        for library in track(others, "Searching", transient=True):
-            samples += samples_of(library, asked, model)
-    calibration = fit(samples)
+        return cut_for_silence(calibration, chosen, SILENCE[with_triggers])
+
+    # The regression minds the average lesson, but the luckiest one breaks the silence. So
+    # `crowding` is corrected, until the same cuts give a large library the same silence.
+    excess = max(
+        _log_odds(cut(LARGE_LIBRARY, with_triggers)) - _log_odds(cut(len(lessons), with_triggers))
+        for with_triggers in samples
+    )
+    crowding = calibration.coefficients.crowding - excess / crowding_of(LARGE_LIBRARY)
     return calibration._replace(
-        cut=cut_for_silence(calibration, ordinary[False]),
-        cut_with_examples=cut_for_silence(calibration, ordinary[True]),
+        coefficients=calibration.coefficients._replace(crowding=round(crowding, 2)),
+        cut=round(cut(len(lessons), False), 2),
+        cut_with_examples=round(cut(len(lessons), True), 2),
     )
 
 

@@ -45,7 +45,7 @@ class Calibration(NamedTuple):
     cut: float
     """The least chance at which a lesson is shown."""
     cut_with_examples: float
-    """The same for a lesson that has examples. Each cut gives the same share of silence."""
+    """The same for a lesson that has examples."""
 
     def chance(self, signals: Signals) -> float:
         terms = zip(self.coefficients, signals, strict=True)
@@ -58,9 +58,9 @@ class Calibration(NamedTuple):
 BY_WORDS = Calibration(
     intercept=-6.03,
     coefficients=Signals(
-        words=4.78, words_lag=-1.19, has_examples=-0.43, is_error=-2.41, crowding=-0.2
+        words=4.78, words_lag=-1.19, has_examples=-0.43, is_error=-2.41, crowding=-0.47
     ),
-    cut=0.12,
+    cut=0.15,
     cut_with_examples=0.21,
 )
 BY_MEANING = Calibration(
@@ -70,12 +70,12 @@ BY_MEANING = Calibration(
         words_lag=-0.68,
         has_examples=-0.49,
         is_error=-2.67,
-        crowding=-0.27,
+        crowding=-0.78,
         meaning=6.45,
         meaning_lag=-4.34,
     ),
-    cut=0.13,
-    cut_with_examples=0.23,
+    cut=0.15,
+    cut_with_examples=0.24,
 )
 
 
@@ -122,7 +122,7 @@ def gather_signals(index: RecallIndex, query: Query, fired: Collection[int]) -> 
     best_score = max(scores.values(), default=0.0)
     best_meaning = max(meanings.values(), default=0.0)
     with_examples = index.with_examples(candidates)
-    crowding = math.log(max(1.0, index.size / _SMALL_LIBRARY))
+    crowding = crowding_of(index.size)
 
     gathered = {}
     for lesson_id, score in scores.items():
@@ -137,6 +137,10 @@ def gather_signals(index: RecallIndex, query: Query, fired: Collection[int]) -> 
             signals = signals._replace(meaning=meaning, meaning_lag=best_meaning - meaning)
         gathered[lesson_id] = signals
     return gathered
+
+
+def crowding_of(library_size: int) -> float:
+    return math.log(max(1.0, library_size / _SMALL_LIBRARY))
 
 
 def _text_to_search(query: Query) -> str:
