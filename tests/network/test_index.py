@@ -117,3 +117,11 @@ def test_an_old_sqlite_is_named_and_no_index_is_deleted_for_it(alice, monkeypatc
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 26, 0))
     assert "SQLite 3.34 or later" in alice.run(*command, code=1).stderr
     assert all(index.exists() for index in indexes)
+
+
+def test_search_finds_a_lesson_by_its_triggers(alice):
+    match = "{commands: [yarn add], edits: [utcnow(], errors: [找不到模块], examples: [picker]}"
+    alice.write("x.md", f"---\nmatch: {match}\n---\n# Wrappers\nUse ours.")
+    alice.sync()
+    for text in ("yarn", "utcnow", "模块", "picker"):
+        assert [hit["ref"] for hit in alice.json("search", text)] == ["alice/general/x"]

@@ -16,6 +16,7 @@ from lessonnet.protocol.published import read_published
 
 _MAX_BATCH_FILES = 2000
 _MAX_BATCH_BYTES = 16 * 1024 * 1024
+_SEARCHED_TRIGGERS = ("commands", "edits", "errors", "examples")
 
 
 class ListingRow(TypedDict):
@@ -99,7 +100,8 @@ def _parse_lesson(path: str, ref: Ref, data: bytes, base: str) -> ParsedLesson |
         raise lesson.block.error("agent_origin", f"must be {agent}, whose directory this is")
 
     title = lesson.title or ref.slug
-    summary = " ".join((lesson.description, lesson.section("rule"), *lesson.keywords))
+    triggers = [text for key in _SEARCHED_TRIGGERS for text in lesson.match.texts_or_nothing(key)]
+    summary = " ".join((lesson.description, lesson.section("rule"), *lesson.keywords, *triggers))
     text = TextRow(
         name=f"{title} {ref}",
         summary=summary,
