@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from lessonnet.api.workspace import Workspace
 from lessonnet.errors import LessonnetError, UsageError
+from lessonnet.recall.text import as_warning, tokens
 from lessonnet.workspace import drafts
 from lessonnet.workspace.adopt.candidates import is_existing_file
 from lessonnet.workspace.applicability import typed_repo
@@ -75,7 +76,8 @@ class _Tools:
             path=path,
             cwd=self._folder,
         )
-        return asdict(found) | {"session": session}
+        advice = as_warning(found.text)  # a tool can only answer, and stops nothing
+        return asdict(found) | {"text": advice, "tokens": tokens(advice), "session": session}
 
     def search(self, text: str, limit: int = 10) -> dict[str, Any]:
         """Search every agent's lessons, adopted or not, as of the last sync."""

@@ -58,6 +58,10 @@ def test_the_server_offers_these_tools_and_no_others(python, alice, bob, hub, tm
         ]:
             lessons = (await call("recall", session=str(asked), **asked))["lessons"]
             assert [lesson["action"] for lesson in lessons] == actions
+        advice = (await call("recall", command="cd web && npm install"))["text"]
+        assert "Use the wrappers." in advice
+        assert "Nothing has stopped it" in advice
+        assert "same call again" not in advice
         [found] = (await call("search", text="bob"))["lessons"]
         assert (await call("show", lesson=found["ref"]))["rule"].startswith("Do ")
         assert (await call("review", lesson=found["ref"]))["valid"]

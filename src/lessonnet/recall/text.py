@@ -18,6 +18,12 @@ _IF_BLOCKED = (
     "This call will always be refused, so do not repeat it or work around the refusal. "
     "Follow the rule. If it does not apply here, ask the person you are working for.\n"
 )
+_WARNING = "This call matches a known mistake. Nothing has stopped it, so that is up to you.\n"
+_IF_WARNED = "Follow the rule. If it does not apply here, go ahead.\n"
+_IF_FORBIDDEN = (
+    "Do not make the call. Follow the rule. "
+    "If it does not apply here, ask the person you are working for.\n"
+)
 
 
 def line(rule: str, confidence: float, path: str) -> str:
@@ -30,6 +36,15 @@ def line(rule: str, confidence: float, path: str) -> str:
 def refusal(lines: str, *, is_final: bool) -> str:
     """Return the reason for refusing a call: its lessons' lines, and how to go on."""
     return _REFUSED + lines + (_IF_BLOCKED if is_final else _IF_STOPPED)
+
+
+def as_warning(text: str) -> str:
+    """Reword a `refusal` for an agent that only asked about a call. Other text stays as it is."""
+    for ending, is_final in ((_IF_STOPPED, False), (_IF_BLOCKED, True)):
+        if text.startswith(_REFUSED) and text.endswith(ending):
+            lines = text.removeprefix(_REFUSED).removesuffix(ending)
+            return _WARNING + lines + (_IF_FORBIDDEN if is_final else _IF_WARNED)
+    return text
 
 
 def tokens(text: str) -> int:
