@@ -92,3 +92,24 @@ def test_what_a_command_wrote_is_seen_at_once_and_an_edit_at_the_next_prompt(ali
     alice.edit(file, "conda install", "mamba install")
     session.prompt("go on")
     assert session.run("mamba install x").refusal
+
+
+def test_each_subagent_is_stopped_for_itself(alice, session):
+    def is_stopped(command, **who):
+        reply = session.send("PreToolUse", tool_name="Bash", tool_input={"command": command}, **who)
+        return bool(reply.refusal)
+
+    alice.write("x.md", rule(match=NPM))
+    for who in ({}, {"agent_id": "one"}, {"agent_id": "two"}):
+        assert is_stopped("npm install", **who)
+        assert not is_stopped("npm install", **who)
+        assert is_stopped("npm install left-pad", **who)
+
+
+def test_a_stop_with_no_session_is_not_remembered_for_ever(alice, monkeypatch):
+    alice.write("x.md", rule(match=NPM))
+    session = Session(alice, "")
+    for day in (20_000, 20_001):
+        monkeypatch.setattr(time, "time", lambda day=day: day * 86_400.0)
+        assert session.run("npm install").refusal
+        assert session.run("npm install").silent

@@ -14,6 +14,8 @@ from lessonnet.workspace.layers import Layer
 SECONDS_FOR_INDEXING = 4
 """What cannot be indexed in this time is left to a process in the background."""
 
+_SECONDS_PER_DAY = 86_400
+
 
 class Answer:
     """Text for the agent's model. If it `refuses` a tool call, the text is the reason."""
@@ -37,8 +39,7 @@ def answer(
     location = locate_layers(layers, deadline=time.monotonic() + SECONDS_FOR_INDEXING)
     if location is None:
         return Answer()
-    # A stop must be remembered, or the agent could never get past it.
-    session = event.session or ("no session" if event.kind == TOOL_CALL else None)
+    session = _session_of(event)
     run = run_of(location, session)
 
     @cache
@@ -58,7 +59,9 @@ def answer(
 
     query = query_for(event)._replace(
         cwd=event.cwd,
+        subagent=event.subagent,
         skip=event.skip,
+        held_out=event.held_out,
         max_characters=max_characters - len(brief),
         warn=partial(_log_skip, location.root),
         is_echo=is_echo,
@@ -72,6 +75,19 @@ def answer(
     if not can_remember:
         chosen = [choice.as_reminder() for choice in chosen]
     return Answer(text_for_agent(chosen) + brief, refuses=refuses(chosen))
+
+
+def _session_of(event: Event) -> str | None:
+    """Return the name of the session that an event is remembered in, if any.
+
+    A stop must be remembered, or the agent could never get past it. So calls that name no session
+    share one, which is new each day so that a call which was stopped once does not pass for ever.
+    """
+    if event.session:
+        return event.session
+    if event.kind == TOOL_CALL:
+        return f"no session, day {time.time() // _SECONDS_PER_DAY:.0f}"
+    return None
 
 
 def query_for(event: Event) -> Query:

@@ -145,6 +145,7 @@ def _event(kind: str, payload: Mapping[str, Any]) -> Event:
         session=str(payload.get("session_id") or ""),
         cwd=Path(payload.get("cwd") or ".").resolve(),
         project=Path(project).resolve() if project else None,
+        subagent=str(payload.get("agent_id") or ""),
     )
 
 

@@ -1,8 +1,9 @@
 """Keeping gptme's own injection of lessons away from those that lessonnet recalls."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from gptme.config import get_config
 from gptme.message import Message
@@ -19,12 +20,30 @@ _OUR_HOLDOUTS = "lessonnet:"
 """In the list of held-out lessons, this follows the user's entries and precedes ours."""
 
 
-def take_over_lessons(location: IndexLocation, messages: Sequence[Message]) -> set[str]:
-    """Take every layer's lessons from gptme, and return the paths of those that are left to it."""
+class LeftAlone(NamedTuple):
+    """The paths of the lessons that lessonnet must not show."""
+
+    shown_by_gptme: Collection[str] = ()
+    held_out: Collection[str] = ()
+    """By the user, so they stop no call either."""
+
+
+def take_over_lessons(location: IndexLocation, messages: Sequence[Message]) -> LeftAlone:
+    """Take every layer's lessons from gptme, and return those that lessonnet must not show."""
     files = [file for layer in location.layers for file in _lesson_files(layer)]
+    unnameable = {file for file in files if "," in str(file)}  # commas divide gptme's list
+    users_names = _hold_out([file for file in files if file not in unnameable])
+    held_out = [file for file in files if any(_is_named(file, name) for name in users_names)]
+    return LeftAlone(
+        shown_by_gptme=_paths_in_layers(location, unnameable | _shown_by_gptme(messages)),
+        held_out=_paths_in_layers(location, held_out),
+    )
+
+
+def _paths_in_layers(location: IndexLocation, files: Collection[Path]) -> set[str]:
     return {
         file.relative_to(layer.root).as_posix()
-        for file in _hold_out(files) | _shown_by_gptme(messages)
+        for file in files
         for layer in location.layers
         if file.is_relative_to(layer.root)
     }
@@ -51,24 +70,19 @@ def _shown_by_gptme(messages: Sequence[Message]) -> set[Path]:
     return {Path(path) for path in paths}
 
 
-def _hold_out(files: Sequence[Path]) -> set[Path]:
+def _hold_out(files: Sequence[Path]) -> set[str]:
     """Stop gptme from showing these files, or it would double them and spoil every trial.
 
-    Return those that lessonnet must leave alone: the user's own holdouts, and any with a comma in
-    its path, which gptme's list cannot name.
+    Return the names that the user has put in the same list.
     """
-    unnameable = {file for file in files if "," in str(file)}
     config = get_config()
     users_list, _, _ = (config.get_env(_HOLDOUT_VARIABLE) or "").partition(_OUR_HOLDOUTS)
     users_list = users_list.strip(",")
-    ours = [str(file) for file in files if file not in unnameable]
+    ours = map(str, files)
     config.env_overrides[_HOLDOUT_VARIABLE] = ",".join([users_list, _OUR_HOLDOUTS, *ours])
 
     users_names = {name.strip().lower().removeprefix("./") for name in users_list.split(",")}
-    users_names.discard("")
-    return unnameable | {
-        file for file in files if any(_is_named(file, name) for name in users_names)
-    }
+    return users_names - {""}
 
 
 def _is_named(file: Path, name: str) -> bool:

@@ -16,7 +16,7 @@ from gptme.tools.shell import get_workspace_cwd
 from lessonnet.hosts.answers import Answer, answer
 from lessonnet.hosts.consent import consent
 from lessonnet.hosts.gptme_events import call_event, command_result_event, read_event, step_events
-from lessonnet.hosts.gptme_holdouts import take_over_lessons
+from lessonnet.hosts.gptme_holdouts import LeftAlone, take_over_lessons
 from lessonnet.hosts.hook import layers_of
 from lessonnet.hosts.hook_log import log_failure
 from lessonnet.hosts.host import PROMPT, SESSION_END, SESSION_START, Event
@@ -42,7 +42,7 @@ class _Session:
     workspace: Path
     """The folder in which gptme was started."""
     name: str
-    left_to_gptme: set[str] = field(default_factory=set)
+    left_alone: LeftAlone = field(default_factory=LeftAlone)
     waiting: list[str] = field(default_factory=list)
     """What the model will be told at the next step."""
     refusals: set[str] = field(default_factory=set)
@@ -89,11 +89,12 @@ class _Session:
 
     def _event(self, kind: str = PROMPT) -> Event:
         cwd = Path(get_workspace_cwd() or ".").resolve()
-        return Event(kind, self.name, cwd, project=self.workspace, skip=self.left_to_gptme)
+        skip, held_out = self.left_alone
+        return Event(kind, self.name, cwd, project=self.workspace, skip=skip, held_out=held_out)
 
     def _take_over_lessons(self, event: Event, messages: Sequence[Message]) -> None:
         if location := locate_layers(layers_of(event)):
-            self.left_to_gptme = take_over_lessons(location, messages)
+            self.left_alone = take_over_lessons(location, messages)
 
     def _answer(self, event: Event) -> Answer:
         reply = answer(event, layers_of(event), _HOST, max_characters=sys.maxsize)

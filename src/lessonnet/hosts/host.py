@@ -19,6 +19,8 @@ class Event(NamedTuple):
     cwd: Path
     project: Path | None = None
     """The folder in which the session began, if the host tells."""
+    subagent: str = ""
+    """The id of the subagent that it happened in, which shares its parent's session."""
     prompt: str = ""
     tools: Collection[str] = ()
     """The names of the tool: the host's own, and gptme's, which lessons use."""
@@ -31,7 +33,9 @@ class Event(NamedTuple):
     reply: str = ""
     """With a prompt, what the model last said, in a host where that fires triggers."""
     skip: Collection[str] = ()
-    """The paths of lessons that the host shows by itself, or that its user has held out."""
+    """The paths of lessons that the host shows by itself. They can still refuse a call."""
+    held_out: Collection[str] = ()
+    """The paths of lessons that the host's user has turned off."""
 
 
 SESSION_START = "session start"

@@ -34,6 +34,8 @@ class Query(NamedTuple):
     """The shell command that printed it, if it was one."""
     failed: bool = False
 
+    subagent: str = ""
+    """The id of the subagent that asks, if it is not the session's main agent."""
     role: str | None = None
     task_type: str | None = None
     budget: int | None = None
@@ -44,7 +46,9 @@ class Query(NamedTuple):
     place: Place | None = None
     """Recall fills this in, if any lesson has `repos` or `paths`."""
     skip: Collection[str] = ()
-    """The paths of lessons that the agent has from elsewhere."""
+    """The paths of lessons that the agent has from elsewhere. They can still refuse a call."""
+    held_out: Collection[str] = ()
+    """The paths of lessons that are neither shown nor refuse a call."""
     warn: Callable[[str], None] | None = None
     """Is told of whatever was left out for lack of time, or for a fault."""
     is_echo: Callable[[], bool] | None = None

@@ -78,6 +78,7 @@ def _matches_in(source: Source) -> list[Match]:
     return [
         _match(source, lesson, fired.get(lesson, ()), relevances.get(lesson.id))
         for lesson in index.recallable({*likeliest, *relevances})
+        if lesson.path not in query.held_out
     ]
 
 

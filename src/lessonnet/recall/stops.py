@@ -25,7 +25,8 @@ def refusals(query: Query, matches: Sequence[Match], run: Run | None) -> list[Ch
     refusing = still_refusing(query, matches, run)
     if run and refusing:
         revisions = [match.lesson.revision for match in refusing]
-        run.add_note({"refused": _identify_call(query), "by": revisions, "at": time.time()})
+        call = _identify_call(query)
+        run.add_note({"refused": call, "by": revisions, "to": query.subagent, "at": time.time()})
     refusing.sort(key=lambda match: (match.action != BLOCK, match.source.depth))
     by_revision: dict[str, Match] = {}  # two layers may have the same lesson
     for match in refusing:
@@ -36,10 +37,15 @@ def refusals(query: Query, matches: Sequence[Match], run: Run | None) -> list[Ch
 def still_refusing(query: Query, matches: Sequence[Match], run: Run | None) -> list[Match]:
     """Return the matches that block a call, or that stop it and have not done so in this run."""
     call = _identify_call(query)
-    notes = [note for note in run.notes() if "refused" in note] if run else []
+    notes = _earlier_refusals(run, query.subagent) if run else []
     return [
         match for match in matches if match.action != REMIND and _still_refuses(match, call, notes)
     ]
+
+
+def _earlier_refusals(run: Run, subagent: str) -> list[dict[str, Any]]:
+    """Return the notes of one agent's refusals. A subagent has not read those of any other."""
+    return [note for note in run.notes() if "refused" in note and note.get("to", "") == subagent]
 
 
 def _still_refuses(match: Match, call: str, notes: Sequence[dict[str, Any]]) -> bool:
