@@ -188,3 +188,59 @@ def test_recall_can_be_asked_about_an_error(alice):
     alice.write("x.md", PYTEST)
     assert "tox" in alice.run("recall", "--error", "No module named pytest").output
     alice.run("recall", code=2)
+
+
+@pytest.mark.parametrize(
+    ("command", "is_read"),
+    [
+        ("cd web && cat a.ts", True),
+        ("cd 'web'; cd ../api; cat ../web/a.ts", True),
+        ("(cd api && make); cat web/a.ts", True),
+        ("cd api && make && cd - && cat web/a.ts", True),
+        ("cd nowhere; cat web/a.ts", True),
+        ("cd api && cat web/a.ts", False),
+        ("(cd web); cat a.ts", False),
+        (")) cd", False),
+    ],
+)
+def test_a_commands_files_are_found_from_where_its_cd_leads(alice, session, command, is_read):
+    alice.write("x.md", rule(paths=["web/*.ts"]))
+    write(alice.root / "web/a.ts", "")
+    write(alice.root / "api/b.py", "")
+    assert bool(session.run(command).context) == is_read
+
+
+def test_a_command_that_starts_with_cd_is_in_the_repository_that_it_enters(alice):
+    alice.write("x.md", rule(match={"commands": ["npm install"]}, repos="acme/web"))
+    for name in ("web", "api"):
+        git("init", name, cwd=alice.root)
+        git("remote", "add", "origin", f"git@forge.example:acme/{name}", cwd=alice.root / name)
+    assert Session(alice, "above").run("cd web && npm install").refusal
+    inside = Session(alice, "inside", alice.root / "web")
+    assert inside.run("cd ../api && npm install").silent
+    assert inside.run("cd ../api && make && cd ../web && npm install").refusal
+
+
+def test_an_edit_of_several_lines_is_seen_with_either_line_end(alice, session):
+    alice.write("x.md", rule(match={"edits": ["except:\n    pass"]}))
+    assert session.edit("a.py", "except:\r\n    pass\r\n").refusal
+    assert session.edit("b.py", "except:\n    pass\n", old="except:\r\n    pass\r\n").silent
+
+
+def test_explain_names_a_lesson_that_cannot_be_read(alice):
+    alice.write("x.md", "---\nmatch: {commands: [npm *], edits: [*]}\n---\n# Use pnpm\n")
+    [entry] = alice.json("recall", "--command", "npm install", "--explain")["explanation"]
+    assert (entry["path"], entry["shown"]) == ("lessons/x.md", False)
+    assert "cannot be read" in entry["reason"]
+
+
+def test_explain_says_that_a_command_cannot_be_parsed(alice):
+    alice.write("x.md", rule(match={"commands": ["npm install"]}))
+    assert "parsed" in alice.run("recall", "--command", "npm install '", "--explain").output
+    assert "parsed" not in alice.run("recall", "--command", "ls", "--explain").output
+
+
+def test_an_error_can_be_tried_with_the_file_that_its_paths_need(alice):
+    alice.write("x.md", rule(match={"errors": ["EBADENGINE"]}, paths=["web/**"]))
+    assert not alice.json("recall", "--error", "EBADENGINE")["lessons"]
+    assert alice.json("recall", "--error", "EBADENGINE", "--path", "web/a.ts")["lessons"]

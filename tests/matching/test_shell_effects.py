@@ -9,6 +9,8 @@ from lessonnet.matching.shell.effects import only_reads, written_files
     "command",
     [
         "cat build.log",
+        "gh pr diff 3",
+        "lessonnet show lessons/pytest.md",
         "cd src && sed -n '1,20p' a.py",
         "nl -ba a.py | sed -n 5,9p",
         "grep -rn 'No module' . 2>/dev/null | head -5 || true",
@@ -31,6 +33,8 @@ def test_showing_files_is_only_reading(command):
         "make 2>&1 | tail",
         "make > log 2>&1; cat log",
         "cat $(make)",
+        "gh run view --log-failed",
+        "lessonnet sync",
         "cat <(pytest)",
         "cat a.py | python",
         "python -m cat a",

@@ -63,7 +63,7 @@ def build_query(
     """Return the query that the hook would make. With an `error`, the command has failed."""
     if error:
         query = failure_query(command, error, tuple(tools))
-        return query._replace(text=f"{text}\n{query.text}".strip())
+        return query._replace(text=f"{text}\n{query.text}".strip(), reads=[path] if path else [])
     return Query(
         text,
         tools=tuple(tools),
@@ -84,6 +84,11 @@ def recall_lessons(
         query = query._replace(cwd=networks.start)
     # The explanation comes first, since a session has had its lessons once they are recalled.
     explanation = explain(location, query, session) if with_explanation else None
+    if with_explanation and query.command:
+        from lessonnet.matching.shell.script import commands_run
+
+        if not commands_run(query.command):
+            networks.warn("no command could be parsed from this, so no `commands` trigger fires")
     shown = recall(location, query._replace(warn=networks.warn), session)
     lessons = [
         Recalled(

@@ -19,6 +19,7 @@ from lessonnet.recall.stops import still_refusing
 
 MAX_NEAR_MISSES = 5
 MAX_EXCLUDED = 20
+MAX_UNREADABLE = 5
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def explain(location: IndexLocation, query: Query, session: str | None) -> list[
         ]
         explanations.sort(key=lambda explanation: (not explanation.shown, -explanation.score))
         for source in sources:
-            explanations += _excluded(source)
+            explanations += _excluded(source) + _unreadable(source)
         return explanations
 
 
@@ -99,6 +100,17 @@ def _excluded(source: Source) -> list[Explanation]:
             described = [_describe(hit) for hit in fired]
             explanations.append(Explanation(_path(source, lesson), described, 0.0, False, reason))
     return explanations[:MAX_EXCLUDED]
+
+
+def _unreadable(source: Source) -> list[Explanation]:
+    """Name the files that could not be read, since one may have the trigger that is being tried."""
+    explanations = []
+    root = source.index.root
+    for file, problem in sorted(source.index.unreadable_files().items())[:MAX_UNREADABLE]:
+        is_at_hand = source.query.cwd in (None, root) and file.is_relative_to(root)
+        path = file.relative_to(root).as_posix() if is_at_hand else str(file)
+        explanations.append(Explanation(path, [], 0.0, False, f"it cannot be read: {problem}"))
+    return explanations
 
 
 def _path(source: Source, lesson: LessonRow) -> str:

@@ -68,10 +68,45 @@ class Place:
         """The top of the repository that the call is in, or else the workspace's root."""
         from lessonnet.git.remotes import work_tree_top
 
-        of_file = work_tree_top(Path(self._files[0]).parent) if self._files else None
-        return of_file or work_tree_top(self._cwd) or self._root
+        called_in = Path(self._files[0]).parent if self._files else self._folder_entered_first()
+        of_call = work_tree_top(called_in) if called_in else None
+        return of_call or work_tree_top(self._cwd) or self._root
+
+    def _folder_entered_first(self) -> Path | None:
+        """Return the folder in which all of the command runs, if it starts with its only `cd`."""
+        if self._words[:1] != ["cd"] or self._words.count("cd") > 1:
+            return None
+        return Path(self._named_in_command[0]) if self._named_in_command else None
+
+    @cached_property
+    def _words(self) -> list[str]:
+        """The command's words and parentheses, found without the parser, which is slow to load."""
+        return re.findall(r"[()]|[\w./@+~-]+", self._command)
 
     @cached_property
     def _named_in_command(self) -> list[str]:
-        words = dict.fromkeys(re.findall(r"[\w./@+-]+", self._command))
-        return [self.real_path(word) for word in list(words)[:MAX_WORDS_TRIED]]
+        """The real path that each of the command's words would have, after any `cd` before it."""
+        paths: dict[tuple[str, str], str] = {}
+        folders = [str(self._cwd)]  # and one more for each open parenthesis, where a `cd` ends
+        for previous, word in zip(["", *self._words], self._words, strict=False):
+            folder = folders[-1]
+            if word == "(":
+                folders.append(folder)
+            elif word == ")" and len(folders) > 1:
+                folders.pop()
+            elif word not in (")", "cd"):
+                if (folder, word) not in paths:
+                    if len(paths) == MAX_WORDS_TRIED:
+                        break
+                    paths[folder, word] = _real_path_of_word(folder, word)
+                if previous == "cd" and word == "-":
+                    folders[-1] = str(self._cwd)
+                elif previous == "cd" and os.path.isdir(paths[folder, word]):  # noqa: PTH112
+                    folders[-1] = paths[folder, word]
+        return list(paths.values())
+
+
+def _real_path_of_word(folder: str, word: str) -> str:
+    if word == "~" or word.startswith("~/"):
+        word = os.path.expanduser(word)  # noqa: PTH111 (a Path raises if there is no home)
+    return os.path.realpath(Path(folder, word))

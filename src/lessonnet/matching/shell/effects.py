@@ -12,6 +12,8 @@ _READERS = {
     *("sort", "uniq", "cut", "tr", "wc", "column", "ls", "tree", "find"),
 }
 _GIT_READERS = {"show", "diff", "log", "blame", "grep", "cat-file", "ls-files", "reflog", "status"}
+_GH_READERS = {("pr", "diff"), ("pr", "view"), ("issue", "view")}
+_LESSONNET_READERS = {"show", "search", "list", "review", "recall", "validate"}
 _BYSTANDERS = {"cd", "pushd", "popd", "pwd", "echo", "printf", "true", ":", "test", "set", "read"}
 
 
@@ -57,6 +59,10 @@ def _is_reader(command: SimpleCommand) -> bool:
     match command.program:
         case "git":
             return git_subcommand(arguments) in _GIT_READERS
+        case "gh":
+            return tuple(arguments[:2]) in _GH_READERS
+        case "lessonnet":
+            return not _LESSONNET_READERS.isdisjoint(arguments[:1])
         case "sed" | "yq":
             return not any(word.startswith(("-i", "-Ei", "-ri", "--in")) for word in arguments)
         case "awk":

@@ -1,6 +1,7 @@
 """`match.edits`: text that an edit is about to add to a file, letter for letter."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from lessonnet.matching.triggers.kind import Trigger, TriggerInput, text_key, text_keys
 
@@ -44,14 +45,15 @@ class Edits:
             yield Trigger(text_key(text), text, written=text)
 
     def lookup_keys(self, given: TriggerInput) -> Iterable[str]:
-        return text_keys(given.edit.added) if given.edit else ()
+        return text_keys(_with_plain_line_ends(given.edit.added)) if given.edit else ()
 
     def fires(self, trigger: Trigger, given: TriggerInput) -> bool:
         """An edit that only keeps or moves the text does not add it."""
         edit = given.edit
         if edit is None:
             return False
-        return edit.added.count(trigger.literal) > edit.removed.count(trigger.literal)
+        added, removed = _with_plain_line_ends(edit.added), _with_plain_line_ends(edit.removed)
+        return added.count(trigger.literal) > removed.count(trigger.literal)
 
     def faults(
         self, written: str, always_loaded: Mapping[str, str], quote: Callable[[str], str]
@@ -63,6 +65,11 @@ class Edits:
         if any(map(_is_broad, written)):
             return "has an edit so broad that it would stop everyday work"
         return None
+
+
+@lru_cache(maxsize=2)  # every trigger asks for the same added and removed text
+def _with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n")
 
 
 def _is_broad(text: str) -> bool:
