@@ -7,6 +7,7 @@ from support.authors import Author
 from support.bench import bench
 from support.fleet import Hub, git, snapshot, write
 from support.history import Project
+from support.hooks import Session
 from support.lessons import lesson, triggered
 
 ADVISED = "for n in range(10): case(n, 'spaces' in text, feedback='Quote paths with spaces.')\n"
@@ -96,6 +97,34 @@ def test_handover_files_go_into_the_repository_under_the_persons_name(pat, clone
     assert "Drift" not in brief
     pat.json("fleet", "manuals")
     assert changes(clone) == ["Agent.lock", "LOG.md", "baton.json", "manuals/"]
+
+
+def test_its_python_environment_is_read_and_never_run(pat, clone, tmp_path):
+    venv = clone.path / ".venv"
+    write(venv / "bin/python", f"#!/bin/sh\ntouch {tmp_path / 'ran'}\n").chmod(0o755)
+    write(venv / "pyvenv.cfg", "version = 3.11.1\n")
+    pat.json("fleet", "lock", "write")
+    write(venv / "pyvenv.cfg", "version = 3.12.2\n")
+    assert "3.12.2" in pat.json("fleet", "brief")["text"]
+    assert pat.json("fleet", "lock", "check", code=1)["drift"]
+    assert "3.12.2" not in Session(pat).start().context
+
+
+def test_commands_for_a_networks_lessons_say_what_a_projects_file_is(pat, clone):
+    for command in ("review", "adopt", "feedback --helped", "drop", "fork", "update"):
+        error = pat.json(*command.split(), "../lessons/ferns.md", code=1)["error"]
+        assert "a project's lesson" in error
+
+
+def test_sync_says_that_it_is_not_syncing_an_unclaimed_workspace(pat, clone):
+    assert "lessonnet init --agent eve" in pat.run("sync").stderr
+    pat.enter_repository("other")
+    assert not pat.run("sync").stderr
+
+
+def test_accept_does_not_promise_to_publish_a_private_lesson(pat):
+    draft = pat.write("x.md", lesson("x", "Mind the gap.", "status: draft\n"))
+    assert "`lessonnet share` publishes it" in pat.run("accept", draft).stdout
 
 
 def test_bootcamp_is_built_from_the_repository_and_kept_in_it(pat, clone):

@@ -4,6 +4,7 @@ A test is given the model's requests. The first has the prompt, and each later o
 of one more call.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import frontmatter
 import pytest
 
 from lessonnet.hosts.hook_log import log_path
+from lessonnet.workspace.notices import leave_notice
 from support.fleet import git, write
 from support.hooks import rule
 from support.hosts import ClaudeCode, Codex, Gptme, GptmeWithToolCalls
@@ -236,6 +238,19 @@ def test_gptme_gets_a_persons_and_a_projects_lessons_until_it_is_turned_off(host
     alice.json("uninstall", "gptme")
     host.run(PROMPT, [host.shell("npm install")])
     assert npm_runs() == ["uninstall a", "install"]
+
+
+@on(Gptme, GptmeWithToolCalls)
+def test_gptme_shows_notices_to_the_person_and_not_to_the_model(host, alice):
+    leave_notice(alice.root, "Two lessons arrived.")
+    leave_notice(alice.root, "One went out.", urgent=True)
+    requests = host.run(PROMPT, [host.shell("ls")])
+    assert len(requests) == 2
+    [log] = alice.root.parent.rglob("conversation.jsonl")
+    messages = map(json.loads, log.read_text().splitlines())
+    shown = [each["content"] for each in messages if each.get("ui_only") and not each.get("hide")]
+    assert shown == ["One went out.\nTwo lessons arrived."]
+    assert "went out" not in "".join(requests)
 
 
 @on(ClaudeCode, Codex)

@@ -8,7 +8,12 @@ from typing import TypeVar
 from lessonnet.api.federation import combine
 from lessonnet.api.joined_network import JoinedNetwork, per_network
 from lessonnet.api.joined_networks import JoinedNetworks
-from lessonnet.api.lesson_names import StrPath, group_by_network, route_published
+from lessonnet.api.lesson_names import (
+    StrPath,
+    group_by_network,
+    refuse_project_lesson,
+    route_published,
+)
 from lessonnet.errors import UsageError
 from lessonnet.network.index import NetworkIndex
 from lessonnet.progress import Progress
@@ -35,6 +40,9 @@ class Selection:
     ) -> None:
         if source is not None and not Path(source).is_dir():
             raise UsageError(f"there is no folder {source}")
+        lessons = list(lessons)
+        for lesson in lessons:
+            refuse_project_lesson(networks, lesson)
         self._networks = networks
         self._everything = everything
         self._source = source

@@ -8,7 +8,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from lessonnet.api.joined_networks import JoinedNetworks, Overrides
+from lessonnet.api.joined_networks import NO_OVERRIDES, JoinedNetworks
 from lessonnet.api.sharing import SyncOptions, sync
 from lessonnet.errors import LessonnetError
 from lessonnet.progress import no_progress
@@ -18,7 +18,6 @@ from lessonnet.workspace.news import note_background_failure
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.sync_record import sync_lock
 
-_NO_OVERRIDES = Overrides(agent=None, network=None, network_dir=None, lessons=None, timeout=None)
 _OPTIONS = SyncOptions(
     pull=True, push=True, dry_run=False, prune=False, resign=False, repin=False, is_locked=True
 )
@@ -43,7 +42,7 @@ def sync_in_background(root: Path) -> None:
 def _why_sync_failed(root: Path) -> str | None:
     """Sync, and return the cause if that fails for any network."""
     try:
-        networks = JoinedNetworks(root, _NO_OVERRIDES, no_progress, _log)
+        networks = JoinedNetworks(root, NO_OVERRIDES, no_progress, _log)
         failures = sync(networks, _OPTIONS, overwrite=()).failures
     except (LessonnetError, OSError) as error:
         return str(error)

@@ -1,18 +1,22 @@
 """Reading and changing one setting."""
 
 import os
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lessonnet.api.joined_networks import JoinedNetworks
+from lessonnet.api.joined_networks import NO_OVERRIDES, JoinedNetworks
 from lessonnet.api.joining import warn_of_credential
 from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.files import write_atomically
 from lessonnet.network.remote import Remote, resolve_url
+from lessonnet.progress import no_progress
+from lessonnet.workspace.projects import acting_root
 from lessonnet.workspace.root import SETTINGS_FILE
-from lessonnet.workspace.setting_keys import parse_value, schema_of, value_of
+from lessonnet.workspace.setting_keys import check_value, parse_value, schema_of, value_of
 from lessonnet.workspace.settings import read_settings
-from lessonnet.workspace.settings_editor import change_settings
+from lessonnet.workspace.settings_editor import change_settings, mend_settings
 
 _ADDRESSES = ("network", "url", "fork")
 _FILES = ("signing_key", "semantic")
@@ -37,10 +41,7 @@ def read_setting(networks: JoinedNetworks, key: str) -> Setting:
 def change_setting(networks: JoinedNetworks, key: str, value: object) -> Setting:
     """Set a key, or take it out if `value` is None. A change that is refused leaves no trace."""
     file = _settings_file(networks)
-    schema_of(key)
-    if isinstance(value, str):
-        _check_text(value)
-        value = parse_value(key, _from_start(key, value, networks))
+    value = _as_stored(key, value, networks.start, file.parent)
     shared_all = {joined.name for joined in networks.all if joined.settings.share_all}
     with networks.settings.lock():
         before = file.read_bytes()
@@ -51,13 +52,49 @@ def change_setting(networks: JoinedNetworks, key: str, value: object) -> Setting
             write_atomically(file, before)
             raise UsageError(_with_hint(key, str(error))) from None
 
+    _warn_of_effects(networks, key, value, shared_all)
+    return read_setting(networks, key)
+
+
+def mend_setting(start: Path, key: str, value: object, warn: Callable[[str], None]) -> Setting:
+    """Change a key in settings that do not load, so that their faults can be mended one by one.
+
+    Any key may be taken out, since the fault may be its name. A fault that remains is raised.
+    """
+    root = acting_root(start)
+    if value is not None:
+        value = _as_stored(key, value, start, root)
+        check_value(key, value)
+    mend_settings(root, key, value)
+    try:
+        networks = JoinedNetworks(root, NO_OVERRIDES, no_progress, warn)
+    except UsageError as error:
+        raise UsageError(f"`{key}` is as you asked, but a fault remains: {error}") from None
+    _warn_of_effects(networks, key, value, shared_all=())
+    with suppress(UsageError):  # what was taken out may have been no setting
+        return read_setting(networks, key)
+    return Setting(key, None, str(root / SETTINGS_FILE))
+
+
+def _as_stored(key: str, value: object, start: Path, root: Path) -> object:
+    """Check a key, and read a value that was typed in the folder `start` as that key's type."""
+    schema_of(key)
+    if not isinstance(value, str):
+        return value
+    _check_text(value)
+    return parse_value(key, value if start == root else _from_start(key, value, start))
+
+
+def _warn_of_effects(
+    networks: JoinedNetworks, key: str, value: object, shared_all: Collection[str]
+) -> None:
+    """`shared_all` names the networks that already got every lesson before the change."""
     if _is_address(key) and isinstance(value, str):
         warn_of_credential(value, networks.warn)
     for joined in networks.all:
         settings = joined.settings
         if settings.is_personal and settings.share_all and joined.name not in shared_all:
             networks.warn("the next sync will publish every lesson that lacks `share: false`")
-    return read_setting(networks, key)
 
 
 def _settings_file(networks: JoinedNetworks) -> Path:
@@ -76,14 +113,14 @@ def _is_address(key: str) -> bool:
     return key.rpartition(".")[2] in _ADDRESSES and not key.startswith("models.")
 
 
-def _from_start(key: str, typed: str, networks: JoinedNetworks) -> str:
-    """Make a path whole if it was typed in another folder than the settings are read from."""
-    if not typed or networks.start == networks.settings.root:
+def _from_start(key: str, typed: str, start: Path) -> str:
+    """Make a path whole, since the settings are read from another folder than it was typed in."""
+    if not typed:
         return typed
     if _is_address(key):
-        return resolve_url(typed, networks.start)
+        return resolve_url(typed, start)
     if key.rpartition(".")[2] in _FILES and not typed.startswith("~"):
-        return os.path.normpath(networks.start / typed)
+        return os.path.normpath(start / typed)
     return typed
 
 

@@ -29,6 +29,9 @@ class Overrides(NamedTuple):
     layered: bool = False
 
 
+NO_OVERRIDES = Overrides(agent=None, network=None, network_dir=None, lessons=None, timeout=None)
+
+
 class RoutedLesson(NamedTuple):
     """The network to look for a lesson in, and the lesson's name there."""
 

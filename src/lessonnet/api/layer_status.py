@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from lessonnet.errors import DamagedCacheError, LessonnetError, UsageError
+from lessonnet.errors import DamagedCacheError, LessonnetError
 from lessonnet.recall.freshness import fresh_index, warm_index
 from lessonnet.recall.index.reader import LessonRow
 from lessonnet.recall.location import IndexLocation
@@ -13,9 +13,9 @@ from lessonnet.recall.place import Place
 from lessonnet.recall.query import Query
 from lessonnet.recall.scopes import scope_that_excludes
 from lessonnet.workspace.layers import PROJECT, Layer
+from lessonnet.workspace.projects import agent_named_in
 from lessonnet.workspace.results import Skip
 from lessonnet.workspace.root import SETTINGS_FILE
-from lessonnet.workspace.settings import read_settings
 from lessonnet.workspace.status import AppliedLesson, LayerStatus
 
 
@@ -43,7 +43,7 @@ def layer_status(layer: Layer, folder: Path) -> LayerStatus:
         lessons=[AppliedLesson(row.path, row.rule) for row in here],
         other_repos=len(active) - len(here),
         left_out=left_out,
-        unclaimed_agent=_named_agent(layer.root) if layer.kind == PROJECT else None,
+        unclaimed_agent=agent_named_in(layer.root) if layer.kind == PROJECT else None,
     )
 
 
@@ -51,10 +51,3 @@ def _is_for_repository(lesson: LessonRow, query: Query) -> bool:
     """Apply only `repos`: a session in this folder may yet come within any other scope."""
     repos = json.loads(lesson.scopes or "{}").get("repos")
     return not repos or scope_that_excludes(query, {"repos": repos}) is None
-
-
-def _named_agent(root: Path) -> str | None:
-    try:
-        return read_settings(root / SETTINGS_FILE).default_network.agent
-    except UsageError:
-        return None

@@ -10,11 +10,13 @@ from typing import TypeAlias
 
 from lessonnet.api.joined_network import JoinedNetwork, per_network
 from lessonnet.api.joined_networks import JoinedNetworks, RoutedLesson
+from lessonnet.errors import UnknownLessonError
 from lessonnet.protocol.names import Ref
 from lessonnet.workspace.adopt.candidates import is_existing_file, is_in_network, spellings_of
 from lessonnet.workspace.adopt.copies import adopted_refs
-from lessonnet.workspace.layers import personal_root
+from lessonnet.workspace.layers import PROJECT, personal_root
 from lessonnet.workspace.lesson_files import own_refs
+from lessonnet.workspace.projects import readable_lessons_folders
 from lessonnet.workspace.root import STATE, find_root
 from lessonnet.workspace.settings import Settings
 
@@ -60,6 +62,7 @@ def route_published(networks: JoinedNetworks, lesson: StrPath) -> RoutedLesson:
 
 def route_local(networks: JoinedNetworks, lesson: StrPath) -> RoutedLesson:
     """Return the network that a local lesson was adopted from, or else the default network."""
+    refuse_project_lesson(networks, lesson)
     name = locate(lesson, networks.settings.root)
     if not is_existing_file(name):
         return networks.route(name, _has_adopted)
@@ -70,6 +73,22 @@ def route_local(networks: JoinedNetworks, lesson: StrPath) -> RoutedLesson:
         if file.is_relative_to(joined.settings.adopted.resolve()):
             return RoutedLesson(joined, name)
     return RoutedLesson(networks.default, name)
+
+
+def refuse_project_lesson(networks: JoinedNetworks, lesson: StrPath) -> None:
+    """Raise if a name means a project's lesson, which nobody adopts or votes on."""
+    name = locate(lesson, networks.settings.root)
+    if not is_existing_file(name):
+        return
+    file = Path(name).resolve()
+    if file.is_relative_to(networks.settings.lessons):
+        return
+    projects = (layer.root for layer in networks.layers if layer.kind == PROJECT)
+    if any(file.is_relative_to(folder) for folder in readable_lessons_folders(projects)):
+        raise UnknownLessonError(
+            f"{name} is a project's lesson, which comes with the code and is not adopted or voted "
+            "on; edit or delete the file to change it, and run `lessonnet validate` to check it"
+        )
 
 
 def group_by_network(lessons: Iterable[RoutedLesson]) -> dict[JoinedNetwork, list[str]]:

@@ -16,6 +16,8 @@ def command(drafts: tuple[str, ...], as_json: bool) -> None:
     paths = options.workspace().accept(*drafts)
     if as_json:
         print_json({"accepted": paths})
-    else:
-        for path in paths:
-            say(f"{path} is active. The next sync publishes it.")
+        return
+    is_published = options.network_settings()[0].share_all
+    publisher = "The next sync" if is_published else "`lessonnet share`"
+    for path in paths:
+        say(f"{path} is active. {publisher} publishes it.")

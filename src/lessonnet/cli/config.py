@@ -1,11 +1,13 @@
 """`lessonnet config`: read or change a setting."""
 
 import json
+from pathlib import Path
 
 import click
 
+from lessonnet.api.configuring import Setting, mend_setting
 from lessonnet.cli import options
-from lessonnet.cli.output import print_json, say, say_error
+from lessonnet.cli.output import print_json, say, say_error, warn
 from lessonnet.errors import UsageError
 
 
@@ -26,7 +28,7 @@ def command(key: str, value: str | None, unset: bool, as_json: bool) -> None:
     """
     if value is not None and (unset or value.startswith("--")):
         raise UsageError("pass KEY, KEY VALUE or KEY --unset (see `lessonnet config --help`)")
-    setting = options.workspace().config(key, value, unset=unset)
+    setting = _read_or_change(key, value, unset=unset)
     if as_json:
         print_json(setting)
     elif value is not None or unset:
@@ -37,6 +39,16 @@ def command(key: str, value: str | None, unset: bool, as_json: bool) -> None:
         say_error(f"{key} is not set in {setting.path}")
     else:
         say(_as_text(setting.value))
+
+
+def _read_or_change(key: str, value: str | None, *, unset: bool) -> Setting:
+    try:
+        workspace = options.workspace()
+    except UsageError:
+        if value is None and not unset:
+            raise
+        return mend_setting(Path.cwd(), key, value, warn)
+    return workspace.config(key, value, unset=unset)
 
 
 def _print_table(key: str, table: dict[str, object]) -> None:

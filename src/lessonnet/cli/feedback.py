@@ -22,6 +22,7 @@ def command(name: str, helped: bool, harmed: bool, reason: str, as_json: bool) -
     if as_json:
         print_json(result)
     elif result.counted:
-        say(f"Noted that {result.ref} {result.verdict}. The next sync publishes it.")
+        published = "The next sync publishes that, unless the lesson is private."
+        say(f"Noted that {result.ref} {result.verdict}. {published}")
     else:
         say(f"Noted, but it is no evidence for {result.ref}, because the copy is edited.", "yellow")

@@ -113,8 +113,10 @@ def _print_done(plan: Plan, result: SetupResult) -> None:
     if not result.network:
         say("There is no network, so your lessons stay on this machine.")
     if result.hosts:
-        say(f"Wired {', '.join(host.host for host in result.hosts)}.", "green")
-    _print_notes(result)
+        names = ", ".join(host.host for host in result.hosts)
+        say(f"Wired {names}." if plan.changes else f"Already wired: {names}.", "green")
+    if plan.changes:
+        _print_notes(result)
     views.warnings(result.warnings)
     _print_next_steps(plan, result)
 

@@ -1,13 +1,16 @@
 """`lessonnet sync`: fetch the networks and publish to them."""
 
 import sys
+from pathlib import Path
 
 import click
 
 from lessonnet.cli import options, views
-from lessonnet.cli.output import count, print_json, say, say_error
+from lessonnet.cli.output import count, print_json, say, say_error, warn
 from lessonnet.errors import UsageError
 from lessonnet.network.remote import embedded_remote
+from lessonnet.workspace.layers import PROJECT, find_layers
+from lessonnet.workspace.projects import agent_named_in
 from lessonnet.workspace.publish.survey import PRIVATE
 from lessonnet.workspace.sync_result import SyncResult
 
@@ -54,6 +57,7 @@ def command(
     pull = not (push_only or init)
     push = not (pull_only or init)
     workspace = options.workspace()
+    _warn_if_unclaimed(workspace.root)
     if init and not dry_run:
         result = workspace.fetch(rebuild=force)
     else:
@@ -74,6 +78,19 @@ def command(
         _print_warnings(result)
         _print_network(result)
     _exit_if_failed(result)
+
+
+def _warn_if_unclaimed(synced: Path) -> None:
+    """Warn someone who stands in an agent's workspace that it is not the one being synced."""
+    layers = find_layers(Path.cwd())
+    if not layers or layers[0].kind != PROJECT or layers[0].root == synced:
+        return
+    nearest = layers[0].root
+    if agent := agent_named_in(nearest):
+        warn(
+            f"this syncs {synced}, since {nearest} is treated as a project; "
+            f"if it is your own workspace, run `lessonnet init --agent {agent}` there"
+        )
 
 
 def _fetch_and_list(*, as_json: bool) -> None:

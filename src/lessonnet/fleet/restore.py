@@ -34,7 +34,7 @@ def rebuild_venv(venv: Path, packages: Mapping[str, str], cwd: Path) -> str | No
     """
     commands = []
     if not (venv / "pyvenv.cfg").exists():
-        commands.append([sys.executable, "-m", "venv", str(venv)])
+        commands.append([sys.executable, "-I", "-m", "venv", str(venv)])
 
     installed = installed_packages(venv)
     pins = [

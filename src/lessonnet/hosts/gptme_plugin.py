@@ -17,7 +17,7 @@ from lessonnet.hosts.answers import Answer, answer
 from lessonnet.hosts.consent import consent
 from lessonnet.hosts.gptme_events import call_event, command_result_event, read_event, step_events
 from lessonnet.hosts.gptme_holdouts import LeftAlone, take_over_lessons
-from lessonnet.hosts.hook import layers_of
+from lessonnet.hosts.hook import layers_of, notices_in
 from lessonnet.hosts.hook_log import log_failure
 from lessonnet.hosts.host import PROMPT, SESSION_END, SESSION_START, Event
 from lessonnet.recall.location import locate_layers
@@ -49,6 +49,7 @@ class _Session:
     """This step's refusals, which come back as the results of their calls."""
     answered: set[str] = field(default_factory=set)
     """The results of this step's commands."""
+    is_first_step: bool = True
 
     def start(self, *, is_resumed: bool) -> str:
         self._take_over_lessons(self._event()._replace(cwd=self.workspace), [])
@@ -67,6 +68,12 @@ class _Session:
         for event in step_events(self._event(), last_reply, new):
             self._answer(event)
         return self._take_waiting()
+
+    def take_notices(self) -> str:
+        """Return what the person is to be told. The first step stands in for the start."""
+        notices = notices_in(layers_of(self._event()), at_start=self.is_first_step)
+        self.is_first_step = False
+        return notices
 
     def reason_to_refuse(self, call: ToolUse, preview: str) -> str:
         event = call_event(self._event(), call, preview)
@@ -133,6 +140,8 @@ def _on_step(manager: LogManager) -> _Messages:
     messages = manager.log.messages
     if text := _in_session(manager.workspace, manager.logdir, lambda it: it.step(messages)):
         yield Message("system", text, hide=True)
+    if notices := _in_session(manager.workspace, manager.logdir, _Session.take_notices):
+        yield Message("system", notices, ui_only=True)
 
 
 def _on_confirm(

@@ -97,8 +97,13 @@ def _take_notices(event: Event, layers: list[Layer]) -> str:
     """Return what the person is to be told. At a session's end nobody is there to read it."""
     if event.kind == SESSION_END:
         return ""
+    return notices_in(layers, at_start=event.kind == SESSION_START)
+
+
+def notices_in(layers: list[Layer], *, at_start: bool) -> str:
+    """Take the lines that are due in the layers. A project cannot leave any."""
     lines = []
     for layer in layers:
         if layer.kind != PROJECT:
-            lines += take_notices(layer.root, at_start=event.kind == SESSION_START)
+            lines += take_notices(layer.root, at_start=at_start)
     return "\n".join(lines)

@@ -73,6 +73,14 @@ def names_an_agent(root: Path) -> bool:
     return read_settings(root / SETTINGS_FILE).default_network.agent is not None
 
 
+def agent_named_in(root: Path) -> str | None:
+    """Return the agent that a project's settings name, if they can be read and name one."""
+    try:
+        return read_settings(root / SETTINGS_FILE).default_network.agent
+    except UsageError:
+        return None
+
+
 def _project_or_top(start: Path) -> Path | None:
     top = work_tree_top(start)
     for folder in (start, *start.parents):

@@ -51,6 +51,14 @@ def parse_value(key: str, typed: str) -> object:
     return document["value"] if len(document) == 1 else typed
 
 
+def check_value(key: str, value: object) -> None:
+    """Raise if a value is wrong for its key, whatever else a file has."""
+    violation = find_violation(_alone(key, value), "settings")
+    # A fault in a table around the key is about the keys that it lacks here.
+    if violation and not 0 < len(violation.keys) < len(key.split(".")):
+        raise UsageError(violation.message)
+
+
 def value_of(key: str, file: SettingsFile) -> object:
     """Return the value that is in force, which may be a default. None means that it has none."""
     schema_of(key)
@@ -84,11 +92,16 @@ def _with_lists(value: object) -> object:
     return list(value) if isinstance(value, tuple) else value
 
 
-def _why_unknown(key: str, *, is_in_table: bool) -> str:
-    nested: Any = 0
+def _alone(key: str, value: object) -> dict[str, Any]:
+    """Return the tables of a file that has only this setting."""
+    nested: Any = value
     for name in reversed(key.split(".")):
         nested = {name: nested}
-    violation = find_violation(nested, "settings") if is_in_table else None
+    return dict(nested)
+
+
+def _why_unknown(key: str, *, is_in_table: bool) -> str:
+    violation = find_violation(_alone(key, 0), "settings") if is_in_table else None
     if violation and "is not a setting" in violation.message:
         return violation.message
     return f"`{key}` is not a setting"

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from lessonnet.errors import FormatError, UsageError
-from lessonnet.files import write_atomically
+from lessonnet.files import read_bounded, write_atomically
 from lessonnet.network.remote import resolve_url
 from lessonnet.protocol.document import decode
 from lessonnet.protocol.schemas import FORMAT_VERSION
-from lessonnet.protocol.toml import parse_toml
+from lessonnet.protocol.toml import MAX_TOML_BYTES, parse_toml
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import check_agent_argument, parse_settings, read_settings
 from lessonnet.workspace.settings_file import Publishing
@@ -39,14 +39,35 @@ def change_settings(root: Path, values: Mapping[str, object]) -> None:
     """Set several dotted keys at once, such as `hooks.sync`. None takes a key out."""
     with _editing(root) as document:
         for dotted_key, value in values.items():
-            *tables, key = dotted_key.split(".")
-            table = document
-            for name in tables:
-                table = table.get(name, {}) if value is None else table.setdefault(name, {})
-            if value is None:
-                table.pop(key, None)
-            else:
-                table[key] = value
+            _set(document, dotted_key, value)
+
+
+def mend_settings(root: Path, key: str, value: object) -> None:
+    """Set or take out one key of a file that has faults, and that may still have others after."""
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    path = root / SETTINGS_FILE
+    data = read_bounded(path, MAX_TOML_BYTES)
+    try:
+        document = tomlkit.parse(decode(data))
+    except (TOMLKitError, FormatError) as error:
+        raise UsageError(f"{path} is not valid TOML ({error}); mend it in an editor") from None
+    _set(document, key, value)
+    _write(path, document.as_string(), before=data)
+
+
+def _set(document: Any, dotted_key: str, value: object) -> None:
+    *tables, key = dotted_key.split(".")
+    table = document
+    for name in tables:
+        table = table.get(name, {}) if value is None else table.setdefault(name, {})
+        if not isinstance(table, dict):
+            raise UsageError(f"`{name}` must be a table; take it out with --unset first")
+    if value is None:
+        table.pop(key, None)
+    else:
+        table[key] = value
 
 
 def sets_key(root: Path, key: str) -> bool:
@@ -96,4 +117,8 @@ def _editing(root: Path) -> Iterator[Any]:
         parse_settings(edited.encode(errors="replace"))
     except FormatError as error:
         raise UsageError(error.cause) from None  # its line is in a text that nobody will see
-    write_atomically(path, edited.replace("\n", "\r\n") if b"\r\n" in data else edited)
+    _write(path, edited, before=data)
+
+
+def _write(path: Path, text: str, before: bytes) -> None:
+    write_atomically(path, text.replace("\n", "\r\n") if b"\r\n" in before else text)
