@@ -1,12 +1,14 @@
 """What a sync tells the person, and the sync that runs with nobody watching."""
 
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 
 from lessonnet.recall.location import INDEX_FILE
+from lessonnet.workspace.layers import workspace_key
 from lessonnet.workspace.sync_record import sync_lock
 from support.fleet import write
 from support.hooks import Session, rule
@@ -113,6 +115,22 @@ def test_a_background_sync_that_keeps_failing_is_told_once(ada, hub):
             in_background(ada)
     ada.sync()
     assert not told(ada)  # it is out of date
+
+
+def test_a_background_sync_forgets_old_runs_and_projects_that_are_gone(ada, hub, tmp_path):
+    local = ada.home / ".lessonnet/local"
+    for name in ("gone", "kept"):
+        ada.root = write(tmp_path / name / "lessonnet.toml", "").parent
+        write(ada.root / "lessons/x.md", rule("Use pnpm.", {"commands": ["npm install"]}))
+        assert Session(ada, name).run("npm install").refusal
+    old, recent = (local / "runs").glob("*.jsonl")
+    os.utime(old, (0, 0))
+    assert len(list((local / "projects").iterdir())) == 2
+    shutil.rmtree(tmp_path / "gone")
+    with hub.offline():
+        in_background(ada, cwd=ada.home)
+    assert list((local / "runs").glob("*.jsonl")) == [recent]
+    assert [each.name for each in (local / "projects").iterdir()] == [workspace_key(ada.root)]
 
 
 def test_a_background_sync_gives_way_only_to_another_sync(ada, bob):

@@ -7,6 +7,7 @@ import pytest
 from lessonnet.workspace.ledger import stances
 from support.fleet import held
 from support.hooks import Session, rule
+from support.networks import roster
 from support.people import person
 
 PNPM = "bob/js/pnpm"
@@ -197,6 +198,8 @@ def test_a_persons_lessons_reach_their_other_machine(ada, tmp_path, hub):
     ada.run("share", file)
     assert laptop.sync()["adopted"] == [ref]
     assert Session(laptop).run("npm install").refusal
+    assert not Session(laptop).run("npm install").refusal  # anyone could have used the name
+    laptop.run("config", "policy.trust", "*,ada")
     assert Session(laptop).run("npm install").refusal
     assert (ada.sync()["adopted"], ada.show(ref)["adoption_count"]) == ([], 0)
 
@@ -214,6 +217,17 @@ def test_a_persons_lessons_reach_their_other_machine(ada, tmp_path, hub):
     laptop.sync("--overwrite", ref)
     assert not laptop.copy(ref).exists()
     assert ada.sync()["adopted"] == [ref]
+
+
+def test_a_persons_signed_lesson_blocks_on_their_other_machine(ada, tmp_path, hub, key):
+    signing_key = key("ada")
+    hub.commit({"network.toml": roster(ada={"keys": [signing_key]})})
+    ada.run("config", "signing_key", signing_key.path)
+    ada.run("share", ada.write("js/pnpm.md", stop(action="block")))
+    laptop = person(tmp_path / "laptop", "ada", hub)
+    laptop.sync("--pull-only")
+    assert Session(laptop).run("npm install").refusal
+    assert Session(laptop).run("npm install").refusal
 
 
 def test_a_stopping_lesson_on_probation_is_kept_for_its_use_or_let_go_as_idle(

@@ -13,6 +13,7 @@ from lessonnet.api.sharing import SyncOptions, sync
 from lessonnet.errors import LessonnetError
 from lessonnet.progress import no_progress
 from lessonnet.recall.freshness import warm_index
+from lessonnet.recall.housekeeping import forget_stale_state
 from lessonnet.recall.location import IndexLocation
 from lessonnet.workspace.news import note_background_failure
 from lessonnet.workspace.root import SETTINGS_FILE
@@ -24,7 +25,7 @@ _OPTIONS = SyncOptions(
 
 
 def sync_in_background(root: Path) -> None:
-    """Sync the workspace at `root` unless another sync is running, and then index its lessons."""
+    """Sync the workspace at `root` unless another sync is running. Then index it and tidy it."""
     if not (root / SETTINGS_FILE).exists():
         return  # it has been removed, and a workspace further up is not ours to sync
     with ExitStack() as stack:
@@ -37,6 +38,7 @@ def sync_in_background(root: Path) -> None:
             note_background_failure(root, cause)
     # Lessons may have arrived even if publishing failed.
     warm_index(IndexLocation(root))
+    forget_stale_state(root)
 
 
 def _why_sync_failed(root: Path) -> str | None:

@@ -13,8 +13,9 @@ from lessonnet.matching.triggers.kind import Edit
 from lessonnet.processes import run_shell
 from lessonnet.recall.explanation import Explanation, explain
 from lessonnet.recall.freshness import warm_index
+from lessonnet.recall.housekeeping import forget_stale_state
 from lessonnet.recall.location import BENCHMARK_LESSONS, IndexLocation, locate_layers
-from lessonnet.recall.outcome import Outcome, forget_old_runs, qualified, record_outcome
+from lessonnet.recall.outcome import Outcome, qualified, record_outcome
 from lessonnet.recall.prune import Archived, PruneResult, archive_own, disable_copies, harmful
 from lessonnet.recall.query import Query, failure_query
 from lessonnet.recall.recall import recall
@@ -134,7 +135,7 @@ def prune(networks: JoinedNetworks, *, dry_run: bool) -> PruneResult:
     with settings.lock():
         Tally(settings, save=True)  # brings the stored counts up to date with the ledger
         if not dry_run:
-            forget_old_runs(settings)
+            forget_stale_state(settings.root)
     lessons = harmful(_index_location(networks))
     if not dry_run:
         for joined in networks.all:

@@ -82,7 +82,7 @@ def read_active_lesson(
 ) -> ActiveLesson | None:
     """Read a file, and return None if it is no lesson or is not active.
 
-    `trusted` has the authors whom the operator trusts by name, for each network.
+    `trusted` has the authors whose `block` counts, for each network.
     """
     parts = file.relative_to(settings.lessons).parts
     folders = [folder.lower() for folder in parts[:-1]]
@@ -118,7 +118,7 @@ def read_active_lesson(
         withhold=_share_withheld(copy, withhold),
         adopted=True,
         on_probation=copy.on_probation,
-        may_block=is_own or not copy.automatic or copy.ref.agent in trusted.get(copy.source, ()),
+        may_block=not copy.automatic or copy.ref.agent in trusted.get(copy.source, ()),
     )
 
 

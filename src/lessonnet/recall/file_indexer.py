@@ -13,6 +13,7 @@ from lessonnet.matching.profiles import profile_of
 from lessonnet.matching.words import EVERYDAY_WORDS
 from lessonnet.protocol.lesson import Lesson
 from lessonnet.recall.active_lessons import ActiveLesson, read_active_lesson
+from lessonnet.recall.blocking import authors_who_may_block
 from lessonnet.recall.index.writer import NewLesson, RecallIndexWriter
 from lessonnet.recall.location import BENCHMARK_LESSONS, IndexLocation
 from lessonnet.recall.projects import require_screened
@@ -40,7 +41,7 @@ class FileIndexer:
     ) -> None:
         self._writer = writer
         self._settings = settings = networks[0]
-        self._trusted = {network.network_name: network.policy.trusted for network in networks}
+        self._trusted = {each.network_name: authors_who_may_block(each) for each in networks}
         self._stemmer = stemmer
         self._in_benchmark = location.in_benchmark
         self._model_folder = semantic_model(settings)

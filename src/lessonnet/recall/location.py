@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
+from lessonnet.files import write_atomically
 from lessonnet.workspace.layers import (
     AGENT,
     PROJECT,
@@ -17,6 +18,9 @@ from lessonnet.workspace.root import STATE, is_writable, local_folder
 
 INDEX_FILE = ".recall-4.sqlite"
 """A change to the tables, or to what is read into them, takes a new number."""
+PROJECTS_FOLDER = "projects"
+PROJECT_ROOT_FILE = "root-1"
+"""It lies beside a project's index, and says where the project is."""
 BENCHMARK_LESSONS = "LESSONNET_LESSONS"
 """The environment variable that names the folder of lessons which a benchmark is run with."""
 
@@ -81,9 +85,10 @@ def locate_layers(layers: Sequence[Layer], deadline: float | None = None) -> Ind
 
 def _folder_for_project(root: Path) -> Path | None:
     """Return a project's folder in the personal workspace, or else in the cache."""
-    folder = personal_root() / STATE / "local/projects" / workspace_key(root)
+    folder = personal_root() / STATE / "local" / PROJECTS_FOLDER / workspace_key(root)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        if not (folder / PROJECT_ROOT_FILE).exists():
+            write_atomically(folder / PROJECT_ROOT_FILE, os.fsencode(root))
     except OSError:
         return _folder_in_cache(root)
     return folder

@@ -3,21 +3,18 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from lessonnet.errors import LessonnetError, UsageError
 from lessonnet.protocol.labels import label
-from lessonnet.recall.runs import RUNS_FOLDER, Exposure, Run, lessons_by_arm
+from lessonnet.recall.runs import Exposure, Run, lessons_by_arm
 from lessonnet.trust.scrubber import scrub
 from lessonnet.workspace.root import is_writable
 from lessonnet.workspace.settings import DEFAULT_NETWORK, NO_NETWORK, Settings
 
-KEEP_RUNS_DAYS = 90
 MAX_LABEL_CHARACTERS = 100
 
-_SECONDS_PER_DAY = 86_400
 _LABELS = ("role", "task_type")
 
 
@@ -87,15 +84,6 @@ def qualified(network: str, ref: str) -> str:
     if network in (DEFAULT_NETWORK, NO_NETWORK):
         return ref
     return f"{network}:{ref}"
-
-
-def forget_old_runs(settings: Settings) -> None:
-    """Delete the journals of runs that have long been silent."""
-    cutoff = time.time() - KEEP_RUNS_DAYS * _SECONDS_PER_DAY
-    for file in (settings.local / RUNS_FOLDER).glob("*.jsonl"):
-        with suppress(FileNotFoundError):
-            if file.stat().st_mtime < cutoff:
-                file.unlink()
 
 
 def _other_names(networks: Sequence[Settings]) -> dict[str, str]:

@@ -76,7 +76,7 @@ def note_published(settings: Settings, result: SyncResult, network: str) -> None
         return
     line = f"lessonnet: in your name, {' and '.join(done)} in {network}."
     if changes["published"]:
-        line += " To take one back, delete its file and run `lessonnet sync`."
+        line += " To take one back, write `share: false` in its file and run `lessonnet sync`."
     leave_notice(personal_root(), line, urgent=True)
 
 
@@ -89,7 +89,7 @@ def note_background_failure(root: Path, cause: str) -> None:
         line = (
             f"lessonnet: the background sync has failed {FAILURES_BEFORE_NOTICE} times in a row: "
             f"{shorten(cause, _MAX_CAUSE_CHARACTERS).rstrip('.')}. "
-            f"It cannot ask for a password. Mend the cause, and check with `lessonnet sync`{where}."
+            f"To try again, run `lessonnet sync`{where}."
         )
         leave_notice(root, line, name=_FAILING)
     record.save(root)
