@@ -135,6 +135,12 @@ def test_a_file_that_is_not_toml_is_left_for_an_editor(pat):
     assert pat.settings.read_text() == "agent = pat\n"
 
 
+def test_trust_does_not_follow_to_another_network_unremarked(pat, hub):
+    assert not pat.run("config", "network", hub.path).stderr
+    value(pat, "policy.trust", "*")
+    assert "unreviewed" in pat.run("config", "network", "../other.git").stderr
+
+
 def test_a_table_is_set_whole(pat):
     value(pat, "models.loop", '{url = "http://localhost:1", model = "m"}')
     assert value(pat, "models.loop.model", "n") == "n"

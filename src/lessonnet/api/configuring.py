@@ -91,6 +91,11 @@ def _warn_of_effects(
     """`shared_all` names the networks that already got every lesson before the change."""
     if _is_address(key) and isinstance(value, str):
         warn_of_credential(value, networks.warn)
+    if key == "network" and value and networks.settings.policy.trust:
+        networks.warn(
+            "your trust now applies to this network, whose lessons will be adopted unreviewed; "
+            "`lessonnet config policy.trust --unset` ends that"
+        )
     for joined in networks.all:
         settings = joined.settings
         if settings.is_personal and settings.share_all and joined.name not in shared_all:

@@ -62,7 +62,6 @@ def route_published(networks: JoinedNetworks, lesson: StrPath) -> RoutedLesson:
 
 def route_local(networks: JoinedNetworks, lesson: StrPath) -> RoutedLesson:
     """Return the network that a local lesson was adopted from, or else the default network."""
-    refuse_project_lesson(networks, lesson)
     name = locate(lesson, networks.settings.root)
     if not is_existing_file(name):
         return networks.route(name, _has_adopted)

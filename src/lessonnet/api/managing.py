@@ -5,8 +5,8 @@ from functools import partial
 
 from lessonnet.api.federation import combine
 from lessonnet.api.joined_network import JoinedNetwork, per_network
-from lessonnet.api.joined_networks import JoinedNetworks
-from lessonnet.api.lesson_names import StrPath, group_by_network, route_local
+from lessonnet.api.joined_networks import JoinedNetworks, RoutedLesson
+from lessonnet.api.lesson_names import StrPath, group_by_network, refuse_project_lesson, route_local
 from lessonnet.errors import UsageError
 from lessonnet.git.merge import MergeSide
 from lessonnet.workspace.adopt import manage
@@ -25,7 +25,7 @@ def update_copies(
     dry_run: bool,
 ) -> UpdateResult:
     """Merge new revisions into the named copies, or into all if none is named."""
-    names = group_by_network(route_local(networks, lesson) for lesson in lessons)
+    names = group_by_network(_route(networks, lesson) for lesson in lessons)
     update_one = partial(_update_in, names=names, prefer=prefer, force=force, dry_run=dry_run)
     return combine(networks.ask_each(update_one, among=names if names else networks.selected))
 
@@ -53,7 +53,7 @@ def give_feedback(
     """Enter in the ledger that a lesson helped or harmed."""
     if verdict not in ("helped", "harmed"):
         raise UsageError("the verdict must be helped or harmed")
-    joined, name = route_local(networks, lesson)
+    joined, name = _route(networks, lesson)
     return _give_feedback_in(joined, name, verdict, reason)
 
 
@@ -67,7 +67,7 @@ def _give_feedback_in(
 
 def drop(networks: JoinedNetworks, lesson: StrPath, reason: str, *, dry_run: bool) -> Dropped:
     """Remove an adopted copy for good."""
-    joined, name = route_local(networks, lesson)
+    joined, name = _route(networks, lesson)
     return _drop_in(joined, name, reason, dry_run=dry_run)
 
 
@@ -79,7 +79,7 @@ def _drop_in(joined: JoinedNetwork, name: str, reason: str, *, dry_run: bool) ->
 
 def fork(networks: JoinedNetworks, lesson: StrPath, to: str | None, *, dry_run: bool) -> Forked:
     """Turn an adopted copy into one of the agent's own lessons."""
-    joined, name = route_local(networks, lesson)
+    joined, name = _route(networks, lesson)
     return _fork_in(joined, name, to, dry_run=dry_run)
 
 
@@ -96,3 +96,8 @@ def verify_ledger(networks: JoinedNetworks) -> LedgerCheck:
         return verify(settings)
     with settings.lock():
         return verify(settings)
+
+
+def _route(networks: JoinedNetworks, lesson: StrPath) -> RoutedLesson:
+    refuse_project_lesson(networks, lesson)
+    return route_local(networks, lesson)
