@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 
@@ -148,6 +149,13 @@ def test_a_name_that_is_in_use_must_be_asked_for(tmp_path, alice, hub):
     assert "already published" in warning
     assert other.setup("--network", hub.path)["warnings"] == []
     assert "agents/alice/tools/x.md" in hub.files()
+
+
+def test_a_name_stays_ones_own_when_the_cache_is_gone(ada, hub):
+    ada.setup("--network", hub.path)
+    ada.run("add", "Use pnpm here.", "--command", "npm install", "--share")
+    shutil.rmtree(ada.home / ".cache")
+    assert ada.setup()["warnings"] == []
 
 
 def test_somebody_who_is_not_on_the_roster_is_told(ada, hub):

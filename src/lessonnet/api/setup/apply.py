@@ -21,6 +21,7 @@ from lessonnet.workspace.layers import HOME_VARIABLE
 from lessonnet.workspace.root import SETTINGS_FILE
 from lessonnet.workspace.settings import DEFAULT_NETWORK, load_settings
 from lessonnet.workspace.settings_editor import change_settings
+from lessonnet.workspace.sync_record import SyncRecord
 from lessonnet.workspace.sync_result import Failure, SyncResult
 
 _OWNER_ONLY = 0o700
@@ -79,8 +80,6 @@ def undo(plan: Plan) -> SetupResult:
 
 def _check_network(plan: Plan, network: Network, result: SetupResult) -> None:
     """Fetch the network, and raise if the plan would do harm there."""
-    with network.cached() as index:
-        is_first_fetch = index.head is None
     try:
         network.fetch()
     except UnreachableError as error:
@@ -90,7 +89,8 @@ def _check_network(plan: Plan, network: Network, result: SetupResult) -> None:
             ) from None
         result.failures.append(Failure(DEFAULT_NETWORK, str(error), error.exit_code))
         return
-    is_newcomer = is_first_fetch or plan.joins or "agent" in plan.settings
+    has_synced = network.remote.key in SyncRecord.load(plan.root).worked
+    is_newcomer = not has_synced or plan.joins or "agent" in plan.settings
     if not is_newcomer or plan.agent is None or plan.publish == "never":
         return
     with network.cached() as index:
