@@ -25,7 +25,9 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
+# The tests start thousands of processes. Under PYTHONDONTWRITEBYTECODE each would compile anew.
 test: lint
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses auto
 
 bench: setup
