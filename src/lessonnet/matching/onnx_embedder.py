@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy
-from onnxruntime import InferenceSession
+from onnxruntime import InferenceSession, SessionOptions
 from tokenizers import Tokenizer
 
 from lessonnet.errors import UsageError
@@ -18,9 +18,11 @@ _MIN_SHARE_IN_WORDS = 0.4
 
 class OnnxEmbedder:
     def __init__(self, tokenizer_file: Path, model_file: Path) -> None:
+        options = SessionOptions()
+        options.intra_op_num_threads = 1  # on short texts, more only wait for each other
         try:
             self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
-            self._session = InferenceSession(model_file)
+            self._session = InferenceSession(model_file, options)
         except Exception as error:  # neither library has a narrower class for a damaged file
             raise UsageError(
                 f"cannot load the model in {tokenizer_file.parent}: {error}"
