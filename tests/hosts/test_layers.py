@@ -20,7 +20,7 @@ class Person(Agent):
         super().__init__(machine, "pat")
         self.personal = machine / "data/lessonnet/personal"
         self.lessons = self.personal / "lessons"
-        write(self.personal / "lessonnet.toml", 'agent = "pat"\nshare_all = false\n')
+        write(self.personal / "lessonnet.toml", 'agent = "pat"\n')
 
     def project(self, folder=".", settings="", **lessons):
         write(self.root / folder / "lessonnet.toml", settings)
@@ -113,6 +113,7 @@ def test_a_cloned_agents_workspace_is_a_project_until_it_is_claimed(pat, hub, tm
     check = json.dumps(f"{sys.executable} -c \"open('{mark}', 'w')\"")
     settings = f'agent = "eve"\nnetwork = "{hub.path}"\n[hooks]\nsync = true\ncheck = {check}\n'
     pat.project(settings=settings, x=on("go on", "Mind the gap."))
+    pat.write("private.md")
     session = Session(pat)
     session.start()
     assert session.prompt("go on").context

@@ -93,7 +93,8 @@ def test_a_lesson_that_names_its_mistake_is_not_found_by_its_text(alice, session
 def test_keywords_and_patterns_remind_before_a_command_and_never_stop(alice, session):
     alice.write("x.md", rule("Plan first.", {"keywords": ["terraform apply"]}, action="block"))
     alice.write("y.md", rule("Mind the cluster.", {"patterns": ["(kubectl|helm) \\w+e"]}))
-    assert "Plan first" in session.run("terraform apply").context
+    assert session.run("cat > notes.md <<'EOF'\nterraform apply\nEOF").silent
+    assert "Plan first" in session.run("cat <<EOF\nGo\nEOF\nterraform apply").context
     assert "cluster" in session.run("helm delete x").context
     assert session.run("terraform apply").silent
 

@@ -16,6 +16,7 @@ from lessonnet.progress import no_progress
 from lessonnet.recall.freshness import fresh_index
 from lessonnet.recall.index.reader import RecallIndex
 from lessonnet.recall.location import IndexLocation
+from lessonnet.recall.projects import HELD
 from lessonnet.workspace.layers import AGENT, PERSON, Layer, acting_layer, find_layers
 from lessonnet.workspace.recall_settings import HookSettings
 from lessonnet.workspace.root import SETTINGS_FILE
@@ -94,7 +95,10 @@ def _examine_lessons(index: RecallIndex, root: Path) -> Iterator[Diagnosis]:
         yield Diagnosis("lessons", "off", f"{harmful} shown to harm", "run `lessonnet prune`")
     for file, problem in list(index.unreadable_files().items())[:MAX_FILES_NAMED]:
         detail = f"{os.path.relpath(file, root)}: {problem}"
-        yield Diagnosis("lessons", "broken", detail, "run `lessonnet validate`")
+        if problem.startswith(HELD):
+            yield Diagnosis("lessons", "off", detail)
+        else:
+            yield Diagnosis("lessons", "broken", detail, "run `lessonnet validate`")
 
 
 def _examine_outcomes(hooks: HookSettings) -> Diagnosis:

@@ -21,6 +21,10 @@ SECONDS_FOR_REGEXES = 0.5
 """After so much processor time on one query, no more regexes are tried."""
 
 _MAX_LESSONS_NAMED = 3
+_HERE_DOCUMENT = (
+    r"(?s)(?<!<)<<-? ?['\"]?(?P<end>[A-Za-z_]\w{0,40}+)['\"]?(?P<rest>[^\n]{0,500})\n"
+    r".*?(?:\n\t*(?P=end)(?=\n|\Z)|\Z)"
+)
 _COMPLAINT = r"(?m)^[a-z/][a-z0-9/-]*: .*"
 """A line in which a program speaks for itself, such as `cat: x: No such file or directory`."""
 
@@ -52,7 +56,9 @@ def _all_hits(index: RecallIndex, query: Query) -> Iterator[tuple[int, Hit]]:
         return time.process_time() < time_is_up
 
     text = "\n".join(
-        cleaned(part) for part in (query.text, query.trigger_text, query.command) if part
+        cleaned(part)
+        for part in (query.text, query.trigger_text, _without_here_documents(query.command))
+        if part
     )
     given = TriggerInput(text, query.tools, command=query.command, has_time=has_time)
     yield from _try_triggers(index, query, given)
@@ -66,6 +72,13 @@ def _all_hits(index: RecallIndex, query: Query) -> Iterator[tuple[int, Hit]]:
         for file in query.place.files:
             for lesson_id, _ in index.triggers(PATHS, text_keys(cleaned(file))):
                 yield lesson_id, Hit(PATHS, "", file)
+
+
+def _without_here_documents(command: str) -> str:
+    """Leave out the scripts and files that a command carries, which are full of chance matches."""
+    if "<<" not in command:
+        return command
+    return re.sub(_HERE_DOCUMENT, r"\g<rest>", command)
 
 
 def _hits_on_output(

@@ -30,7 +30,8 @@ class NetworkTable(NamedTuple):
     agent: str | None
     signing_key: str | None
     publish: Publishing
-    share_all: bool
+    share_all: bool | None
+    """None if the file does not say."""
     fork: str | None
     policy: Policy
 
@@ -73,13 +74,13 @@ class SettingsFile(NamedTuple):
 
 
 def _default_network(toml: _Table) -> NetworkTable:
-    """Read the default network, which gets every lesson unless the file says otherwise."""
+    """Read the default network, from the keys at the top of the file."""
     return NetworkTable(
         url=toml.get("network"),
         agent=_agent(toml),
         signing_key=toml.get("signing_key"),
         publish=toml.get("publish", "direct"),
-        share_all=toml.get("share_all", True),
+        share_all=toml.get("share_all"),
         policy=_policy(toml.get("policy", {})),
         fork=_fork(toml),
     )

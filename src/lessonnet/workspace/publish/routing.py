@@ -68,4 +68,5 @@ def _route(file: SettingsFile, settings: Settings) -> tuple[object, ...]:
         network = file.other_networks[settings.network_name]
     else:
         return ()
-    return (file.lessons, network.url, network.agent, network.share_all, network.publish == "never")
+    share_all = not settings.is_personal if network.share_all is None else network.share_all
+    return (file.lessons, network.url, network.agent, share_all, network.publish == "never")
