@@ -28,7 +28,7 @@ lint: setup
 # The tests start thousands of processes. Under PYTHONDONTWRITEBYTECODE each would compile anew.
 test: lint
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 bench: setup
 	$(BIN)/python benchmarks/scale.py

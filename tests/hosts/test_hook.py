@@ -39,7 +39,7 @@ def test_a_fresh_index_needs_only_the_standard_library(alice):
     lines = done.stderr.partition("| site\n")[2].splitlines()
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
     assert loaded - {"org"} - sys.stdlib_module_names == {"lessonnet"}
-    assert not loaded & {"dataclasses", "tomllib", "socket", "subprocess"}
+    assert not loaded & {"dataclasses", "tomllib", "socket", "subprocess", "urllib"}
 
 
 def test_from_a_subfolder_the_file_can_still_be_found(alice):
@@ -94,3 +94,11 @@ def test_settings_that_cannot_be_read_are_left_alone(alice, text):
     file = write(alice.root / SETTINGS["codex"], text)
     assert "left as it is" in alice.json("install", "codex", code=1)["error"]
     assert file.read_text() == text
+
+
+def test_paths_still_make_urls_in_the_hooks_process():
+    program = (
+        "import lessonnet.cli; lessonnet.cli._import_pathlib_without_urllib(); "
+        "import pathlib; print(pathlib.Path('/a b').as_uri())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "file:///a%20b\n"

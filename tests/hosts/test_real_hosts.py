@@ -41,7 +41,9 @@ def host(request, alice):
         pytest.skip("this machine allows no network namespace")
     name = request.param.name
     folder = Path(sys.executable).parent if name == "gptme" else os.environ.get("LESSONNET_HOSTS")
-    if not folder:
+    # gptme is installed with the tests, and is slow. Its second format of calls runs on demand.
+    is_on_demand = name != "gptme" or request.param is GptmeWithToolCalls
+    if is_on_demand and not os.environ.get("LESSONNET_HOSTS"):
         pytest.skip("LESSONNET_HOSTS is not set")
     alice.json("install", name)
     yield request.param(Path(folder, name.removesuffix("-code")), alice)

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -20,6 +21,7 @@ def _exit_after_hook(name: str, *, at_user_level: bool) -> None:
     """Answer a known host's event without click, whose import takes longer than a recall."""
     # Collecting garbage and taking the interpreter apart would be a fifth of this short life.
     gc.disable()
+    _import_pathlib_without_urllib()
 
     from lessonnet.hosts.hook import Hook
     from lessonnet.hosts.registry import find_hook_host
@@ -28,6 +30,28 @@ def _exit_after_hook(name: str, *, at_user_level: bool) -> None:
         Hook(host, at_user_level=at_user_level).run()
         sys.stderr.flush()
         os._exit(0)
+
+
+def _import_pathlib_without_urllib() -> None:
+    """Put off an import that `pathlib` needs only for `as_uri`, as Python does from 3.13 on.
+
+    It would take a fifteenth of the hook's time.
+    """
+    if sys.version_info >= (3, 13) or "urllib.parse" in sys.modules:
+        return
+
+    def quote_from_bytes(data: bytes) -> str:
+        from urllib import parse
+
+        return parse.quote_from_bytes(data)
+
+    stand_in = ModuleType("urllib.parse")
+    vars(stand_in)["quote_from_bytes"] = quote_from_bytes
+    sys.modules["urllib.parse"] = stand_in
+    try:
+        import pathlib  # noqa: F401
+    finally:
+        del sys.modules["urllib.parse"]
 
 
 def _run_command(arguments: Sequence[str] | None) -> None:

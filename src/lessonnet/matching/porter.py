@@ -3,7 +3,7 @@
 Its stems differ from those of `words.stem`, and the two must never be mixed.
 """
 
-import sqlite3
+import _sqlite3 as sqlite3  # `sqlite3` also loads `datetime`, a twentieth of the hook's time
 from collections.abc import Iterable
 
 MAX_WORD_LENGTH = 40

@@ -11,9 +11,9 @@ So git only ever sees ledger files added, and no two of its commits hold differe
 
 import json
 import os
+import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,15 +91,15 @@ class Ledger:
         """Add events to this machine's replicas. When this returns, they are on disk."""
         if not events:
             return
-        time = datetime.now(UTC).isoformat(timespec="seconds")
+        now = time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(time.time()))
         under_git = in_work_tree(self._root)
         decisions = []
         observations = []
         for event in events:
             if under_git and event["kind"] in OBSERVED_KINDS:
-                observations.append({"time": time, **event})
+                observations.append({"time": now, **event})
             else:
-                decisions.append({"time": time, **event})
+                decisions.append({"time": now, **event})
 
         with locked(local_folder(self._root) / "ledger.lock"):
             if decisions:
