@@ -64,10 +64,12 @@ def test_lessons_that_were_there_already_stay_private(ada, hub):
     assert "# Mine" in (ada.personal / "lessonnet.toml").read_text()
 
 
-def test_an_agents_workspace_is_not_made_private_by_accident(ada, alice):
+def test_an_agents_workspace_is_not_made_private_by_accident(ada, alice, hub):
     alice.publish("tools/x.md")
     ada.env["LESSONNET_HOME"] = str(alice.root)
     assert "would retire" in ada.setup(code=2)["error"]
+    ada.sync()
+    assert "agents/alice/tools/x.md" in hub.files()
 
 
 def test_a_person_who_chose_to_share_everything_may_run_it_again(ada, hub):
@@ -305,7 +307,7 @@ def test_the_skill_is_written_renewed_and_removed_unless_it_was_edited(
 
     ada.setup("--host", host)
     skill.write_text("Mine")
-    for flags in (("--host", host), ("--undo",)):
+    for flags in (("--undo",), ("--host", host)):
         assert "is your own" in ada.run("setup", "--yes", *flags).stdout
         assert skill.read_text() == "Mine"
 

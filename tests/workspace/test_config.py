@@ -125,7 +125,7 @@ def test_a_file_with_faults_is_mended_one_key_at_a_time(pat):
     assert pat.settings.read_bytes() == before
     assert "a fault remains" in pat.json("config", "hooks", "--unset", code=2)["error"]
     assert "`withhold`" in pat.json("config", "recall.budget", "300", code=2)["error"]
-    assert "publish every lesson" in pat.run("config", "recall.withold", "--unset").stderr
+    pat.run("config", "recall.withold", "--unset")
     assert pat.settings.read_text() == COMMENTED
 
 
@@ -166,4 +166,5 @@ def test_a_password_is_not_shown_and_sharing_everything_is_warned_of(pat):
     result = pat.run("config", "network", "https://pat:hunter2hunter2@forge.invalid/a.git")
     assert "credential" in result.stderr
     assert "hunter2" not in result.output + pat.run("config", "network").output
-    assert "publish every lesson" in pat.run("config", "share_all", "--unset").stderr
+    assert value(pat, "share_all", "--unset") is False
+    assert "publish every lesson" in pat.run("config", "share_all", "true").stderr

@@ -67,7 +67,7 @@ def set_day(monkeypatch):
                 return datetime.now(tz) + timedelta(days=days)
 
         monkeypatch.setattr(stances, "datetime", Later)
-        monkeypatch.setattr(store, "datetime", Later)
+        monkeypatch.setattr(store, "gmtime", lambda: Later.now(UTC).timetuple())
         monkeypatch.setattr(probation, "now", lambda: Later.now(UTC))
 
     return set_day

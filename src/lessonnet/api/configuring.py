@@ -35,7 +35,8 @@ class Setting:
 
 def read_setting(networks: JoinedNetworks, key: str) -> Setting:
     file = _settings_file(networks)
-    return Setting(key, _without_credentials(key, value_of(key, read_settings(file))), str(file))
+    value = value_of(key, read_settings(file), is_personal=networks.settings.is_personal)
+    return Setting(key, _without_credentials(key, value), str(file))
 
 
 def change_setting(networks: JoinedNetworks, key: str, value: object) -> Setting:

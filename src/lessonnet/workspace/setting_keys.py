@@ -59,7 +59,7 @@ def check_value(key: str, value: object) -> None:
         raise UsageError(violation.message)
 
 
-def value_of(key: str, file: SettingsFile) -> object:
+def value_of(key: str, file: SettingsFile, *, is_personal: bool) -> object:
     """Return the value that is in force, which may be a default. None means that it has none."""
     schema_of(key)
     value: Any = {
@@ -67,6 +67,7 @@ def value_of(key: str, file: SettingsFile) -> object:
         "lessons": LESSONS if file.lessons is None else file.lessons,
         "timeout": file.timeout,
         **_network_values(file.default_network, url_key="network"),
+        "share_all": file.default_network.shares_all(is_personal=is_personal),
         "networks": {name: _network_values(table) for name, table in file.other_networks.items()},
         "recall": file.recall._asdict(),
         "hooks": file.hooks._asdict(),

@@ -155,7 +155,7 @@ def load_settings(
     if agent is not None and agent != own_agent:
         other_agent = check_agent_argument(agent)
 
-    shares_by_default = root != personal_root()
+    is_personal = root == personal_root()
     networks = {DEFAULT_NETWORK: file.default_network, **file.other_networks}
     return [
         Settings(
@@ -168,7 +168,7 @@ def load_settings(
             network_url=_resolve_address(network.url, root),
             policy=network.policy,
             publish=network.publish,
-            share_all=shares_by_default if network.share_all is None else network.share_all,
+            share_all=network.shares_all(is_personal=is_personal),
             fork=_resolve_address(network.fork, root),
             signing_key=_resolve_key(network.signing_key, root),
             recall=file.recall,

@@ -35,6 +35,10 @@ class NetworkTable(NamedTuple):
     fork: str | None
     policy: Policy
 
+    def shares_all(self, *, is_personal: bool) -> bool:
+        """Return `share_all` or its default, which is to share an agent's and not a person's."""
+        return not is_personal if self.share_all is None else self.share_all
+
 
 class SettingsFile(NamedTuple):
     """The whole of `lessonnet.toml`."""

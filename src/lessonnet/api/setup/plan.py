@@ -112,8 +112,9 @@ def _plan_workspace(plan: Plan) -> None:
     elif not sets_key(plan.root, "share_all"):
         if any((plan.root / STATE / "local").glob("baseline-*.json")):
             raise UsageError(
-                f"{plan.root} publishes all its lessons, and making them private would retire "
-                f"them; set `share_all` there yourself, or point {HOME_VARIABLE} elsewhere"
+                f"{plan.root} has been synced, and making its lessons private would retire "
+                "each at its next edit; set `share_all` there yourself, "
+                f"or point {HOME_VARIABLE} elsewhere"
             )
         plan.set("share_all", False, f"Make {plan.root} your personal workspace. {private}")
 

@@ -68,5 +68,5 @@ def _route(file: SettingsFile, settings: Settings) -> tuple[object, ...]:
         network = file.other_networks[settings.network_name]
     else:
         return ()
-    share_all = not settings.is_personal if network.share_all is None else network.share_all
+    share_all = network.shares_all(is_personal=settings.is_personal)
     return (file.lessons, network.url, network.agent, share_all, network.publish == "never")
