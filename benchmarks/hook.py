@@ -14,6 +14,7 @@ from generate import lesson_text
 from timing import compile_package
 
 REPEATS = 21
+LESSONNET = str(Path(sys.executable).with_name("lessonnet"))
 _GPTME = """
 import sys, time, pathlib
 from gptme.lessons import LessonIndex, LessonMatcher, MatchContext
@@ -52,13 +53,14 @@ def measure(folder: Path, size: int) -> str:
         """Each call is a new run that is shown a lesson, so it pays for the ledger too."""
         number = next(runs)
         event = {"hook_event_name": "UserPromptSubmit", "session_id": f"run-{number}"}
-        command = [str(Path(sys.executable).with_name("lessonnet")), "hook", "claude-code"]
+        command = [LESSONNET, "hook", "claude-code"]
         seconds, output = timed(command, folder, json.dumps(event | {"prompt": prompt_for(number)}))
         if f"lesson-{number}.md" not in output:
             raise RuntimeError("the hook did not recall the lesson")
         return seconds
 
-    first = hook()
+    # The hook would leave a large first indexing to the background.
+    first, _ = timed([LESSONNET, "recall", "index them all"], folder)
     pairs = [(hook(), timed([sys.executable, "-c", ""], folder)[0]) for _ in range(REPEATS)]
     warm, bare = (median(times) for times in zip(*pairs, strict=True))
     (folder / "lessons/topic-0/lesson-0.md").write_text(lesson_text("edited"), encoding="utf-8")

@@ -10,14 +10,13 @@ from typing import Any
 
 import click
 from generate import lesson_text
-from hook import prompt_for, timed
+from hook import LESSONNET, prompt_for, timed
 from timing import compile_package
 
 REPEATS = 41
 LOG_BYTES = 100_000
 
 _PROGRAMS = ("git", "npm", "docker", "kubectl", "make")
-_LESSONNET = str(Path(sys.executable).with_name("lessonnet"))
 
 
 def fill(folder: Path, numbers: range) -> None:
@@ -46,7 +45,7 @@ def prepare(scratch: Path, size: int, *, layered: bool) -> Path:
         fill(inner, range(9 * tenth, size))
     else:
         fill(inner, range(size))
-    timed([_LESSONNET, "recall", "index them all"], inner)
+    timed([LESSONNET, "recall", "index them all"], inner)
     return inner
 
 
@@ -60,7 +59,7 @@ def bare_starts(folder: Path, event: dict[str, Any], expected: str | None) -> fl
     ratios = []
     for repeat in range(REPEATS):
         payload = json.dumps({"session_id": f"{expected} {repeat if expected else ''}", **event})
-        seconds, output = timed([_LESSONNET, "hook", "claude-code"], folder, payload)
+        seconds, output = timed([LESSONNET, "hook", "claude-code"], folder, payload)
         if (expected not in output) if expected else output:
             raise RuntimeError(f"the hook answered {output!r}")
         ratios.append(seconds / timed([sys.executable, "-c", ""], folder)[0])

@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import closing
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Protocol
 
@@ -189,10 +190,11 @@ def _look_up(packed: str, features: Iterable[str]) -> dict[str, float]:
     return weights
 
 
-def _query_terms(text: str) -> list[str]:
+@lru_cache(maxsize=1)  # each layer asks about the same text
+def _query_terms(text: str) -> tuple[str, ...]:
     words = content_words(text)
     if len(words) > MAX_QUERY_WORDS:  # an error's cause is at one end or the other
         half = MAX_QUERY_WORDS // 2
         words = words[:half] + words[-half:]
     with closing(PorterStemmer()) as stemmer:
-        return stemmer.stems(words)
+        return tuple(stemmer.stems(words))
