@@ -1,5 +1,6 @@
 """A CI job, with a fresh checkout and an empty home, carries on the trials of the last one."""
 
+import time
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
@@ -7,7 +8,7 @@ import pytest
 
 from lessonnet import Workspace
 from lessonnet.workspace.adopt import probation
-from lessonnet.workspace.ledger import stances, store
+from lessonnet.workspace.ledger import stances
 from support.fleet import Agent, git
 from support.lessons import triggered
 from support.released import ReleasedAgent
@@ -67,7 +68,7 @@ def set_day(monkeypatch):
                 return datetime.now(tz) + timedelta(days=days)
 
         monkeypatch.setattr(stances, "datetime", Later)
-        monkeypatch.setattr(store, "gmtime", lambda: Later.now(UTC).timetuple())
+        monkeypatch.setattr(time, "time", lambda: Later.now(UTC).timestamp())
         monkeypatch.setattr(probation, "now", lambda: Later.now(UTC))
 
     return set_day

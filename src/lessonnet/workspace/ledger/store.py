@@ -11,10 +11,10 @@ So git only ever sees ledger files added, and no two of its commits hold differe
 
 import json
 import os
+import time  # `datetime` would take a twentieth of the hook's time to import
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from time import gmtime, strftime  # `datetime` would take a twentieth of the hook's time to import
 from typing import NamedTuple
 
 from lessonnet.errors import FormatError
@@ -91,7 +91,7 @@ class Ledger:
         """Add events to this machine's replicas. When this returns, they are on disk."""
         if not events:
             return
-        now = strftime("%Y-%m-%dT%H:%M:%S+00:00", gmtime())
+        now = time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(time.time()))
         under_git = in_work_tree(self._root)
         decisions = []
         observations = []
