@@ -280,6 +280,15 @@ def test_doctor_checks_the_users_wiring_from_any_folder(ada, hub):
     assert states(ada, code=1)["codex"][0] == "ok"
 
 
+def test_running_it_again_asks_for_no_restart_but_tells_of_hooks_that_are_disabled(ada):
+    assert "Restart" in ada.run("setup", "--yes").stdout
+    assert "Restart" not in ada.run("setup", "--yes").stdout
+    ada.edit(
+        ada.home / ".claude/settings.json", '{\n  "hooks"', '{"disableAllHooks": true, "hooks"'
+    )
+    assert "No hook runs" in ada.run("setup", "--yes").stdout
+
+
 def test_hooks_whose_program_has_moved_are_found_and_mended(ada):
     ada.setup()
     [command] = ada.hooks()["SessionStart"]
@@ -307,7 +316,7 @@ def test_the_skill_is_written_renewed_and_removed_unless_it_was_edited(
 
     ada.setup("--host", host)
     skill.write_text("Mine")
-    for flags in (("--undo",), ("--host", host)):
+    for flags in (("--host", host), ("--undo",)):
         assert "is your own" in ada.run("setup", "--yes", *flags).stdout
         assert skill.read_text() == "Mine"
 

@@ -56,7 +56,8 @@ def share_lessons(networks: JoinedNetworks, names: Iterable[StrPath]) -> Shared:
             if own is None:
                 raise UnknownLessonError(
                     f"{name} is not one of your own lessons in {settings.lessons}; "
-                    "an adopted one must be forked first, and git carries a project's"
+                    "give the path or the ref of one. An adopted lesson must be forked first, "
+                    "and git carries a project's"
                 )
             ref, file = own
             try:

@@ -115,8 +115,7 @@ def _print_done(plan: Plan, result: SetupResult) -> None:
     if result.hosts:
         names = ", ".join(host.host for host in result.hosts)
         say(f"Wired {names}." if plan.changes else f"Already wired: {names}.", "green")
-    if plan.changes:
-        _print_notes(result)
+    _print_notes(result)
     views.warnings(result.warnings)
     _print_next_steps(plan, result)
 

@@ -50,7 +50,7 @@ class HookSettingsFile:
 
     def install(self) -> Installation:
         if self._is_current():
-            return Installation(self.host, [], self._notes())
+            return Installation(self.host, [], self._notes(is_new=False))
 
         settings = self._read()
         hooks = settings.setdefault("hooks", {})
@@ -62,7 +62,7 @@ class HookSettingsFile:
             ]
             hooks.setdefault(event, []).append(group)
         self._write(settings)
-        return Installation(self.host, [self._shown], self._notes())
+        return Installation(self.host, [self._shown], self._notes(is_new=True))
 
     def uninstall(self) -> Installation:
         if not self._installed_commands():
@@ -111,9 +111,11 @@ class HookSettingsFile:
         command = "setup --host" if self.for_user else "install"
         return Diagnosis(self.host, state, detail, f"run `lessonnet {command} {self.host}`")
 
-    def _notes(self) -> list[str]:
+    def _notes(self, *, is_new: bool) -> list[str]:
         if self._hooks_are_disabled():
             return [f"No hook runs while `{_DISABLE_ALL}` is set in {self._shown}."]
+        if self.for_user and not is_new:  # `setup` is run again for every change of a setting
+            return []
         return [self.install_note]
 
     def _hooks_are_disabled(self) -> bool:
