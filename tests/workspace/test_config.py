@@ -118,15 +118,16 @@ def test_a_bad_key_or_value_is_refused_and_changes_nothing(pat, arguments, messa
 
 
 def test_a_file_with_faults_is_mended_one_key_at_a_time(pat):
-    write(pat.settings, "hooks = 1\n" + COMMENTED.replace("300", '"many"') + "withold = 0\n")
+    sound = "share_all = true\n" + COMMENTED
+    write(pat.settings, "hooks = 1\n" + sound.replace("300", '"many"') + "withold = 0\n")
     before = pat.settings.read_bytes()
     assert "whole number" in pat.json("config", "recall.budget", "lots", code=2)["error"]
     assert "a table" in pat.json("config", "hooks.sync", "true", code=2)["error"]
     assert pat.settings.read_bytes() == before
     assert "a fault remains" in pat.json("config", "hooks", "--unset", code=2)["error"]
     assert "`withhold`" in pat.json("config", "recall.budget", "300", code=2)["error"]
-    pat.run("config", "recall.withold", "--unset")
-    assert pat.settings.read_text() == COMMENTED
+    assert "publish every lesson" in pat.run("config", "recall.withold", "--unset").stderr
+    assert pat.settings.read_text() == sound
 
 
 def test_a_file_that_is_not_toml_is_left_for_an_editor(pat):

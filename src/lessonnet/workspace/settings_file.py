@@ -37,7 +37,9 @@ class NetworkTable(NamedTuple):
 
     def shares_all(self, *, is_personal: bool) -> bool:
         """Return `share_all` or its default, which is to share an agent's and not a person's."""
-        return not is_personal if self.share_all is None else self.share_all
+        if self.share_all is None:
+            return not is_personal
+        return self.share_all
 
 
 class SettingsFile(NamedTuple):
