@@ -33,6 +33,12 @@ def timed(command: list[str], folder: Path, stdin: str = "") -> tuple[float, str
     return time.perf_counter() - start, done.stdout
 
 
+def build_index(folder: Path) -> float:
+    """Index every lesson, and return the seconds. The hook would leave some to the background."""
+    seconds, _ = timed([LESSONNET, "recall", "index them all"], folder)
+    return seconds
+
+
 def prompt_for(number: int) -> str:
     return " ".join(lesson_text(str(number)).split("## Rule")[1].split()[:15])
 
@@ -59,8 +65,7 @@ def measure(folder: Path, size: int) -> str:
             raise RuntimeError("the hook did not recall the lesson")
         return seconds
 
-    # The hook would leave a large first indexing to the background.
-    first, _ = timed([LESSONNET, "recall", "index them all"], folder)
+    first = build_index(folder)
     pairs = [(hook(), timed([sys.executable, "-c", ""], folder)[0]) for _ in range(REPEATS)]
     warm, bare = (median(times) for times in zip(*pairs, strict=True))
     (folder / "lessons/topic-0/lesson-0.md").write_text(lesson_text("edited"), encoding="utf-8")

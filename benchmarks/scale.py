@@ -48,7 +48,7 @@ def as_agents(folder: Path) -> dict[str, Cost]:
             machine.write(number, f"{machine.home.name} {number}")
     first = from_nothing(reader)
     for kept in (".cache", ".data"):
-        shutil.copytree(reader.home / kept, author.home / kept)
+        shutil.copytree(reader.home / kept, author.home / kept, dirs_exist_ok=True)
     author.run("sync")
     reader.run("sync")
     os.sync()  # or the disk, still busy with the copy, slows whatever is measured next

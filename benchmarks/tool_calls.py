@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 from generate import lesson_text
-from hook import LESSONNET, prompt_for, timed
+from hook import LESSONNET, build_index, prompt_for, timed
 from timing import compile_package
 
 REPEATS = 41
@@ -45,7 +45,7 @@ def prepare(scratch: Path, size: int, *, layered: bool) -> Path:
         fill(inner, range(9 * tenth, size))
     else:
         fill(inner, range(size))
-    timed([LESSONNET, "recall", "index them all"], inner)
+    build_index(inner)
     return inner
 
 
